@@ -1,0 +1,11 @@
+# The script behind clops_collect.
+set(entries "")
+foreach(file IN LISTS FILES)
+  file(READ ${file} text)
+  string(REGEX MATCHALL "\n[A-Z_]*${MACRO}\\([ \n]*[a-z0-9_]+," uses "${text}")
+  foreach(use IN LISTS uses)
+    string(REGEX MATCH "([a-z0-9_]+),$" name "${use}")
+    string(APPEND entries "ENTRY(${CMAKE_MATCH_1})\n")
+  endforeach()
+endforeach()
+file(WRITE ${OUTPUT} "${entries}")

@@ -1,0 +1,23 @@
+/* libclops: PyTorch's ATen operators on any OpenCL device. This header includes the whole API. */
+#ifndef CLOPS_CLOPS_H
+#define CLOPS_CLOPS_H
+
+#include <clops/buffer.h>
+#include <clops/context.h>
+#include <clops/device.h>
+#include <clops/dtype.h>
+#include <clops/opencl.h>
+#include <clops/operator.h>
+#include <clops/profile.h>
+#include <clops/status.h>
+#include <clops/tensor.h>
+#include <clops/value.h>
+#include <clops/version.h>
+#include <clops/view.h>
+
+/* The typed operators. operator.h states the rules that they share. */
+#include <clops/ops/arithmetic.h>
+#include <clops/ops/select.h>
+#include <clops/ops/views.h>
+
+#endif

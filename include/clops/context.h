@@ -1,0 +1,66 @@
+/* A context: one device, an in-order queue, a pool of memory and the built kernels. */
+#ifndef CLOPS_CONTEXT_H
+#define CLOPS_CONTEXT_H
+
+#include <clops/device.h>
+
+/** Several threads may use one context at once. */
+typedef struct clops_context clops_context;
+
+/** Bits of clops_context_options.flags. */
+enum {
+  CLOPS_CONTEXT_PORTABLE = 1,     /**< Use no vendor path or extension, as CLOPS_PORTABLE=1 does. */
+  CLOPS_CONTEXT_PROFILING = 2,    /**< Allow clops_profile_start. */
+  CLOPS_CONTEXT_NO_DISK_CACHE = 4 /**< Keep built kernels in memory only. */
+};
+
+/** Zero is the default of every field but `size`. */
+typedef struct clops_context_options {
+  size_t size;           /**< sizeof(clops_context_options). */
+  uint64_t flags;        /**< CLOPS_CONTEXT_ bits. */
+  const char *device;    /**< A selector for clops_device_find. */
+  const char *cache_dir; /**< Default: $CLOPS_CACHE_DIR, $XDG_CACHE_HOME/clops, ~/.cache/clops. */
+  uint64_t cache_limit;  /**< Bytes of kernels kept on disk. Default: 512 MiB. */
+  const char *tuning; /**< "name=value,..." for work shapes and limits. Default: $CLOPS_TUNING. */
+} clops_context_options;
+
+/** Counters since the context was made. */
+typedef struct clops_statistics {
+  size_t size;                 /**< Set by the caller to sizeof(clops_statistics). */
+  uint64_t programs_built;     /**< From source. */
+  uint64_t programs_loaded;    /**< From the disk cache. */
+  double build_seconds;        /**< Summed over threads. */
+  double load_seconds;         /**< Summed over threads. */
+  uint64_t launches;           /**< Kernels enqueued. */
+  uint64_t device_allocations; /**< Buffers that the pool had to ask the driver for. */
+  uint64_t bytes_in_use;       /**< Now. */
+  uint64_t bytes_pooled;       /**< Now: released, and kept for reuse. */
+  uint64_t peak_bytes_in_use;
+} clops_statistics;
+
+/** Makes a context. `options` may be NULL. */
+CLOPS_API clops_status clops_context_create(const clops_context_options *options,
+                                            clops_context **context);
+
+/** Lets go of a context, or of NULL. Its memory goes when its last buffer is released too. */
+CLOPS_API void clops_context_release(clops_context *context);
+
+/** Describes the device as this context uses it: less what CLOPS_CONTEXT_PORTABLE turns off. */
+CLOPS_API clops_status clops_context_device(const clops_context *context, clops_device_info *info);
+
+CLOPS_API clops_status clops_context_statistics(clops_context *context,
+                                                clops_statistics *statistics);
+
+/** Gives the pool's idle memory back to the driver. */
+CLOPS_API clops_status clops_context_trim(clops_context *context);
+
+/** Restarts the random operators' sequence. A new context has seed 0. */
+CLOPS_API clops_status clops_context_seed(clops_context *context, uint64_t seed);
+
+/**
+ * Waits for all queued work. If a kernel met an index out of range, it touched no memory through
+ * it, and this call (or a read or download before it) reports CLOPS_ERROR_INDEX, once.
+ */
+CLOPS_API clops_status clops_synchronize(clops_context *context);
+
+#endif

@@ -1,0 +1,54 @@
+/* The OpenCL devices of this machine, numbered from 0 across all platforms. */
+#ifndef CLOPS_DEVICE_H
+#define CLOPS_DEVICE_H
+
+#include <clops/status.h>
+
+typedef enum clops_device_type {
+  CLOPS_DEVICE_OTHER = 0,
+  CLOPS_DEVICE_CPU = 1,
+  CLOPS_DEVICE_GPU = 2
+} clops_device_type;
+
+/** Bits of clops_device_info.features. */
+enum {
+  CLOPS_FEATURE_FP16 = 1,       /**< cl_khr_fp16. f16 tensors work without it too. */
+  CLOPS_FEATURE_FP64 = 2,       /**< cl_khr_fp64, which f64 arithmetic needs. */
+  CLOPS_FEATURE_SUB_GROUPS = 4, /**< cl_khr_subgroups or cl_intel_subgroups. */
+  CLOPS_FEATURE_PTX = 8         /**< NVIDIA's inline assembly, on sm_80 and later. */
+};
+
+typedef struct clops_device_info {
+  size_t size; /**< Set by the caller to sizeof(clops_device_info). */
+  char name[256];
+  char vendor[256];
+  char platform[256]; /**< The platform's name and version. */
+  char driver[256];   /**< The driver's version. */
+  clops_device_type type;
+  uint32_t features;
+  uint64_t compute_units;
+  uint64_t max_group_size; /**< Work-items. */
+  uint64_t local_memory;   /**< Bytes per work-group. */
+  uint64_t global_memory;  /**< Bytes. */
+  uint64_t global_cache;   /**< Bytes, as the driver reports them. */
+  uint64_t max_buffer;     /**< Bytes. */
+} clops_device_info;
+
+/** Counts the devices. With none, fails with a message that says what to install. */
+CLOPS_API clops_status clops_device_count(size_t *count);
+
+CLOPS_API clops_status clops_device_describe(size_t index, clops_device_info *info);
+
+/**
+ * Finds a device by `selector`: an index, or part of the name of a device or its platform, in
+ * either case. NULL or "" means $CLOPS_DEVICE, and without that the best GPU, else a CPU.
+ */
+CLOPS_API clops_status clops_device_find(const char *selector, size_t *index);
+
+/**
+ * Advice about a driver that is installed but not registered with the OpenCL loader, so that its
+ * devices are missing from the list. NULL if there is none to give.
+ */
+CLOPS_API const char *clops_device_advice(void);
+
+#endif

@@ -1,0 +1,24 @@
+/* Errors. Whatever can fail returns a status; the library never aborts, exits or prints. */
+#ifndef CLOPS_STATUS_H
+#define CLOPS_STATUS_H
+
+#include <clops/export.h>
+
+typedef enum clops_status {
+  CLOPS_OK = 0,
+  CLOPS_ERROR_ARGUMENT = 1,      /**< The call is wrong, and was refused before it did anything. */
+  CLOPS_ERROR_UNSUPPORTED = 2,   /**< The call is valid, but the library or the device lacks it. */
+  CLOPS_ERROR_NO_DEVICE = 3,     /**< No OpenCL device is usable, or none fits the selector. */
+  CLOPS_ERROR_OUT_OF_MEMORY = 4, /**< On the host or on the device. */
+  CLOPS_ERROR_DRIVER = 5,        /**< An OpenCL call failed. */
+  CLOPS_ERROR_BUILD = 6,         /**< The driver refused a kernel; the message quotes its log. */
+  CLOPS_ERROR_INDEX = 7          /**< A kernel met an index out of range; see clops_synchronize. */
+} clops_status;
+
+/** A short fixed description of a status. */
+CLOPS_API const char *clops_status_name(clops_status status);
+
+/** Why this thread's last failing call failed. Valid until the thread's next failure. */
+CLOPS_API const char *clops_last_error(void);
+
+#endif

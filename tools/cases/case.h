@@ -1,0 +1,92 @@
+/* Cases: an operator's name and arguments, as read from a case file. */
+#ifndef CASES_CASE_H
+#define CASES_CASE_H
+
+#include <clops/clops.h>
+
+/* Why a tool's function returned false. */
+typedef struct problem {
+  char text[1024];
+} problem;
+
+/* One number of a `data=[...]` list. Integers keep all 64 bits. */
+typedef struct case_number {
+  bool is_integer;
+  int64_t integer;
+  double real; /* Set for integers too. */
+} case_number;
+
+/* The tensor `T(...)`. */
+typedef struct case_tensor {
+  clops_tensor layout; /* No buffer. */
+  bool has_data;
+  case_number *data; /* The storage from element 0; it covers the view. */
+  size_t data_count;
+} case_tensor;
+
+/* One argument. */
+typedef struct case_value {
+  const char *keyword;  /* NULL if positional. */
+  clops_value value;    /* Whole, except that of a tensor or a list of them only the kind is set. */
+  case_tensor *tensors; /* One, or a list's, where None has the dtype CLOPS_NO_DTYPE. */
+  size_t tensor_count;
+} case_value;
+
+/* Parsed `((arguments), {keywords})`. It owns all that it points to. */
+typedef struct case_arguments {
+  case_value *values;
+  size_t count;
+} case_arguments;
+
+/* How often one model runs a case. */
+typedef struct case_use {
+  char *model;
+  int64_t count;
+} case_use;
+
+typedef struct test_case {
+  char *op;
+  char *args; /* The input's text, unchanged. */
+  case_arguments arguments;
+  case_use *uses;
+  size_t use_count;
+  char *file; /* Where it first stands. */
+  size_t line;
+} test_case;
+
+typedef struct case_list {
+  test_case *cases;
+  size_t count, capacity;
+} case_list;
+
+/* Appends the rows of a file, a folder or "-" to a list, which starts zeroed. */
+bool case_list_read(case_list *list, const char *path, problem *why);
+
+/* Merges rows of the same operator and text, summing their uses and keeping the first's place. */
+void case_list_make_distinct(case_list *list);
+
+void case_list_free(case_list *list);
+
+bool case_arguments_parse(const char *text, case_arguments *arguments, problem *why);
+void case_arguments_copy(const case_arguments *from, case_arguments *to);
+void case_arguments_free(case_arguments *arguments);
+
+/* The arguments in the case notation again. The caller frees the text. */
+char *case_arguments_text(const case_arguments *arguments);
+
+/*
+ * Puts the values into the operator's order, one per parameter, each with its parameter's name as
+ * its keyword, and with the defaults filled in. Fails on unknown, repeated or missing arguments.
+ */
+bool case_arguments_bind(case_arguments *arguments, const clops_operator *op, problem *why);
+
+/* The bound argument of this name, or NULL. */
+case_value *case_argument(const case_arguments *bound, const char *name);
+
+/*
+ * Shrinks bound arguments until they and the results take at most `max_bytes`, or as far as they
+ * go: batch first, keeping layout and alignment class. Returns whether it changed them.
+ */
+bool case_arguments_shrink(case_arguments *bound, const clops_operator *op, uint64_t max_bytes);
+
+#endif
