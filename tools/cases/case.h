@@ -2,12 +2,9 @@
 #ifndef CASES_CASE_H
 #define CASES_CASE_H
 
-#include <clops/clops.h>
+#include "cases/support.h"
 
-/* Why a tool's function returned false. */
-typedef struct problem {
-  char text[1024];
-} problem;
+#include <clops/clops.h>
 
 /* One number of a `data=[...]` list. Integers keep all 64 bits. */
 typedef struct case_number {
@@ -82,6 +79,26 @@ bool case_arguments_bind(case_arguments *arguments, const clops_operator *op, pr
 
 /* The bound argument of this name, or NULL. */
 case_value *case_argument(const case_arguments *bound, const char *name);
+
+/* Bytes of storage that a tensor needs, from element 0 to its last. */
+uint64_t case_storage_bytes(const clops_tensor *layout);
+
+/* Bound arguments as clops_call takes them, and slots for the results. */
+typedef struct case_call {
+  clops_value *values; /* They borrow strings and lists from the bound arguments. */
+  size_t count;
+  clops_tensor *tensors; /* Every argument's tensors in order, without buffers so far. */
+  size_t tensor_count;
+  clops_results results; /* Empty so far. */
+} case_call;
+
+void case_call_make(const case_arguments *bound, case_call *call);
+
+/* clops_call with as many slots as it needs. A NULL context gives the results' layouts. */
+clops_status case_call_run(case_call *call, clops_context *context, const clops_operator *op);
+
+/* Also releases the tensors and the results. */
+void case_call_free(case_call *call);
 
 /*
  * Shrinks bound arguments until they and the results take at most `max_bytes`, or as far as they

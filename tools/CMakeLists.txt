@@ -1,0 +1,33 @@
+# The clops command, and the harness that it shares with the tests. Both use the public API alone.
+find_path(CJSON_INCLUDE_DIR cjson/cJSON.h)
+find_library(CJSON_LIBRARY cjson)
+if(NOT CJSON_INCLUDE_DIR OR NOT CJSON_LIBRARY)
+  message(FATAL_ERROR "The clops command needs cJSON (Debian and Ubuntu: libcjson-dev). "
+                      "-DCLOPS_BUILD_TOOLS=OFF -DCLOPS_BUILD_TESTS=OFF builds the library alone.")
+endif()
+
+file(GLOB harness_sources CONFIGURE_DEPENDS cases/*.c check/*.c)
+file(GLOB harness_kernels CONFIGURE_DEPENDS check/*.cl)
+file(GLOB reference_sources CONFIGURE_DEPENDS reference/*.c)
+set(kernel_files ${CMAKE_CURRENT_BINARY_DIR}/kernel_files.c)
+set(references ${CMAKE_CURRENT_BINARY_DIR}/references.inc)
+clops_embed(${kernel_files} harness_files check/kernel_files.h ${CMAKE_CURRENT_SOURCE_DIR}/check
+            ${harness_kernels})
+clops_collect(${references} REFERENCE ${reference_sources})
+if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/check/kernel_files.h)
+  set(kernel_files "")
+endif()
+
+add_library(clops_harness STATIC ${harness_sources} ${reference_sources} ${kernel_files}
+                                 ${references})
+target_include_directories(clops_harness PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(clops_harness SYSTEM PUBLIC ${CJSON_INCLUDE_DIR})
+target_link_libraries(clops_harness PUBLIC clops_static OpenCL::OpenCL Threads::Threads
+                                           ${CJSON_LIBRARY} m)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c)
+  add_executable(clops_cli ${cli_sources})
+  set_target_properties(clops_cli PROPERTIES OUTPUT_NAME clops)
+  target_link_libraries(clops_cli PRIVATE clops_harness)
+endif()

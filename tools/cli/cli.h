@@ -1,0 +1,96 @@
+/* What the commands of `clops` share: options, the chosen cases, the device and the report. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include "cases/case.h"
+
+#include <cjson/cJSON.h>
+#include <stdio.h>
+
+enum { EXIT_ALL_WELL = 0, EXIT_CASE_FAILED = 1, EXIT_BAD_INPUT = 2 };
+
+typedef struct cli_options {
+  const char **paths;
+  size_t path_count;
+  const char **op_globs; /* None: every operator. */
+  size_t op_glob_count;
+  const char *device;
+  const char *json;   /* A path, "-" for standard output, or NULL. */
+  uint64_t max_bytes; /* 0: true sizes. */
+  uint64_t sample;    /* At most this many cases per operator. 0: all. */
+  uint64_t shard;     /* From 1 to shard_count. */
+  uint64_t shard_count;
+  bool verbose; /* A line for every case, not only for those that went wrong. */
+} cli_options;
+
+typedef enum record_status {
+  RECORD_PASS,
+  RECORD_FAIL,
+  RECORD_UNSUPPORTED,
+  RECORD_ERROR,
+  RECORD_STATUS_COUNT
+} record_status;
+
+/* What became of one case. Starts zeroed. */
+typedef struct case_record {
+  record_status status;
+  problem why;     /* Unless it passed. */
+  double us;       /* Of bench: the median time, or 0 if the case launches no kernel. */
+  double bytes;    /* Of bench: what the call must move, */
+  double flops;    /* what it must compute, if that counts, */
+  double of_limit; /* and the share of the device's measured limit that it reached, from 0 to 1. */
+  cJSON *fields;   /* The case's JSON object, to which a command may add. */
+} case_record;
+
+/* One run of replay, bench or eval. */
+typedef struct cli_run {
+  const cli_options *options;
+  case_list cases; /* Those that the options choose. */
+  clops_context *context;
+  clops_device_info device;
+  cJSON *report;      /* The JSON document, to which a command may add. */
+  cJSON *device_json; /* Its "device". */
+  FILE *notes;        /* Where text for people goes: standard error if the output is JSON. */
+  FILE *json_file;
+} cli_run;
+
+enum {
+  RUN_PROFILED = 1, /* The context allows profiling, and the report has times. */
+  RUN_EVERY_ROW = 2 /* Repeated cases stay, and standard output is left to the command. */
+};
+
+/*
+ * Reads and chooses the cases, makes the context and names the device. Returns an exit status,
+ * having explained any other than EXIT_ALL_WELL.
+ */
+int run_open(cli_run *run, const cli_options *options, unsigned flags);
+
+/* A case whose operator exists, with its arguments bound and, if the options ask, shrunk. */
+typedef struct ready_case {
+  const test_case *source;
+  const clops_operator *op;
+  case_arguments bound;
+} ready_case;
+
+typedef void case_runner(cli_run *run, const ready_case *ready, case_record *record, void *user);
+
+/*
+ * Gives each case to `runner`, under a progress bar on a terminal; prints what went wrong and a
+ * summary per operator; writes the JSON file. Returns the exit status.
+ */
+int run_cases(cli_run *run, case_runner *runner, void *user);
+
+/* Also after a failed run_open. */
+void run_close(cli_run *run);
+
+/* Records the library's last error, as `unsupported` or `error` by its status. */
+void record_failure(case_record *record, clops_status status);
+
+/* The commands. Each returns the exit status. */
+int command_devices(const cli_options *options);
+int command_ops(const cli_options *options);
+int command_replay(const cli_options *options);
+int command_bench(const cli_options *options);
+int command_eval(const cli_options *options);
+
+#endif
