@@ -1,3 +1,4 @@
+# The library, shared and static.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cl/*.cl
      ${PROJECT_SOURCE_DIR}/cl/*.h)
@@ -19,6 +20,25 @@ target_link_libraries(clops_objects PUBLIC OpenCL::OpenCL Threads::Threads m)
 
 add_library(clops SHARED)
 target_link_libraries(clops PRIVATE clops_objects)
-target_include_directories(clops PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-set_target_properties(clops PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
-add_library(clops::clops ALIAS clops)
+set_target_properties(clops PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION
+                                                                  ${PROJECT_VERSION_MAJOR})
+
+# Visibility means nothing inside an archive, where internal names such as `launch` would clash with
+# a program's own. So the archive holds one object, in which the hidden symbols are made local.
+set(merged ${generated}/clops.o)
+add_custom_command(
+  OUTPUT ${merged}
+  COMMAND ${CMAKE_LINKER} -r -o ${merged} $<TARGET_OBJECTS:clops_objects>
+  COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${merged}
+  DEPENDS clops_objects $<TARGET_OBJECTS:clops_objects>
+  COMMAND_EXPAND_LISTS VERBATIM)
+target_compile_options(clops_objects PRIVATE -fno-lto) # objcopy cannot see into LTO objects.
+add_library(clops_static STATIC ${merged})
+target_link_libraries(clops_static PRIVATE OpenCL::OpenCL Threads::Threads m)
+set_target_properties(clops_static PROPERTIES OUTPUT_NAME clops LINKER_LANGUAGE C)
+
+foreach(library clops clops_static)
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  add_library(clops::${library} ALIAS ${library})
+endforeach()

@@ -1,0 +1,21 @@
+# Installs the headers, both libraries, the command, and the files for find_package and pkg-config.
+include(CMakePackageConfigHelpers)
+
+install(TARGETS clops clops_static EXPORT clops-targets)
+install(DIRECTORY include/clops TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC)
+if(TARGET clops_cli)
+  install(TARGETS clops_cli)
+endif()
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/clops)
+install(EXPORT clops-targets NAMESPACE clops:: DESTINATION ${package_dir})
+write_basic_package_version_file(clops-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES cmake/clops-config.cmake ${PROJECT_BINARY_DIR}/clops-config-version.cmake
+        DESTINATION ${package_dir})
+
+# Paths are relative to the .pc file, so that they hold for `cmake --install --prefix` too.
+file(RELATIVE_PATH pc_to_includedir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
+     ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/clops.pc.in clops.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/clops.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
