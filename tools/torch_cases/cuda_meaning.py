@@ -1,0 +1,124 @@
+"""Gets from PyTorch on the CPU the results that it gives on CUDA, which define libclops.
+
+Where the two differ for an operator, add its name to WIDENED or write a rule with @differs.
+"""
+
+from collections.abc import Callable
+from fnmatch import fnmatch
+
+import torch
+
+from .call import Call, flatten, storage
+
+Results = list[torch.Tensor | None]
+Rule = Callable[[Call], Results]
+
+WIDER = {
+    torch.float16: torch.float32,
+    torch.bfloat16: torch.float32,
+    torch.complex32: torch.complex64,
+}
+
+# On CUDA these compute f16 and bf16 in f32 and round once. The CPU rounds along the way, or lacks
+# the dtype. The patterns match the name between "aten." and the overload.
+WIDENED = [
+    *("add", "add_", "sub", "rsub", "addcmul", "pow", "rsqrt", "elu", "leaky_relu*", "gelu*"),
+    *("elu_backward", "sigmoid_backward", "silu_backward", "tanh_backward", "hards*"),
+    *("sum", "mean", "std", "var_mean", "norm", "cumsum", "*softmax*", "native_*_norm*"),
+    *("mse_loss*", "nll_loss*", "*pool2d*", "upsample_*", "grid_sampler_*", "_fft_c2c"),
+    *("col2im", "unfold_backward", "reflection_pad2d_backward", "*embedding_*"),
+    *("index_add*", "scatter_add*", "*index_put*", "mm", "addmm", "bmm", "convolution*"),
+]
+
+RULES: dict[str, Rule] = {}
+
+
+def run_as_on_cuda(call: Call) -> Results:
+    """The flattened results of a call on CPU tensors. It updates the arguments that CUDA would."""
+    return RULES.get(call.name, run_rounding_once)(call)
+
+
+def run_rounding_once(call: Call) -> Results:
+    """What happens to an operator without a rule."""
+    dtypes = {tensor.dtype for tensor in call.tensors()}
+    if torch.Tag.pointwise not in call.op.tags:
+        dtypes = {dtype for dtype in dtypes if dtype.is_floating_point or dtype.is_complex}
+    listed = any(fnmatch(call.name.split(".")[1], pattern) for pattern in WIDENED)
+    # Widening would hide how mixed dtypes are promoted or refused.
+    if not listed or len(dtypes) != 1 or not dtypes <= WIDER.keys():
+        return flatten(call.run())
+    results, narrow = run_widened(call), dtypes.pop()
+    if call.arguments.get("dtype") is not None:
+        return results
+    return [cast(r, narrow) if r is not None and r.dtype == WIDER[narrow] else r for r in results]
+
+
+def run_widened(call: Call) -> Results:
+    """Runs on f32 copies, rounds what it wrote back into the arguments, and leaves new results."""
+
+    def widen(tensor: torch.Tensor) -> torch.Tensor:
+        flat = storage(tensor).to(WIDER.get(tensor.dtype, tensor.dtype))
+        return flat.as_strided(tensor.shape, tensor.stride(), tensor.storage_offset())
+
+    wide_call = call.converted(widen)
+    results = flatten(wide_call.run())
+    for tensor, wide in zip(call.tensors(), wide_call.tensors(), strict=True):
+        if not torch.allclose(storage(widen(tensor)), storage(wide), 0, 0, equal_nan=True):
+            storage(tensor).copy_(storage(wide))
+        results = [tensor if result is wide else result for result in results]
+    return results
+
+
+def cast(tensor: torch.Tensor | None, dtype: torch.dtype) -> torch.Tensor | None:
+    return None if tensor is None else tensor.to(dtype)
+
+
+def differs(*names: str) -> Callable[[Rule], Rule]:
+    def register(rule: Rule) -> Rule:
+        RULES.update(dict.fromkeys(names, rule))
+        return rule
+
+    return register
+
+
+@differs("aten.native_batch_norm.default")
+def batch_norm(call: Call) -> Results:
+    """The output is laid out like the input. Statistics stay in f32, and inference has them too."""
+    output, mean, invstd = run_widened(call)
+    assert output is not None
+    if not call["training"]:
+        mean = call["running_mean"].to(output.dtype).contiguous()
+        invstd = torch.rsqrt(call["running_var"].to(output.dtype) + call["eps"])
+    return [torch.empty_like(call["input"]).copy_(output), mean, invstd]
+
+
+@differs("aten.native_layer_norm.default")
+def layer_norm(call: Call) -> Results:
+    """Statistics stay in f32."""
+    output, mean, rstd = run_widened(call)
+    return [cast(output, call["input"].dtype), mean, rstd]
+
+
+@differs("aten.native_batch_norm_backward.default", "aten.native_layer_norm_backward.default")
+def norm_backward(call: Call) -> Results:
+    """Statistics come in f32, and each gradient has the dtype of what it is the gradient of."""
+    grad_input, *others = run_widened(call)
+    parameter = call["input"] if call["weight"] is None else call["weight"]
+    return [cast(grad_input, call["input"].dtype), *(cast(r, parameter.dtype) for r in others)]
+
+
+@differs("aten._softmax.default", "aten._log_softmax.default")
+def softmax(call: Call) -> Results:
+    """The CPU lacks half_to_float."""
+    if call["half_to_float"] and call["self"].dtype == torch.float16:
+        return run_widened(call.changed(half_to_float=False))
+    return run_rounding_once(call)
+
+
+@differs("aten._softmax_backward_data.default", "aten._log_softmax_backward_data.default")
+def softmax_backward(call: Call) -> Results:
+    """After half_to_float, f32 arguments give an f16 gradient."""
+    dtype = call["grad_output"].dtype
+    if (dtype, call["input_dtype"]) == (torch.float32, torch.float16):
+        return [call.changed(input_dtype=dtype).run().half()]
+    return run_rounding_once(call.changed(input_dtype=WIDER.get(dtype, dtype)))
