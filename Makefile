@@ -1,0 +1,47 @@
+# A thin front for CMake. docs/building.md describes the targets and variables.
+BUILD ?= build
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+MAKEFLAGS += --no-print-directory
+
+ifdef DEVICE
+export CLOPS_DEVICE := $(DEVICE)
+endif
+ifdef TRACES
+export CLOPS_TEST_TRACES := $(abspath $(TRACES))
+endif
+
+C_FILES = $(shell find include src cl tools tests examples -name '*.[ch]' -o -name '*.cl')
+
+.PHONY: all configure check check-full install lint format clean
+
+all: configure
+	cmake --build $(BUILD) --parallel $(JOBS)
+
+configure:
+	cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
+
+check: all
+	cd $(BUILD) && ctest --parallel $(JOBS) --verbose --no-tests=error
+
+# One suite at a time: a case at its true size may take much of the device's memory.
+check-full: all
+	cd $(BUILD) && CLOPS_TEST_FULL=1 ctest --verbose --no-tests=error
+
+install: all
+	cmake --install $(BUILD) $(if $(PREFIX),--prefix $(PREFIX))
+
+# clang-tidy reads the generated sources, so this builds first.
+lint: all
+	@clang-format --dry-run --Werror $(C_FILES)
+	ruff format --check
+	ruff check
+	mypy
+	shellcheck --external-sources .ci/run .ci/*.sh tools/*.sh
+	find src tools tests -name '*.c' | xargs -n 1 -P $(JOBS) clang-tidy -p $(BUILD) --quiet
+
+format:
+	@clang-format -i $(C_FILES)
+	ruff format
+
+clean:
+	rm -rf $(BUILD)
