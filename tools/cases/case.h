@@ -10,7 +10,8 @@
 typedef struct case_number {
   bool is_integer;
   int64_t integer;
-  double real; /* Set for integers too. */
+  double real;      /* Set for integers too. */
+  double imaginary; /* Of an element of a complex tensor that is written `[re, im]`. */
 } case_number;
 
 /* The tensor `T(...)`. */
@@ -27,6 +28,10 @@ typedef struct case_value {
   clops_value value;    /* Whole, except that of a tensor or a list of them only the kind is set. */
   case_tensor *tensors; /* One, or a list's, where None has the dtype CLOPS_NO_DTYPE. */
   size_t tensor_count;
+  /* How it was written, for case_arguments_text: */
+  bool booleans;       /* A list of True and False. */
+  bool was_positional; /* Binding gave it its keyword. */
+  bool was_omitted;    /* Binding gave it its value. */
 } case_value;
 
 /* Parsed `((arguments), {keywords})`. It owns all that it points to. */
@@ -37,7 +42,7 @@ typedef struct case_arguments {
 
 /* How often one model runs a case. */
 typedef struct case_use {
-  char *model;
+  char *model; /* "" if the file names none. */
   int64_t count;
 } case_use;
 
@@ -62,9 +67,22 @@ bool case_list_read(case_list *list, const char *path, problem *why);
 /* Merges rows of the same operator and text, summing their uses and keeping the first's place. */
 void case_list_make_distinct(case_list *list);
 
+/* Drops each case whose flag is false. */
+void case_list_keep(case_list *list, const bool *keep);
+
+/* Keeps at most `most` cases of each operator, evenly spread. */
+void case_list_sample(case_list *list, size_t most);
+
+/* The cases in order of operator, and within one in the list's. The caller frees the array. */
+const test_case **case_list_by_operator(const case_list *list);
+
 void case_list_free(case_list *list);
 
 bool case_arguments_parse(const char *text, case_arguments *arguments, problem *why);
+
+/* Likewise. A failure leaves in `at` where in the text it lies, and keeps that out of `why`. */
+bool case_arguments_parse_at(const char *text, case_arguments *arguments, size_t *at, problem *why);
+
 void case_arguments_copy(const case_arguments *from, case_arguments *to);
 void case_arguments_free(case_arguments *arguments);
 
@@ -80,8 +98,11 @@ bool case_arguments_bind(case_arguments *arguments, const clops_operator *op, pr
 /* The bound argument of this name, or NULL. */
 case_value *case_argument(const case_arguments *bound, const char *name);
 
-/* Bytes of storage that a tensor needs, from element 0 to its last. */
+/* Bytes of storage from element 0 to a tensor's last; UINT64_MAX if that overflows. */
 uint64_t case_storage_bytes(const clops_tensor *layout);
+
+/* Gives a layout the strides of a contiguous tensor. False if they overflow. */
+bool case_row_major(clops_tensor *layout);
 
 /* Bound arguments as clops_call takes them, and slots for the results. */
 typedef struct case_call {
@@ -100,9 +121,13 @@ clops_status case_call_run(case_call *call, clops_context *context, const clops_
 /* Also releases the tensors and the results. */
 void case_call_free(case_call *call);
 
+/* Bytes that bound arguments and their results take; UINT64_MAX if the operator refuses them. */
+uint64_t case_arguments_bytes(const case_arguments *bound, const clops_operator *op);
+
 /*
  * Shrinks bound arguments until they and the results take at most `max_bytes`, or as far as they
- * go: batch first, keeping layout and alignment class. Returns whether it changed them.
+ * go: batch first, keeping layout and alignment class. Returns whether it changed them. Arguments
+ * with `data` stay as they are.
  */
 bool case_arguments_shrink(case_arguments *bound, const clops_operator *op, uint64_t max_bytes);
 

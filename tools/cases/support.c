@@ -71,3 +71,24 @@ void text_printf(text_buffer *text, const char *format, ...) {
   (void)vsnprintf(text_extend(text, length), length + 1, format, arguments);
   va_end(arguments);
 }
+
+void text_real(text_buffer *text, double value, int digits) {
+  char printed[64];
+  (void)snprintf(printed, sizeof printed, "%.*g", digits, value);
+  size_t whole = strspn(printed, "-0123456789");
+  text_append(text, printed, whole);
+  const char *rest = printed + whole;
+  if (*rest == 'e')
+    text_printf(text, "%s", rest);
+  else /* Whatever the locale's decimal mark is, ours is a point. */
+    text_printf(text, ".%s", *rest ? rest + strcspn(rest, "0123456789") : "0");
+}
+
+bool starts_with(const char *text, const char *prefix) {
+  return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool ends_with(const char *text, const char *suffix) {
+  size_t length = strlen(text), tail = strlen(suffix);
+  return length >= tail && strcmp(text + length - tail, suffix) == 0;
+}

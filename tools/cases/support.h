@@ -39,4 +39,10 @@ typedef struct text_buffer {
 void text_append(text_buffer *text, const char *bytes, size_t length);
 void text_printf(text_buffer *text, const char *format, ...) PRINTF_LIKE(2);
 
+/* Appends a finite number in at most `digits` digits, as a float in Python and JSON: 2 is "2.0". */
+void text_real(text_buffer *text, double value, int digits);
+
+bool starts_with(const char *text, const char *prefix);
+bool ends_with(const char *text, const char *suffix);
+
 #endif
