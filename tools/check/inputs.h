@@ -3,21 +3,14 @@
 #define CHECK_INPUTS_H
 
 #include "check/harness.h"
+#include "reference/host_tensor.h"
 
-typedef struct call_inputs {
-  clops_value *values; /* For clops_call, in the operator's order. They borrow from the case. */
-  size_t count;
-  clops_tensor *tensors; /* All that the values point to, in order. */
-  size_t tensor_count;
-} call_inputs;
+/* Gives buffers and contents to the tensors of `call`, which case_call_make made of `bound`. */
+bool fill_inputs(harness *tools, const clops_operator *op, const case_arguments *bound,
+                 case_call *call, problem *why);
 
-/* Arguments whose tensors have no buffers, for a shape query or clops_prepare. */
-void call_inputs_describe(const case_arguments *bound, call_inputs *inputs);
-
-/* Arguments with their contents. Free them after a failure too. */
-bool call_inputs_create(harness *tools, const clops_operator *op, const case_arguments *bound,
-                        call_inputs *inputs, problem *why);
-
-void call_inputs_free(call_inputs *inputs);
+/* Makes the device's copy of one tensor, with `guard` bytes of poison on both sides. */
+bool place_input(harness *tools, const host_tensor *from, size_t guard, clops_tensor *to,
+                 problem *why);
 
 #endif
