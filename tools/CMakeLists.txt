@@ -26,7 +26,7 @@ target_link_libraries(clops_harness PUBLIC clops_static OpenCL::OpenCL Threads::
                                            ${CJSON_LIBRARY} m)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c)
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/bench.c)
   add_executable(clops_cli ${cli_sources})
   set_target_properties(clops_cli PROPERTIES OUTPUT_NAME clops)
   target_link_libraries(clops_cli PRIVATE clops_harness)

@@ -39,7 +39,8 @@ typedef struct case_record {
   double bytes;    /* Of bench: what the call must move, */
   double flops;    /* what it must compute, if that counts, */
   double of_limit; /* and the share of the device's measured limit that it reached, from 0 to 1. */
-  cJSON *fields;   /* The case's JSON object, to which a command may add. */
+  bool shrunk;
+  cJSON *fields; /* The case's JSON object, to which a command may add. */
 } case_record;
 
 /* One run of replay, bench or eval. */
@@ -52,6 +53,8 @@ typedef struct cli_run {
   cJSON *device_json; /* Its "device". */
   FILE *notes;        /* Where text for people goes: standard error if the output is JSON. */
   FILE *json_file;
+  bool is_timed;
+  bool all_passed; /* So far. */
 } cli_run;
 
 enum {
@@ -70,7 +73,12 @@ typedef struct ready_case {
   const test_case *source;
   const clops_operator *op;
   case_arguments bound;
+  bool shrunk;
 } ready_case;
+
+/* On failure, says why in `record`. On success the caller frees `ready->bound`. */
+bool make_ready(const test_case *source, uint64_t max_bytes, ready_case *ready,
+                case_record *record);
 
 typedef void case_runner(cli_run *run, const ready_case *ready, case_record *record, void *user);
 
@@ -80,15 +88,22 @@ typedef void case_runner(cli_run *run, const ready_case *ready, case_record *rec
  */
 int run_cases(cli_run *run, case_runner *runner, void *user);
 
+/* Its two halves, for a command with output of its own. run_finish returns the exit status. */
+case_record run_case(cli_run *run, const test_case *source, case_runner *runner, void *user);
+int run_finish(cli_run *run);
+
 /* Also after a failed run_open. */
 void run_close(cli_run *run);
 
 /* Records the library's last error, as `unsupported` or `error` by its status. */
 void record_failure(case_record *record, clops_status status);
 
+/* Prints "clops: " and a line on standard error. Returns EXIT_BAD_INPUT. */
+int complain(const char *format, ...) PRINTF_LIKE(1);
+
 /* The commands. Each returns the exit status. */
-int command_devices(const cli_options *options);
-int command_ops(const cli_options *options);
+int command_devices(bool as_json);
+int command_ops(void);
 int command_replay(const cli_options *options);
 int command_bench(const cli_options *options);
 int command_eval(const cli_options *options);
