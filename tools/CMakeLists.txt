@@ -7,16 +7,14 @@ if(NOT CJSON_INCLUDE_DIR OR NOT CJSON_LIBRARY)
 endif()
 
 file(GLOB harness_sources CONFIGURE_DEPENDS cases/*.c check/*.c)
-file(GLOB harness_kernels CONFIGURE_DEPENDS check/*.cl)
-file(GLOB reference_sources CONFIGURE_DEPENDS reference/*.c)
+set(harness_kernels generator.h kernel_types.h checking.cl probes.cl) # One program, in this order.
+list(TRANSFORM harness_kernels PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/check/)
+file(GLOB_RECURSE reference_sources CONFIGURE_DEPENDS reference/*.c)
 set(kernel_files ${CMAKE_CURRENT_BINARY_DIR}/kernel_files.c)
 set(references ${CMAKE_CURRENT_BINARY_DIR}/references.inc)
 clops_embed(${kernel_files} harness_files check/kernel_files.h ${CMAKE_CURRENT_SOURCE_DIR}/check
             ${harness_kernels})
 clops_collect(${references} REFERENCE ${reference_sources})
-if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/check/kernel_files.h)
-  set(kernel_files "")
-endif()
 
 add_library(clops_harness STATIC ${harness_sources} ${reference_sources} ${kernel_files}
                                  ${references})

@@ -63,7 +63,7 @@ static inline int64_t generate_integer(const generator *from, uint64_t place) {
 
 /* Each channel uses from half to all of the range, so that taking the wrong one shows. */
 static inline uint32_t draw_in_channel(const generator *from, uint64_t place, uint32_t draw) {
-  uint32_t phase = (uint32_t)(((place - from->channel_origin) * from->channel_step) >> 32);
+  uint32_t phase = (uint32_t)(((place - from->channel_origin) * from->channel_step) >> 32) + 1;
   uint32_t channel = (fraction_of(phase, from->channels) + from->seed) * 0x9e3779b1U;
   uint32_t slack = fraction_of(channel, from->span / 2);
   uint32_t start = fraction_of(from->shifts_means ? channel << 12 : 0x80000000U, slack);

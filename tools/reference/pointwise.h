@@ -38,6 +38,9 @@ typedef struct pointwise_formula {
   bool (*setup)(reference_call *call);
 } pointwise_formula;
 
+/* For a setup function: the dtype to which the operands are cast. */
+clops_dtype pointwise_dtype(reference_call *call);
+
 bool plan_pointwise(reference_call *call);
 void pointwise_element(reference_call *call, int64_t position);
 

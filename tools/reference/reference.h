@@ -91,8 +91,7 @@ int declare_view(reference_call *call, const host_tensor *source, extents shape)
 /* A result that an output mask turns off. What is expected of it is ignored. */
 int declare_absent(reference_call *call);
 
-/* An argument that is written: in place, or as running statistics are. Reads give the old values.
- */
+/* An argument, or NULL, that is written in place or updated. Reads still give its old values. */
 int declare_written(reference_call *call, const host_tensor *argument);
 
 /* No unit states this result's values: the judge sees to them. */
