@@ -18,7 +18,7 @@ enum { MAX_FILE_MIB = 256, CHUNK_BYTES = 1 << 16 };
 typedef struct search {
   case_list *list;
   problem *why;
-  problem no_text; /* About a file that is no text, which matters only if no other has cases. */
+  problem no_text; /* About a binary file, which matters only if no other has cases. */
 } search;
 
 /* The folders that lead to the one being read. */
@@ -70,12 +70,18 @@ static bool read_bytes(FILE *stream, const char *name, text_buffer *bytes, probl
   return !ferror(stream) || fail_with_errno(why, name);
 }
 
+static bool is_named_as_text(const char *name) {
+  return ends_with(name, ".txt") || ends_with(name, ".tsv") || ends_with(name, ".csv");
+}
+
 static bool read_stream(search *job, FILE *stream, const char *name, const char *trace_model) {
   text_buffer bytes = {0};
   bool well = read_bytes(stream, name, &bytes, job->why);
   char *text = well ? decode_text(bytes.data, bytes.length, &job->no_text) : NULL;
   if (text)
     well = read_rows(job->list, text, name, trace_model, job->why);
+  else if (well && is_named_as_text(name))
+    well = problem_set(job->why, "%s: %s", name, job->no_text.text);
   else if (well)
     problem_set(&job->no_text, "%s: %s", name, job->no_text.text);
   free(text);

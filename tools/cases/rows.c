@@ -5,12 +5,13 @@
 #include "cases/rows.h"
 
 #include "cases/columns.h"
+#include "cases/scanner.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_COUNT_DIGITS = 12 };
-
+static const double max_calls = 1e12;
 static const char delimiters[] = "\t|;, ";
 
 /* The cells of one case. Those that it lacks are empty. */
@@ -57,27 +58,50 @@ static bool fail_at_stray(reader *in) {
   return fail_at(in, in->stray, "this line is no case; begin it with # if it is a comment");
 }
 
-/* A spreadsheet may write 3 as 3.0 or 3,00. Three zeros could be thousands, and are refused. */
-static bool parse_calls(cell source, int64_t *calls) {
-  *calls = 1;
-  if (source.length == 0)
-    return true;
-  size_t digits = strspn(source.start, "0123456789"), rest = source.length - digits;
-  if (digits == 0 || digits > MAX_COUNT_DIGITS)
-    return false;
-  *calls = strtoll(source.start, NULL, 10);
-  const char *mark = source.start + digits;
-  return rest == 0 || (rest <= 3 && strchr(".,", *mark) && strspn(mark + 1, "0") == rest - 1);
+/* Drops the marks of 1,200, 1.200 or 1 200. Those of 1,000 and 1.000 stay: they may be decimal. */
+static void drop_thousands_marks(char *text) {
+  size_t length = strlen(text), first = strspn(text, "0123456789"), kept = first;
+  bool may_be_decimal = length == first + 4 && text[first] != ' ' && ends_with(text, "000");
+  if (first == 0 || first > 3 || *text == '0' || may_be_decimal)
+    return;
+  for (size_t at = first; at < length; at += 4)
+    if (!strchr(",. ", text[at]) || text[at] != text[first] ||
+        strspn(text + at + 1, "0123456789") != 3)
+      return;
+  for (size_t at = first; at < length; at += 4, kept += 3)
+    memmove(text + kept, text + at + 1, 3);
+  text[kept] = '\0';
+}
+
+/* A spreadsheet may write 1200 as 1,200, 1200.0, 1200,00 or 1.2E+03. */
+static bool parse_calls(cell source, int64_t *calls, problem *why) {
+  char *text = cell_text(source);
+  drop_thousands_marks(text);
+  char *mark = strpbrk(text, ".,");
+  bool is_ambiguous = mark && strcmp(mark + 1, "000") == 0;
+  if (mark)
+    *mark = '.';
+  scanner in = {text, why};
+  case_number number = {.real = 1};
+  bool is_count = (!*text || scan_number(&in, &number)) && !scan_peek(&in) && number.real >= 0 &&
+                  number.real <= max_calls && number.real == floor(number.real);
+  free(text);
+  if (!is_count || is_ambiguous)
+    return problem_set(why, "%s; write the count in plain digits",
+                       is_count ? "this mark may be for decimals or for thousands"
+                                : "expected a whole number from 0 to 10^12");
+  *calls = (int64_t)number.real;
+  return true;
 }
 
 static bool add_row(reader *in, row_cells cells) {
-  int64_t calls;
+  int64_t calls = 0;
   if (in->stray)
     return fail_at_stray(in);
   if (!cell_is_name(cells.op))
     return fail_at(in, cells.op.start, "expected an operator's name, such as aten.mul.Tensor");
-  if (!parse_calls(cells.calls, &calls))
-    return fail_at(in, cells.calls.start, "expected a count in plain digits, at most 12");
+  if (!parse_calls(cells.calls, &calls, in->why))
+    return fail_at(in, cells.calls.start, in->why->text);
   test_case row = {.args = cell_text(cells.args)};
   size_t at;
   if (!case_arguments_parse_at(row.args, &row.arguments, &at, in->why)) {
@@ -195,7 +219,7 @@ static bool read_table_line(reader *in, const char *start, const char **end) {
 static bool read_line(reader *in, const char *start, const char **end) {
   cell line = trimmed_cell(start, *end);
   bool is_ruling = strspn(line.start, "\t|;, \"-:") >= line.length;
-  if (is_ruling || *line.start == '#')
+  if (is_ruling || *line.start == '#' || starts_with(line.start, "```"))
     return true;
   if (in->stacked.op.start)
     return read_stacked_cell(in, line);
