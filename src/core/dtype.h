@@ -1,0 +1,45 @@
+/* Properties of dtypes, and PyTorch's type promotion. */
+#ifndef CORE_DTYPE_H
+#define CORE_DTYPE_H
+
+#include <clops/tensor.h>
+
+/* Sets of dtypes: bit 1 << dtype for each. */
+enum {
+  BOOLS = 1 << CLOPS_B8,
+  INTEGERS = 1 << CLOPS_U8 | 1 << CLOPS_I8 | 1 << CLOPS_I16 | 1 << CLOPS_I32 | 1 << CLOPS_I64,
+  HALVES = 1 << CLOPS_F16 | 1 << CLOPS_BF16,
+  FLOATS = HALVES | 1 << CLOPS_F32 | 1 << CLOPS_F64,
+  COMPLEXES = 1 << CLOPS_C32 | 1 << CLOPS_C64 | 1 << CLOPS_C128,
+  NUMBERS = INTEGERS | FLOATS,
+  REALS = BOOLS | NUMBERS,
+  ALL_DTYPES = REALS | COMPLEXES
+};
+
+static inline bool dtype_in(clops_dtype dtype, uint32_t set) {
+  return (uint32_t)dtype < 32 && (set >> dtype & 1);
+}
+
+static inline int dtype_size(clops_dtype dtype) {
+  return (int)clops_dtype_size(dtype);
+}
+
+/* What kernels compute a real dtype in: i32, i64, f32 or f64. */
+clops_dtype dtype_computed_as(clops_dtype dtype);
+
+/* The integer dtype of the same size, which moves elements bit for bit. Not for c128. */
+clops_dtype dtype_of_bits(clops_dtype dtype);
+
+/* The dtype of each part of a complex dtype. Other dtypes are returned as they are. */
+clops_dtype dtype_of_parts(clops_dtype dtype);
+
+/* torch.promote_types, for real dtypes. CLOPS_NO_DTYPE yields to the other. */
+clops_dtype dtype_promote(clops_dtype a, clops_dtype b);
+
+/* torch.result_type of real tensors and numbers. Values of other kinds are passed over. */
+clops_dtype dtype_of_result(const clops_value *values, size_t count);
+
+/* torch.can_cast: not from a float to an integer, nor from either to b8. */
+bool dtype_can_cast(clops_dtype from, clops_dtype to);
+
+#endif
