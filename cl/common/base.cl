@@ -1,0 +1,29 @@
+/* What every kernel uses. The host defines GROUP, WIDE_INDEX and the HAS_ features. */
+#if HAS_FP64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+
+/* Arrays stay in registers only if their functions are inlined and their loops unrolled. */
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
+
+#define JOIN(a, b) JOIN_EXPANDED(a, b)
+#define JOIN_EXPANDED(a, b) a##b
+
+/* Counts and offsets. 64-bit arithmetic is slow on GPUs, so only huge tensors get it. */
+#if WIDE_INDEX
+typedef long index_t;
+#else
+typedef int index_t;
+#endif
+
+#define GROUP_ID ((index_t)get_group_id(0))
+#define LOCAL_ID ((int)get_local_id(0))
+
+/* The kernel parameters that pass_tensor fills. OPEN moves the pointer to the first element. */
+#define INPUT(T, name) global const T *name, long name##_offset
+#define OUTPUT(T, name) global T *name, long name##_offset
+#define OPEN(name) name += name##_offset

@@ -1,0 +1,188 @@
+/*
+ * Buffers and their pool. A released buffer can be handed out again at once, since whatever still
+ * uses it comes earlier in the one in-order queue.
+ */
+#include "runtime/context.h"
+
+#include <stdlib.h>
+
+/* Rounds up to one of eight sizes per power of two, which wastes an eighth at most. */
+static int size_class(size_t size, size_t *capacity) {
+  int shift = 9;
+  while (size > (size_t)16 << shift)
+    shift++;
+  size_t steps = size ? ((size - 1) >> shift) + 1 : 1;
+  *capacity = steps << shift;
+  return 8 * (shift - 9) + (int)steps;
+}
+
+void pool_trim(clops_context *context) {
+  for (int i = 0; i < SIZE_CLASSES; i++)
+    while (context->idle[i]) {
+      clops_buffer *buffer = context->idle[i];
+      context->idle[i] = buffer->next_idle;
+      clReleaseMemObject(buffer->memory);
+      free(buffer);
+    }
+  context->statistics.bytes_pooled = 0;
+}
+
+clops_status clops_context_trim(clops_context *context) {
+  REQUIRE_POINTER(context);
+  pthread_mutex_lock(&context->lock);
+  pool_trim(context);
+  pthread_mutex_unlock(&context->lock);
+  return CLOPS_OK;
+}
+
+static clops_status allocate(clops_context *context, size_t capacity, clops_buffer **result) {
+  clops_statistics *statistics = &context->statistics;
+  /* Some drivers overcommit and fail only later, so the pool makes way before the device is full.
+   */
+  if (statistics->bytes_in_use + statistics->bytes_pooled + capacity >
+      context->device.info.global_memory / 4 * 3)
+    pool_trim(context);
+  cl_int code = CL_SUCCESS;
+  cl_mem memory = clCreateBuffer(context->cl, CL_MEM_READ_WRITE, capacity, NULL, &code);
+  if (code != CL_SUCCESS) {
+    pool_trim(context);
+    memory = clCreateBuffer(context->cl, CL_MEM_READ_WRITE, capacity, NULL, &code);
+  }
+  TRY(driver_status(code, "clCreateBuffer"));
+  *result = malloc(sizeof **result);
+  if (!*result) {
+    clReleaseMemObject(memory);
+    return OUT_OF_HOST_MEMORY();
+  }
+  **result = (clops_buffer){.context = context, .memory = memory, .capacity = capacity};
+  statistics->device_allocations++;
+  return CLOPS_OK;
+}
+
+static clops_status take_from_pool(clops_context *context, size_t size, clops_buffer **buffer) {
+  clops_statistics *statistics = &context->statistics;
+  size_t capacity = 0, most = context->device.info.max_buffer;
+  clops_buffer **idle = &context->idle[size_class(size, &capacity)];
+  capacity = capacity < most ? capacity : most;
+  if (*idle) {
+    *buffer = *idle;
+    *idle = (*idle)->next_idle;
+    statistics->bytes_pooled -= capacity;
+  } else {
+    TRY(allocate(context, capacity, buffer));
+  }
+  statistics->bytes_in_use += capacity;
+  if (statistics->bytes_in_use > statistics->peak_bytes_in_use)
+    statistics->peak_bytes_in_use = statistics->bytes_in_use;
+  return CLOPS_OK;
+}
+
+static clops_buffer *hand_out(clops_buffer *buffer, size_t size) {
+  buffer->size = size;
+  atomic_store(&buffer->references, 1);
+  atomic_fetch_add(&buffer->context->references, 1);
+  return buffer;
+}
+
+clops_status clops_buffer_create(clops_context *context, size_t size, clops_buffer **buffer) {
+  REQUIRE_POINTER(context);
+  REQUIRE_POINTER(buffer);
+  if (size > context->device.info.max_buffer)
+    return FAILURE(CLOPS_ERROR_OUT_OF_MEMORY,
+                   "%zu bytes are more than the device's largest buffer, %" PRIu64, size,
+                   context->device.info.max_buffer);
+  clops_buffer *taken = NULL;
+  pthread_mutex_lock(&context->lock);
+  clops_status status = take_from_pool(context, size, &taken);
+  pthread_mutex_unlock(&context->lock);
+  if (status == CLOPS_OK)
+    *buffer = hand_out(taken, size);
+  return status;
+}
+
+clops_status clops_buffer_wrap(clops_context *context, cl_mem memory, clops_buffer **buffer) {
+  REQUIRE_POINTER(context);
+  REQUIRE_POINTER(memory);
+  REQUIRE_POINTER(buffer);
+  cl_context owner = NULL;
+  cl_mem_object_type type = 0;
+  size_t size = 0;
+  void *host = NULL;
+  TRY(DRIVER(clGetMemObjectInfo, memory, CL_MEM_CONTEXT, sizeof(cl_context), &owner, NULL));
+  TRY(DRIVER(clGetMemObjectInfo, memory, CL_MEM_TYPE, sizeof type, &type, NULL));
+  TRY(DRIVER(clGetMemObjectInfo, memory, CL_MEM_SIZE, sizeof size, &size, NULL));
+  TRY(DRIVER(clGetMemObjectInfo, memory, CL_MEM_HOST_PTR, sizeof host, &host, NULL));
+  REQUIRE(owner == context->cl, "the cl_mem belongs to another cl_context");
+  REQUIRE(type == CL_MEM_OBJECT_BUFFER, "the cl_mem is not a buffer");
+  REQUIRE((uintptr_t)host % 16 == 0, "the cl_mem's host pointer must be aligned to 16 bytes");
+  clops_buffer *wrapper = malloc(sizeof *wrapper);
+  if (!wrapper)
+    return OUT_OF_HOST_MEMORY();
+  *wrapper = (clops_buffer){.context = context, .memory = memory};
+  clops_status status = DRIVER(clRetainMemObject, memory);
+  if (status == CLOPS_OK)
+    *buffer = hand_out(wrapper, size);
+  else
+    free(wrapper);
+  return status;
+}
+
+void clops_buffer_retain(clops_buffer *buffer) {
+  if (buffer)
+    atomic_fetch_add(&buffer->references, 1);
+}
+
+void clops_buffer_release(clops_buffer *buffer) {
+  if (!buffer || atomic_fetch_sub(&buffer->references, 1) > 1)
+    return;
+  clops_context *context = buffer->context;
+  if (buffer->capacity) {
+    size_t rounded = 0;
+    clops_buffer **idle = &context->idle[size_class(buffer->size, &rounded)];
+    pthread_mutex_lock(&context->lock);
+    buffer->next_idle = *idle;
+    *idle = buffer;
+    context->statistics.bytes_in_use -= buffer->capacity;
+    context->statistics.bytes_pooled += buffer->capacity;
+    pthread_mutex_unlock(&context->lock);
+  } else {
+    clReleaseMemObject(buffer->memory);
+    free(buffer);
+  }
+  clops_context_release(context);
+}
+
+size_t clops_buffer_size(const clops_buffer *buffer) {
+  return buffer ? buffer->size : 0;
+}
+
+cl_mem clops_buffer_memory(const clops_buffer *buffer) {
+  return buffer ? buffer->memory : NULL;
+}
+
+static clops_status check_range(const clops_buffer *buffer, size_t offset, const void *data,
+                                size_t size) {
+  REQUIRE(buffer, "buffer is NULL");
+  REQUIRE(data || size == 0, "data is NULL");
+  REQUIRE(offset <= buffer->size && size <= buffer->size - offset,
+          "%zu bytes at offset %zu do not fit a buffer of %zu", size, offset, buffer->size);
+  return CLOPS_OK;
+}
+
+clops_status clops_buffer_write(clops_buffer *buffer, size_t offset, const void *data,
+                                size_t size) {
+  TRY(check_range(buffer, offset, data, size));
+  if (size == 0)
+    return CLOPS_OK;
+  return DRIVER(clEnqueueWriteBuffer, buffer->context->queue, buffer->memory, CL_TRUE, offset, size,
+                data, 0, NULL, NULL);
+}
+
+clops_status clops_buffer_read(clops_buffer *buffer, size_t offset, void *data, size_t size) {
+  TRY(check_range(buffer, offset, data, size));
+  if (size == 0)
+    return clops_synchronize(buffer->context);
+  TRY(DRIVER(clEnqueueReadBuffer, buffer->context->queue, buffer->memory, CL_TRUE, offset, size,
+             data, 0, NULL, NULL));
+  return context_collect_fault(buffer->context);
+}

@@ -1,0 +1,140 @@
+/* The results and temporaries of a call. */
+#include "runtime/call.h"
+
+#include "core/overlap.h"
+#include "runtime/context.h"
+#include "runtime/tensor.h"
+
+void call_begin(op_call *call, const char *name, clops_context *context, call_mode mode) {
+  call->name = name;
+  call->mode = context ? mode : CALL_SHAPES;
+  call->context = context;
+  call->device = context ? &context->device : &imagined_device;
+  call->tensor_count = call->allocation_count = 0;
+}
+
+clops_status call_end(op_call *call, clops_status status) {
+  while (call->allocation_count > 0) {
+    struct allocation made = call->allocations[--call->allocation_count];
+    if (!made.slot)
+      clops_buffer_release(made.buffer);
+    else if (status != CLOPS_OK)
+      clops_tensor_release(made.slot);
+  }
+  if (status != CLOPS_OK && status != CLOPS_ERROR_INDEX) /* A bad index names its own call. */
+    error_add_context(call->name);
+  return status;
+}
+
+static clops_context *memory_owner(const op_call *call) {
+  return call->mode == CALL_RUN ? call->context : NULL;
+}
+
+static clops_status allocate(op_call *call, const char *name, const clops_tensor *layout,
+                             clops_tensor *tensor, bool is_slot) {
+  if (call->allocation_count == MOST_ALLOCATIONS)
+    return FAILURE(CLOPS_ERROR_UNSUPPORTED, "the call needs over %d buffers", MOST_ALLOCATIONS);
+  TRY(layout_check(name, layout));
+  TRY(tensor_allocate(memory_owner(call), layout, tensor));
+  call->allocations[call->allocation_count++] =
+      (struct allocation){tensor->buffer, is_slot ? tensor : NULL};
+  return CLOPS_OK;
+}
+
+clops_status call_check_tensor(const op_call *call, const char *name, const clops_tensor *tensor) {
+  return tensor_check(memory_owner(call), name, tensor);
+}
+
+/* The same tensor may be passed as an argument and as a slot, so the role tells them apart. */
+static const struct call_tensors *find_entry(const op_call *call, const clops_tensor *tensor,
+                                             bool is_result) {
+  for (int i = 0; i < call->tensor_count; i++)
+    if (call->tensors[i].is_result == is_result &&
+        (uintptr_t)tensor - (uintptr_t)call->tensors[i].data <
+            call->tensors[i].count * sizeof *tensor)
+      return &call->tensors[i];
+  return NULL;
+}
+
+static const char *name_of(const struct call_tensors *entry) {
+  return entry ? entry->name : "a result";
+}
+
+static clops_status check_overlaps(const op_call *call, const struct call_tensors *own,
+                                   const clops_tensor *written, bool may_coincide) {
+  REQUIRE(!overlaps_itself(written), "%s is written, but overlaps itself: shape %s, strides %s",
+          name_of(own), SHAPE_TEXT(written), STRIDE_TEXT(written));
+  for (const struct call_tensors *entry = call->tensors; entry < call->tensors + call->tensor_count;
+       entry++)
+    for (size_t i = 0; i < entry->count; i++) {
+      const clops_tensor *other = &entry->data[i];
+      if ((entry == own && other == written) || other->dtype == CLOPS_NO_DTYPE ||
+          !tensors_share_buffer(written, other) ||
+          (may_coincide && !entry->is_result && views_coincide(written, other)))
+        continue;
+      REQUIRE(!views_overlap(written, other), "%s is written, but overlaps %s", name_of(own),
+              entry->name);
+    }
+  return CLOPS_OK;
+}
+
+clops_status call_check_written(const op_call *call, const clops_tensor *argument,
+                                bool may_coincide) {
+  return check_overlaps(call, find_entry(call, argument, false), argument, may_coincide);
+}
+
+static clops_status settle_result(op_call *call, clops_tensor *slot, const clops_tensor *layout,
+                                  bool may_coincide) {
+  const struct call_tensors *own = find_entry(call, slot, true);
+  REQUIRE(slot, "%s is NULL, but must be a slot", name_of(own));
+  if (slot->dtype == CLOPS_NO_DTYPE)
+    return allocate(call, name_of(own), layout, slot, true);
+  TRY(check_dtype(name_of(own), slot, layout->dtype));
+  TRY(check_shape(name_of(own), slot, shape_of(layout)));
+  return check_overlaps(call, own, slot, may_coincide);
+}
+
+clops_status call_result(op_call *call, clops_tensor *slot, clops_tensor layout) {
+  return settle_result(call, slot, &layout, false);
+}
+
+clops_status call_pointwise_result(op_call *call, clops_tensor *slot, clops_tensor layout) {
+  return settle_result(call, slot, &layout, true);
+}
+
+clops_status call_view_result(op_call *call, clops_tensor *slot, const clops_tensor *view) {
+  REQUIRE(slot && slot->dtype == CLOPS_NO_DTYPE, "the result is a view, so it needs an empty slot");
+  TRY(call_check_tensor(call, "the view", view));
+  *slot = *view;
+  if (call->mode != CALL_RUN)
+    slot->buffer = NULL;
+  clops_buffer_retain(slot->buffer);
+  return CLOPS_OK;
+}
+
+clops_status call_result_list(clops_results *list, size_t count, clops_tensor **first) {
+  size_t used = list->count;
+  list->count += count;
+  REQUIRE(list->count <= list->capacity, "there are %zu results, but only %zu slots", list->count,
+          list->capacity);
+  *first = count ? list->slots + used : NULL;
+  return CLOPS_OK;
+}
+
+clops_status call_temporary(op_call *call, clops_tensor layout, clops_tensor *tensor) {
+  return allocate(call, "a temporary", &layout, tensor, false);
+}
+
+clops_status call_scratch(op_call *call, clops_dtype dtype, int64_t count, clops_tensor *tensor) {
+  return call_temporary(call, layout_contiguous(dtype, CLOPS_INTS(count)), tensor);
+}
+
+void call_random_stream(op_call *call, uint64_t *seed, uint64_t *stream) {
+  *seed = *stream = 0;
+  if (call->mode != CALL_RUN)
+    return;
+  pthread_mutex_lock(&call->context->lock);
+  *seed = call->context->seed;
+  *stream = call->context->random_calls++;
+  pthread_mutex_unlock(&call->context->lock);
+}

@@ -1,0 +1,92 @@
+/*
+ * One call of an operator. The same code checks and plans it in every mode: only allocating and
+ * launching look at the mode. All that a call allocates is released or handed over when it ends, so
+ * that operators and engines can return at any point.
+ */
+#ifndef RUNTIME_CALL_H
+#define RUNTIME_CALL_H
+
+#include "core/layout.h"
+#include "runtime/device.h"
+
+#include <clops/operator.h>
+
+typedef enum call_mode {
+  CALL_SHAPES,  /* No context: results get a layout alone. */
+  CALL_PREPARE, /* Kernels are built too. */
+  CALL_RUN
+} call_mode;
+
+enum { MOST_CALL_TENSORS = 32, MOST_ALLOCATIONS = 32 };
+
+typedef struct op_call {
+  const char *name;
+  call_mode mode;
+  clops_context *context;
+  const device *device;
+  /* The arguments and result slots: what a written tensor is checked against. */
+  struct call_tensors {
+    const char *name;
+    const clops_tensor *data;
+    size_t count;
+    bool is_result;
+  } tensors[MOST_CALL_TENSORS];
+  int tensor_count;
+  struct allocation {
+    clops_buffer *buffer;
+    clops_tensor *slot; /* NULL for a temporary. */
+  } allocations[MOST_ALLOCATIONS];
+  int allocation_count;
+} op_call;
+
+void call_begin(op_call *call, const char *name, clops_context *context, call_mode mode);
+
+/*
+ * Releases the temporaries and returns `status`. After a failure it also empties the slots that the
+ * call filled, and puts the call's name before the message.
+ */
+clops_status call_end(op_call *call, clops_status status);
+
+/* tensor_check, with or without the buffer as the mode demands. */
+clops_status call_check_tensor(const op_call *call, const char *name, const clops_tensor *tensor);
+
+/* Settles a result: an empty slot gets a tensor of this layout, and a filled one must suit it. */
+clops_status call_result(op_call *call, clops_tensor *slot, clops_tensor layout);
+
+/* Likewise for a pointwise operator, whose slot may be the very view of an input. */
+clops_status call_pointwise_result(op_call *call, clops_tensor *slot, clops_tensor layout);
+
+/* Puts a view of an argument into an empty slot, with a reference of its own. */
+clops_status call_view_result(op_call *call, clops_tensor *slot, const clops_tensor *view);
+
+/* Claims `count` more slots of a list, from *first on, to be settled one by one. */
+clops_status call_result_list(clops_results *list, size_t count, clops_tensor **first);
+
+/* Refuses an argument to be written if it overlaps itself or another tensor of the call. */
+clops_status call_check_written(const op_call *call, const clops_tensor *argument,
+                                bool may_coincide);
+
+/* A tensor of this layout that lives until the call ends. */
+clops_status call_temporary(op_call *call, clops_tensor layout, clops_tensor *tensor);
+
+/* Likewise, of `count` elements in a row. */
+clops_status call_scratch(op_call *call, clops_dtype dtype, int64_t count, clops_tensor *tensor);
+
+/* The context's seed, and a number that no other call since the seeding has had. */
+void call_random_stream(op_call *call, uint64_t *seed, uint64_t *stream);
+
+static inline int64_t compute_units(const op_call *call) {
+  return (int64_t)call->device->info.compute_units;
+}
+
+static inline int64_t local_memory(const op_call *call) {
+  return (int64_t)call->device->info.local_memory;
+}
+
+/* The power of two `wanted`, or the largest that the device allows as a work-group. */
+static inline int group_size(const op_call *call, int64_t wanted) {
+  int64_t most = (int64_t)call->device->info.max_group_size;
+  return (int)(wanted <= most ? wanted : power_of_two_below(most));
+}
+
+#endif

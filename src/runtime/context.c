@@ -1,0 +1,190 @@
+/* The life of a context, and waiting for it. */
+#include "runtime/context.h"
+
+#include "common/fault.h"
+#include "core/version.h"
+#include "runtime/tuning.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool environment_flag(const char *name) {
+  const char *value = getenv(name);
+  return value && *value && strcmp(value, "0") != 0;
+}
+
+static clops_status read_options(const clops_context_options *given,
+                                 clops_context_options *options) {
+  const uint64_t known =
+      CLOPS_CONTEXT_PORTABLE | CLOPS_CONTEXT_PROFILING | CLOPS_CONTEXT_NO_DISK_CACHE;
+  *options = (clops_context_options){0};
+  if (given)
+    TRY(sized_struct_read("clops_context_options", options, sizeof *options, given));
+  REQUIRE(!(options->flags & ~known), "unknown context flags %#" PRIx64, options->flags & ~known);
+  if (environment_flag("CLOPS_PORTABLE"))
+    options->flags |= CLOPS_CONTEXT_PORTABLE;
+  if (environment_flag("CLOPS_NO_CACHE"))
+    options->flags |= CLOPS_CONTEXT_NO_DISK_CACHE;
+  if (!options->tuning)
+    options->tuning = getenv("CLOPS_TUNING");
+  return CLOPS_OK;
+}
+
+static clops_status inspect_queue(clops_context *context, const clops_context_options *options) {
+  cl_command_queue queue = context->queue;
+  cl_command_queue_properties properties = 0;
+  TRY(DRIVER(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties,
+             NULL));
+  REQUIRE(!(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE), "the queue must be in order");
+  context->can_profile = properties & CL_QUEUE_PROFILING_ENABLE;
+  REQUIRE(context->can_profile || !(options->flags & CLOPS_CONTEXT_PROFILING),
+          "CLOPS_CONTEXT_PROFILING needs a queue with CL_QUEUE_PROFILING_ENABLE");
+  TRY(DRIVER(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, sizeof(cl_device_id),
+             &context->cl_device, NULL));
+  cl_context owner = NULL;
+  TRY(DRIVER(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &owner, NULL));
+  TRY(DRIVER(clRetainContext, owner));
+  context->cl = owner;
+  return CLOPS_OK;
+}
+
+static clops_status set_up(clops_context *context, cl_command_queue queue,
+                           const clops_context_options *options) {
+  TRY(DRIVER(clRetainCommandQueue, queue));
+  context->queue = queue;
+  TRY(inspect_queue(context, options));
+
+  device *target = &context->device;
+  TRY(device_describe(context->cl_device, &target->info));
+  target->gpu_shapes = target->info.type != CLOPS_DEVICE_CPU;
+  if (options->flags & CLOPS_CONTEXT_PORTABLE)
+    target->info.features &= CLOPS_FEATURE_FP64; /* No faster path, but the only way to f64. */
+  if (options->tuning)
+    TRY(tuning_apply(target, options->tuning));
+  if (!(options->flags & CLOPS_CONTEXT_NO_DISK_CACHE))
+    disk_cache_open(&context->cache, options->cache_dir, options->cache_limit);
+
+  fault_report none = {0};
+  cl_int code = CL_SUCCESS;
+  context->fault = clCreateBuffer(context->cl, CL_MEM_COPY_HOST_PTR, sizeof none, &none, &code);
+  return driver_status(code, "clCreateBuffer");
+}
+
+static clops_status open_on_queue(cl_command_queue queue, const clops_context_options *options,
+                                  clops_context **result) {
+  clops_context *context = calloc(1, sizeof *context);
+  if (!context)
+    return OUT_OF_HOST_MEMORY();
+  atomic_init(&context->references, 1);
+  pthread_mutex_init(&context->lock, NULL);
+  pthread_cond_init(&context->program_settled, NULL);
+  clops_status status = set_up(context, queue, options);
+  if (status == CLOPS_OK)
+    *result = context;
+  else
+    clops_context_release(context);
+  return status;
+}
+
+clops_status clops_context_adopt(cl_command_queue queue, const clops_context_options *options,
+                                 clops_context **context) {
+  clops_context_options settled;
+  REQUIRE_POINTER(queue);
+  REQUIRE_POINTER(context);
+  TRY(read_options(options, &settled));
+  return open_on_queue(queue, &settled, context);
+}
+
+clops_status clops_context_create(const clops_context_options *options, clops_context **context) {
+  clops_context_options settled;
+  cl_device_id id = NULL;
+  REQUIRE_POINTER(context);
+  TRY(read_options(options, &settled));
+  TRY(device_select(settled.device, &id));
+  cl_int code = CL_SUCCESS;
+  cl_context owner = clCreateContext(NULL, 1, &id, NULL, NULL, &code);
+  TRY(driver_status(code, "clCreateContext"));
+  bool profiling = settled.flags & CLOPS_CONTEXT_PROFILING;
+  cl_command_queue queue =
+      clCreateCommandQueue(owner, id, profiling ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
+  clops_status status = driver_status(code, "clCreateCommandQueue");
+  if (status == CLOPS_OK) {
+    status = open_on_queue(queue, &settled, context);
+    clReleaseCommandQueue(queue);
+  }
+  clReleaseContext(owner);
+  return status;
+}
+
+void clops_context_release(clops_context *context) {
+  if (!context || atomic_fetch_sub(&context->references, 1) > 1)
+    return;
+  if (context->queue)
+    clFinish(context->queue); /* CPU runtimes crash if the process ends under a running kernel. */
+  profile_free(&context->profile);
+  programs_free(context);
+  pool_trim(context);
+  if (context->fault)
+    clReleaseMemObject(context->fault);
+  if (context->queue)
+    clReleaseCommandQueue(context->queue);
+  if (context->cl)
+    clReleaseContext(context->cl);
+  pthread_cond_destroy(&context->program_settled);
+  pthread_mutex_destroy(&context->lock);
+  free(context);
+}
+
+cl_command_queue clops_context_queue(const clops_context *context) {
+  return context ? context->queue : NULL;
+}
+
+clops_status clops_context_device(const clops_context *context, clops_device_info *info) {
+  REQUIRE_POINTER(context);
+  return sized_struct_write("clops_device_info", &context->device.info, sizeof *info, info);
+}
+
+clops_status clops_context_statistics(clops_context *context, clops_statistics *statistics) {
+  REQUIRE_POINTER(context);
+  pthread_mutex_lock(&context->lock);
+  clops_statistics now = context->statistics;
+  pthread_mutex_unlock(&context->lock);
+  return sized_struct_write("clops_statistics", &now, sizeof now, statistics);
+}
+
+clops_status clops_context_seed(clops_context *context, uint64_t seed) {
+  REQUIRE_POINTER(context);
+  pthread_mutex_lock(&context->lock);
+  context->seed = seed;
+  context->random_calls = 0;
+  pthread_mutex_unlock(&context->lock);
+  return CLOPS_OK;
+}
+
+static clops_status take_fault(clops_context *context) {
+  fault_report report, none = {0};
+  TRY(DRIVER(clEnqueueReadBuffer, context->queue, context->fault, CL_TRUE, 0, sizeof report,
+             &report, 0, NULL, NULL));
+  if (report.raised)
+    TRY(DRIVER(clEnqueueWriteBuffer, context->queue, context->fault, CL_TRUE, 0, sizeof none, &none,
+               0, NULL, NULL));
+  context->may_have_faulted = false;
+  if (!report.raised)
+    return CLOPS_OK;
+  return FAILURE(CLOPS_ERROR_INDEX, "%.*s: index %" PRId64 " is out of range for size %" PRId64,
+                 (int)sizeof report.op.name, (const char *)report.op.name, report.index,
+                 report.size);
+}
+
+clops_status context_collect_fault(clops_context *context) {
+  pthread_mutex_lock(&context->lock);
+  clops_status status = context->may_have_faulted ? take_fault(context) : CLOPS_OK;
+  pthread_mutex_unlock(&context->lock);
+  return status;
+}
+
+clops_status clops_synchronize(clops_context *context) {
+  REQUIRE_POINTER(context);
+  TRY(DRIVER(clFinish, context->queue));
+  return context_collect_fault(context);
+}

@@ -1,0 +1,69 @@
+/* The inside of a context, which the files of src/runtime share. */
+#ifndef RUNTIME_CONTEXT_H
+#define RUNTIME_CONTEXT_H
+
+#include "runtime/device.h"
+#include "runtime/disk_cache.h"
+#include "runtime/driver.h"
+
+#include <clops/clops.h>
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { SIZE_CLASSES = 64 * 8, VARIANT_BUCKETS = 2048 };
+
+struct clops_buffer {
+  clops_context *context; /* Holds a reference, except while the buffer is idle. */
+  cl_mem memory;
+  size_t size;
+  size_t capacity; /* 0 if the memory is the caller's. */
+  atomic_int references;
+  clops_buffer *next_idle;
+};
+
+typedef struct profiled_launch {
+  const char *op, *kernel;
+  cl_event event;
+} profiled_launch;
+
+struct clops_context {
+  /* These never change. */
+  device device;
+  cl_device_id cl_device;
+  cl_context cl;
+  cl_command_queue queue;
+  bool can_profile;
+  disk_cache cache;
+  cl_mem fault; /* Where kernels report a bad index. */
+
+  atomic_int references;
+
+  /* Guards all that follows, and kernels' arguments. Nothing is built while it is held. */
+  pthread_mutex_t lock;
+  pthread_cond_t program_settled;
+  clops_statistics statistics;
+  clops_buffer *idle[SIZE_CLASSES];
+  struct program *programs;
+  struct variant *variants[VARIANT_BUCKETS];
+  bool may_have_faulted;
+  uint64_t seed, random_calls;
+  struct profile {
+    bool recording;
+    profiled_launch *launches;
+    size_t count, capacity;
+  } profile;
+};
+
+/* Reports a bad index, if a finished kernel met one. Takes the lock. */
+clops_status context_collect_fault(clops_context *context);
+
+/* These need the lock, or a context that nobody else holds. */
+void pool_trim(clops_context *context);
+void programs_free(clops_context *context);
+void profile_free(struct profile *profile);
+
+/* Makes room for one more launch while recording, else gives NULL. Needs the lock. */
+clops_status profile_reserve(clops_context *context, profiled_launch **entry);
+
+#endif

@@ -1,0 +1,28 @@
+/* What planners know of a device. */
+#ifndef RUNTIME_DEVICE_H
+#define RUNTIME_DEVICE_H
+
+#include <clops/device.h>
+
+struct _cl_device_id; /* NOLINT(bugprone-reserved-identifier) */
+struct tunable;
+
+enum { MOST_OVERRIDES = 128 };
+
+typedef struct device {
+  clops_device_info info;
+  bool gpu_shapes; /* Whether work is shaped for a GPU. */
+  struct override {
+    const struct tunable *tunable;
+    int64_t value;
+  } overrides[MOST_OVERRIDES];
+  int override_count;
+} device;
+
+/* What calls without a context are planned for. */
+extern const device imagined_device;
+
+clops_status device_describe(struct _cl_device_id *id, clops_device_info *info);
+clops_status device_select(const char *selector, struct _cl_device_id **id);
+
+#endif

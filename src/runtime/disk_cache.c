@@ -1,0 +1,176 @@
+/* Program binaries on disk: one file each, a header and then the driver's bytes. */
+#include "runtime/disk_cache.h"
+
+#include "core/hash.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define SUFFIX ".clops"
+enum { KEY_DIGITS = 32, NAME_ROOM = 64, PATH_ROOM = sizeof(disk_cache) + NAME_ROOM };
+
+typedef struct header {
+  char magic[8];
+  cache_key key;
+  uint64_t size, checksum;
+} header;
+
+static header header_for(cache_key key, const unsigned char *data, size_t size) {
+  return (header){"clops-1", key, size, hash_bytes(0, data, size)};
+}
+
+void disk_cache_open(disk_cache *cache, const char *folder, uint64_t limit) {
+  const struct {
+    const char *base, *below;
+  } places[] = {{folder, ""},
+                {getenv("CLOPS_CACHE_DIR"), ""},
+                {getenv("XDG_CACHE_HOME"), "/clops"},
+                {getenv("HOME"), "/.cache/clops"}};
+  cache->limit = limit ? limit : 512 << 20;
+  for (size_t i = 0; i < sizeof places / sizeof *places; i++)
+    if (places[i].base && *places[i].base) {
+      int length =
+          snprintf(cache->folder, sizeof cache->folder, "%s%s", places[i].base, places[i].below);
+      if ((size_t)length >= sizeof cache->folder)
+        *cache->folder = 0;
+      return;
+    }
+}
+
+cache_key cache_key_of(const char *const *texts, size_t count) {
+  cache_key key = {{1, 0x6a09e667f3bcc908}};
+  for (size_t i = 0; i < count; i++)
+    for (int half = 0; half < 2; half++)
+      key.words[half] = hash_bytes(key.words[half], texts[i], strlen(texts[i]));
+  return key;
+}
+
+static void entry_path(char *path, const disk_cache *cache, cache_key key, const char *ending) {
+  snprintf(path, PATH_ROOM, "%s/%016" PRIx64 "%016" PRIx64 SUFFIX "%s", cache->folder, key.words[0],
+           key.words[1], ending);
+}
+
+/* An entry is code that will run, so only the user's own files count. */
+static unsigned char *read_entry(int file, cache_key key, size_t *size) {
+  struct stat status;
+  header found;
+  if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode) || status.st_uid != geteuid() ||
+      read(file, &found, sizeof found) != sizeof found || found.size == 0 ||
+      found.size != (uint64_t)status.st_size - sizeof found)
+    return NULL;
+  *size = found.size;
+  unsigned char *data = malloc(*size);
+  if (data && read(file, data, *size) == (ssize_t)*size) {
+    header expected = header_for(key, data, *size);
+    if (memcmp(&found, &expected, sizeof found) == 0)
+      return data;
+  }
+  free(data);
+  return NULL;
+}
+
+unsigned char *disk_cache_load(const disk_cache *cache, cache_key key, size_t *size) {
+  char path[PATH_ROOM];
+  entry_path(path, cache, key, "");
+  int file = *cache->folder ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+  if (file < 0)
+    return NULL;
+  unsigned char *data = read_entry(file, key, size);
+  if (data)
+    futimens(file, NULL); /* Marks it as recently used. */
+  close(file);
+  return data;
+}
+
+static void make_folders(const disk_cache *cache) {
+  char path[PATH_ROOM];
+  snprintf(path, sizeof path, "%s/", cache->folder);
+  for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+    *slash = 0;
+    mkdir(path, S_IRWXU);
+    *slash = '/';
+  }
+}
+
+typedef struct stored_file {
+  char name[NAME_ROOM];
+  uint64_t size;
+  int64_t used_ns;
+} stored_file;
+
+/* Entries, and what a killed writer left of one. The folder may hold other files too. */
+static bool is_ours(const char *name) {
+  return strspn(name, "0123456789abcdef") == KEY_DIGITS && strlen(name) < NAME_ROOM &&
+         strncmp(name + KEY_DIGITS, SUFFIX, strlen(SUFFIX)) == 0;
+}
+
+static stored_file *list_files(DIR *folder, size_t *count) {
+  stored_file *files = NULL;
+  size_t capacity = 0;
+  struct stat status;
+  for (struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
+    if (!is_ours(entry->d_name) || fstatat(dirfd(folder), entry->d_name, &status, 0) != 0)
+      continue;
+    if (*count == capacity) {
+      capacity = 2 * capacity + 256;
+      stored_file *grown = realloc(files, capacity * sizeof *files);
+      if (!grown)
+        break;
+      files = grown;
+    }
+    stored_file *file = &files[(*count)++];
+    memcpy(file->name, entry->d_name, strlen(entry->d_name) + 1);
+    file->size = (uint64_t)status.st_size;
+    file->used_ns = (int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+  }
+  return files;
+}
+
+static int newest_first(const void *a, const void *b) {
+  int64_t first = ((const stored_file *)a)->used_ns, second = ((const stored_file *)b)->used_ns;
+  return (first < second) - (first > second);
+}
+
+static void enforce_limit(const disk_cache *cache) {
+  DIR *folder = opendir(cache->folder);
+  if (!folder)
+    return;
+  size_t count = 0;
+  stored_file *files = list_files(folder, &count);
+  if (files) {
+    qsort(files, count, sizeof *files, newest_first);
+    uint64_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+      total += files[i].size;
+      if (total > cache->limit)
+        unlinkat(dirfd(folder), files[i].name, 0);
+    }
+  }
+  free(files);
+  closedir(folder);
+}
+
+void disk_cache_store(const disk_cache *cache, cache_key key, const unsigned char *data,
+                      size_t size) {
+  if (!*cache->folder)
+    return;
+  char path[PATH_ROOM], unfinished[PATH_ROOM];
+  entry_path(path, cache, key, "");
+  entry_path(unfinished, cache, key, ".XXXXXX");
+  make_folders(cache);
+  int file = mkstemp(unfinished);
+  if (file < 0)
+    return;
+  header head = header_for(key, data, size);
+  bool whole =
+      write(file, &head, sizeof head) == sizeof head && write(file, data, size) == (ssize_t)size;
+  if (close(file) != 0 || !whole || rename(unfinished, path) != 0)
+    unlink(unfinished);
+  enforce_limit(cache);
+}

@@ -1,0 +1,160 @@
+/* Collecting a launch's definitions and arguments, and queueing it. */
+#include "runtime/launch.h"
+
+#include "common/fault.h"
+#include "core/scalar.h"
+#include "runtime/programs.h"
+
+#include <string.h>
+
+void launch_begin(launch *kernel, op_call *call, const char *name, int group) {
+  /* The arrays are large and stay unset. */
+  memset(kernel, 0, offsetof(launch, definitions));
+  kernel->call = call;
+  kernel->name = name;
+  kernel->group = group;
+  define_number(kernel, "GROUP", group);
+}
+
+static void define(launch *kernel, definition added) {
+  if (kernel->definition_count < MOST_DEFINITIONS)
+    kernel->definitions[kernel->definition_count++] = added;
+  else
+    kernel->overflowed = true;
+}
+
+void define_number(launch *kernel, const char *name, int64_t number) {
+  define(kernel, (definition){name, NULL, number});
+}
+
+void define_text(launch *kernel, const char *name, const char *text) {
+  define(kernel, (definition){name, text, 0});
+}
+
+void define_dtype(launch *kernel, const char *name, clops_dtype dtype) {
+  kernel->needs_fp64 |= dtype == CLOPS_F64;
+  define_text(kernel, name, clops_dtype_name(dtype));
+}
+
+void launch_index_reaches(launch *kernel, int64_t number) {
+  /* The margin lets a kernel step past the end before it compares. */
+  kernel->needs_wide_index |= number > INT32_MAX - (1 << 26);
+}
+
+void pass_bytes(launch *kernel, const void *data, size_t size) {
+  if (kernel->argument_count == MOST_ARGUMENTS || size > ARGUMENT_BYTES - kernel->bytes_used) {
+    kernel->overflowed = true;
+    return;
+  }
+  memcpy(kernel->argument_bytes + kernel->bytes_used, data, size);
+  kernel->argument_sizes[kernel->argument_count++] = size;
+  kernel->bytes_used += (size + 7) / 8 * 8;
+}
+
+void pass_long(launch *kernel, int64_t number) {
+  PASS(kernel, number);
+}
+
+void pass_tensor(launch *kernel, const clops_tensor *tensor) {
+  cl_mem memory = tensor && tensor->buffer ? tensor->buffer->memory : NULL;
+  pass_bytes(kernel, &memory, sizeof(cl_mem));
+  pass_long(kernel, memory ? tensor->offset : 0);
+  if (tensor)
+    launch_index_reaches(kernel, larger(element_count(tensor), element_span(tensor)));
+}
+
+void pass_number(launch *kernel, clops_dtype dtype, clops_scalar number) {
+  clops_dtype computed = dtype_computed_as(dtype);
+  int64_t bits = scalar_bits(number, computed).as.integer;
+  pass_bytes(kernel, &bits, clops_dtype_size(computed));
+}
+
+void pass_fault(launch *kernel) {
+  const op_call *call = kernel->call;
+  cl_mem memory = call->context ? call->context->fault : NULL;
+  fault_origin origin = {{0}};
+  memcpy(origin.name, call->name, strnlen(call->name, sizeof origin.name));
+  pass_bytes(kernel, &memory, sizeof(cl_mem));
+  PASS(kernel, origin);
+  kernel->may_fault = true;
+}
+
+divisor divisor_of(int64_t value) {
+  divisor result = {.value = larger(value, 1)};
+  if (value > INT32_MAX) { /* Only wide indices reach it, and they divide plainly. */
+    result.shift = 31;
+    return result;
+  }
+  while ((int64_t)1 << result.shift < result.value)
+    result.shift++;
+  int64_t excess = ((int64_t)1 << result.shift) - result.value;
+  result.multiplier = (uint32_t)((excess << 32) / result.value + 1);
+  return result;
+}
+
+void pass_walk(launch *kernel, const clops_tensor *tensor) {
+  axis axes[CLOPS_MAX_RANK];
+  axes[0] = (axis){{.value = 1}, 0};
+  for (int i = 0, dim = tensor->rank - 1; dim >= 0; i++, dim--)
+    axes[i] = (axis){divisor_of(tensor->shape[dim]), tensor->stride[dim]};
+  pass_bytes(kernel, axes, (size_t)larger(tensor->rank, 1) * sizeof *axes);
+}
+
+static clops_status set_arguments(const launch *kernel, cl_kernel built) {
+  const unsigned char *bytes = kernel->argument_bytes;
+  for (int i = 0; i < kernel->argument_count; i++) {
+    size_t size = kernel->argument_sizes[i];
+    cl_int code = clSetKernelArg(built, (cl_uint)i, size, bytes);
+    if (code != CL_SUCCESS)
+      return FAILURE(CLOPS_ERROR_DRIVER, "argument %d of the kernel %s: OpenCL error %d", i,
+                     kernel->name, code);
+    bytes += (size + 7) / 8 * 8;
+  }
+  return CLOPS_OK;
+}
+
+static clops_status enqueue(clops_context *context, const launch *kernel, int64_t groups) {
+  cl_kernel built = NULL;
+  TRY(programs_get(context, kernel, &built));
+  if (kernel->call->mode != CALL_RUN)
+    return CLOPS_OK;
+  profiled_launch *profiled = NULL;
+  TRY(profile_reserve(context, &profiled));
+  TRY(set_arguments(kernel, built));
+  size_t local = (size_t)kernel->group, global = local * (size_t)groups;
+  cl_event event = NULL, *wanted = profiled ? &event : NULL;
+  cl_int code =
+      clEnqueueNDRangeKernel(context->queue, built, 1, NULL, &global, &local, 0, NULL, wanted);
+  if (driver_lacked_memory(code)) { /* Some drivers allocate a buffer at its first use. */
+    pool_trim(context);
+    code = clEnqueueNDRangeKernel(context->queue, built, 1, NULL, &global, &local, 0, NULL, wanted);
+  }
+  if (code != CL_SUCCESS) {
+    clops_status status = driver_status(code, "clEnqueueNDRangeKernel");
+    error_add_context(kernel->name);
+    return status;
+  }
+  if (profiled) {
+    *profiled = (profiled_launch){kernel->call->name, kernel->name, event};
+    context->profile.count++;
+  }
+  context->may_have_faulted |= kernel->may_fault;
+  context->statistics.launches++;
+  return CLOPS_OK;
+}
+
+clops_status launch_run(launch *kernel, int64_t groups) {
+  const op_call *call = kernel->call;
+  if (groups == 0 || call->mode == CALL_SHAPES)
+    return CLOPS_OK;
+  launch_index_reaches(kernel, groups * kernel->group);
+  define_number(kernel, "WIDE_INDEX", kernel->needs_wide_index);
+  if (kernel->overflowed)
+    return FAILURE(CLOPS_ERROR_UNSUPPORTED, "the kernel %s has too many arguments", kernel->name);
+  if (kernel->needs_fp64 && !(call->device->info.features & CLOPS_FEATURE_FP64))
+    return FAILURE(CLOPS_ERROR_UNSUPPORTED, "%s has no f64 arithmetic", call->device->info.name);
+  pthread_mutex_lock(&call->context->lock);
+  clops_status status = enqueue(call->context, kernel, groups);
+  pthread_mutex_unlock(&call->context->lock);
+  return status;
+}

@@ -1,0 +1,63 @@
+/* Recording the launches' events, and reading their times. */
+#include "runtime/context.h"
+
+#include <stdlib.h>
+
+clops_status clops_profile_start(clops_context *context) {
+  REQUIRE_POINTER(context);
+  REQUIRE(context->can_profile, "the context was made without CLOPS_CONTEXT_PROFILING");
+  pthread_mutex_lock(&context->lock);
+  context->profile.recording = true;
+  pthread_mutex_unlock(&context->lock);
+  return CLOPS_OK;
+}
+
+clops_status profile_reserve(clops_context *context, profiled_launch **entry) {
+  struct profile *profile = &context->profile;
+  *entry = NULL;
+  if (!profile->recording)
+    return CLOPS_OK;
+  if (profile->count == profile->capacity) {
+    size_t capacity = 2 * profile->capacity + 64;
+    profiled_launch *launches = realloc(profile->launches, capacity * sizeof *launches);
+    if (!launches)
+      return OUT_OF_HOST_MEMORY();
+    profile->launches = launches;
+    profile->capacity = capacity;
+  }
+  *entry = &profile->launches[profile->count];
+  return CLOPS_OK;
+}
+
+void profile_free(struct profile *profile) {
+  for (size_t i = 0; i < profile->count; i++)
+    clReleaseEvent(profile->launches[i].event);
+  free(profile->launches);
+}
+
+static clops_status show(const struct profile *profile, clops_profile_visitor *visit, void *user) {
+  if (profile->count > 0)
+    TRY(DRIVER(clWaitForEvents, 1, &profile->launches[profile->count - 1].event));
+  for (size_t i = 0; visit && i < profile->count; i++) {
+    const profiled_launch *launched = &profile->launches[i];
+    clops_profile_record record = {.op = launched->op, .kernel = launched->kernel};
+    TRY(DRIVER(clGetEventProfilingInfo, launched->event, CL_PROFILING_COMMAND_START,
+               sizeof record.start_ns, &record.start_ns, NULL));
+    TRY(DRIVER(clGetEventProfilingInfo, launched->event, CL_PROFILING_COMMAND_END,
+               sizeof record.end_ns, &record.end_ns, NULL));
+    visit(&record, user);
+  }
+  return CLOPS_OK;
+}
+
+clops_status clops_profile_stop(clops_context *context, clops_profile_visitor *visit, void *user) {
+  REQUIRE_POINTER(context);
+  pthread_mutex_lock(&context->lock);
+  struct profile profile = context->profile;
+  context->profile = (struct profile){0};
+  pthread_mutex_unlock(&context->lock);
+  REQUIRE(profile.recording, "clops_profile_start was not called");
+  clops_status status = show(&profile, visit, user);
+  profile_free(&profile);
+  return status == CLOPS_OK ? context_collect_fault(context) : status;
+}

@@ -1,0 +1,79 @@
+/* Overriding tunables and device limits from text. */
+#include "runtime/tuning.h"
+
+#include "core/error.h"
+#include "core/integers.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ENTRY(name) extern const tunable tunable_##name;
+#include "tunables.inc"
+#undef ENTRY
+
+static const tunable as_gpu = {"as_gpu", 0, 0, 0, 1, false};
+static const tunable compute_units = {"compute_units", 0, 0, 1, 4096, false};
+static const tunable max_group_size = {"max_group_size", 0, 0, 64, 1024, true};
+static const tunable local_memory = {"local_memory", 0, 0, 32 << 10, 1 << 20, false};
+static const tunable fp64 = {"fp64", 0, 0, 0, 1, false};
+
+#define ENTRY(name) &tunable_##name,
+static const tunable *const tunables[] = {
+#include "tunables.inc"
+    &as_gpu, &compute_units, &max_group_size, &local_memory, &fp64};
+#undef ENTRY
+
+int64_t tuned_value(const device *target, const tunable *choice) {
+  for (int i = target->override_count - 1; i >= 0; i--)
+    if (target->overrides[i].tunable == choice)
+      return target->overrides[i].value;
+  return target->gpu_shapes ? choice->for_gpu : choice->for_cpu;
+}
+
+static clops_status set(device *target, const tunable *choice, int64_t value) {
+  REQUIRE(value >= choice->least && value <= choice->most &&
+              (!choice->power_of_two || value == power_of_two_above(value)),
+          "tuning: %s is %" PRId64 ", but must be %sfrom %" PRId64 " to %" PRId64, choice->name,
+          value, choice->power_of_two ? "a power of two " : "", choice->least, choice->most);
+  REQUIRE(target->override_count < MOST_OVERRIDES, "tuning: over %d settings", MOST_OVERRIDES);
+  clops_device_info *info = &target->info;
+  if (choice == &as_gpu)
+    target->gpu_shapes = value;
+  else if (choice == &compute_units)
+    info->compute_units = (uint64_t)value;
+  else if (choice == &max_group_size)
+    info->max_group_size = (uint64_t)smaller(value, (int64_t)info->max_group_size);
+  else if (choice == &local_memory)
+    info->local_memory = (uint64_t)smaller(value, (int64_t)info->local_memory);
+  else if (choice == &fp64)
+    info->features &= value ? ~0U : ~(uint32_t)CLOPS_FEATURE_FP64;
+  else
+    target->overrides[target->override_count++] = (struct override){choice, value};
+  return CLOPS_OK;
+}
+
+static const tunable *find(const char *name, size_t length) {
+  for (size_t i = 0; i < COUNT_OF(tunables); i++)
+    if (strncmp(tunables[i]->name, name, length) == 0 && !tunables[i]->name[length])
+      return tunables[i];
+  return NULL;
+}
+
+clops_status tuning_apply(device *target, const char *settings) {
+  while (*(settings += strspn(settings, ", "))) {
+    size_t length = strcspn(settings, "=, ");
+    const tunable *choice = find(settings, length);
+    REQUIRE(choice, "tuning: nothing is called \"%.*s\"", (int)length, settings);
+    REQUIRE(settings[length] == '=', "tuning: write %s=NUMBER", choice->name);
+    const char *digits = settings + length + 1;
+    char *end = NULL;
+    errno = 0;
+    int64_t value = strtoll(digits, &end, 10);
+    REQUIRE(end > digits && !errno && strchr(", ", *end), "tuning: %s needs a whole number",
+            choice->name);
+    TRY(set(target, choice, value));
+    settings = end;
+  }
+  return CLOPS_OK;
+}

@@ -1,0 +1,29 @@
+/*
+ * Work shapes and thresholds as data. An engine declares each, at the start of a line, as
+ * TUNABLE(name, value for GPUs, value for CPUs, least, most), and reads it with TUNED. Every value
+ * in the range must give right results, since users may set them.
+ */
+#ifndef RUNTIME_TUNING_H
+#define RUNTIME_TUNING_H
+
+#include "runtime/device.h"
+
+typedef struct tunable {
+  const char *name;
+  int64_t for_gpu, for_cpu, least, most;
+  bool power_of_two;
+} tunable;
+
+#define TUNABLE(name, ...) const tunable tunable_##name = {#name, __VA_ARGS__, false}
+#define POWER_OF_TWO_TUNABLE(name, ...) const tunable tunable_##name = {#name, __VA_ARGS__, true}
+#define TUNED(call, name) tuned_value((call)->device, &tunable_##name)
+
+int64_t tuned_value(const device *target, const tunable *choice);
+
+/*
+ * Applies "name=value,...". Beside tunables it takes as_gpu and compute_units, and can lower
+ * max_group_size, local_memory and fp64, so that one device can stand in for another.
+ */
+clops_status tuning_apply(device *target, const char *settings);
+
+#endif
