@@ -16,7 +16,7 @@ set_target_properties(clops_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VI
                                                                             hidden)
 target_include_directories(clops_objects PUBLIC ${PROJECT_SOURCE_DIR}/include . ${generated}
                                                 ${PROJECT_SOURCE_DIR}/cl)
-target_link_libraries(clops_objects PUBLIC OpenCL::OpenCL Threads::Threads m)
+target_link_libraries(clops_objects PUBLIC OpenCL::OpenCL Threads::Threads m ${CMAKE_DL_LIBS})
 
 add_library(clops SHARED)
 target_link_libraries(clops PRIVATE clops_objects)

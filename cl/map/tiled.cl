@@ -1,0 +1,56 @@
+/*
+ * A pointwise expression over a batch of matrices, where the output runs along the rows and the
+ * staged inputs run down the columns. These pass through a tile in local memory, so that both are
+ * accessed in their own order.
+ */
+#include "map/operands.cl"
+
+#define TILE (TILE_ROWS * TILE_COLUMNS)
+
+/* A padding of one word spreads a column over the banks. */
+#define RESERVE_staged(x, T, AS, access, rank)                                                     \
+  local T x##_tile[TILE_ROWS][TILE_COLUMNS + (sizeof(T) < 4 ? 4 / sizeof(T) : 1)];
+#define RESERVE_tensor(...)
+#define RESERVE_counter(...)
+#define RESERVE_number(...)
+
+/* Places past the edge repeat it, which keeps branches from holding up the loads. */
+#define STAGE_staged(x, T, AS, access, rank)                                                       \
+  {                                                                                                \
+    global const T *origin = x##_data + x##_data_offset + OFFSET_OF(x##_walk, corner);             \
+    index_t stride = x##_walk.axes[0].stride;                                                      \
+    UNROLL                                                                                         \
+    for (int step = 0; step < TILE / GROUP; step++) {                                              \
+      uint place = step * GROUP + LOCAL_ID;                                                        \
+      int row = place % TILE_ROWS, column = place / TILE_ROWS;                                     \
+      x##_tile[row][column] = origin[min(row, height - 1) + min(column, width - 1) * stride];      \
+    }                                                                                              \
+  }
+#define STAGE_tensor(...)
+#define STAGE_counter(...)
+#define STAGE_number(...)
+
+KERNEL map_tiled(long rows, long columns, divisor tiles_down, divisor tiles_across,
+                 OUTPUT(OUT, out), WALK(OUT_RANK) out_walk EACH_INPUT(PARAMETER)) {
+  EACH_INPUT(RESERVE)
+  OPEN(out);
+  index_t matrix = GROUP_ID;
+  index_t left = take_digit(&matrix, tiles_across) * TILE_COLUMNS;
+  index_t top = take_digit(&matrix, tiles_down) * TILE_ROWS;
+  index_t corner = (matrix * (index_t)rows + top) * (index_t)columns + left;
+  int height = min((index_t)rows - top, (index_t)TILE_ROWS);
+  int width = min((index_t)columns - left, (index_t)TILE_COLUMNS);
+
+  EACH_INPUT(STAGE)
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  for (uint place = LOCAL_ID * VECTOR; place < TILE; place += GROUP * VECTOR) {
+    int row = place / TILE_COLUMNS, column = place % TILE_COLUMNS;
+    if (row < height && column < width) {
+      index_t first = corner + row * (index_t)columns + column;
+      VALUE(OUT) results[VECTOR];
+      EVALUATE(results, first, VECTOR);
+      STORE(OUT, out + OFFSET_OF(out_walk, first), results, VECTOR);
+    }
+  }
+}

@@ -1,0 +1,67 @@
+/*
+ * Declaring an operator. At the start of a line,
+ *
+ *   OPERATOR(cumsum, "aten.cumsum.default", REALS, (TENSOR, self), (INT, dim),
+ *            (DTYPE_OR_NONE, dtype, NONE), (RESULT, out)) { ... }
+ *
+ * defines the typed function clops_cumsum, which the compiler holds to its public prototype, and
+ * the by-name entry, which the build collects. Both reach the body through one dispatcher. The body
+ * gets `call` and the parameters (see parameter.h), with kinds checked, defaults filled in, tensors
+ * known to lie within their buffers, and the first tensor's dtype known to be in the given set.
+ */
+#ifndef DISPATCH_OPERATOR_H
+#define DISPATCH_OPERATOR_H
+
+#include "dispatch/each.h"
+#include "dispatch/parameter.h"
+#include "runtime/call.h"
+
+#include <clops/clops.h>
+
+enum { MOST_PARAMETERS = 28 };
+
+struct clops_operator {
+  const char *name;
+  uint32_t dtypes;
+  const parameter *parameters; /* The arguments, then the results. */
+  size_t parameter_count;
+  clops_status (*body)(op_call *call, const entry *entries);
+};
+
+/* Checks a call, whose entries it completes, and runs the body. */
+clops_status dispatch(const clops_operator *op, clops_context *context, call_mode mode,
+                      entry *entries);
+
+static inline bool is_result(const parameter *which) {
+  return which->role >= ROLE_RESULT;
+}
+
+/* clang-format off */
+#define AS_TYPED(at, name, fallback, typed, inner, ...) DECLARE_##typed(name)
+#define AS_PACKED(at, name, fallback, typed, inner, ...) PACK_##typed(name),
+#define AS_INNER(at, name, fallback, typed, inner, ...) DECLARE_##inner(name)
+#define AS_UNPACKED(at, name, fallback, typed, inner, ...) UNPACK_##inner(entries[at])
+#define AS_DESCRIBED(at, name, fallback, typed, inner, kinds, flags, role) \
+  {{#name, kinds, flags, DEFAULT_##fallback}, role},
+
+/* An operator without a typed function, for a name that PyTorch has dropped. */
+#define BY_NAME_OPERATOR(id, aten_name, dtypes, ...)                                               \
+  static clops_status id##_body(op_call *call EACH_PARAMETER(AS_INNER, __VA_ARGS__));                 \
+  static clops_status id##_unpack(op_call *call, const entry *entries) {                              \
+    return id##_body(call EACH_PARAMETER(AS_UNPACKED, __VA_ARGS__));                               \
+  }                                                                                                \
+  static const parameter id##_parameters[] = {EACH_PARAMETER(AS_DESCRIBED, __VA_ARGS__)};          \
+  const clops_operator operator_##id = {aten_name, dtypes, id##_parameters,                        \
+                                        COUNT_OF(id##_parameters), id##_unpack};                   \
+  static clops_status id##_body(op_call *call EACH_PARAMETER(AS_INNER, __VA_ARGS__))
+
+#define OPERATOR(id, aten_name, dtypes, ...)                                                       \
+  extern const clops_operator operator_##id;                                                       \
+  clops_status clops_##id(clops_context *context EACH_PARAMETER(AS_TYPED, __VA_ARGS__)) {          \
+    entry entries[] = {EACH_PARAMETER(AS_PACKED, __VA_ARGS__)};                                    \
+    return dispatch(&operator_##id, context, CALL_RUN, entries);                                   \
+  }                                                                                                \
+  BY_NAME_OPERATOR(id, aten_name, dtypes, __VA_ARGS__)
+/* clang-format on */
+
+#endif
