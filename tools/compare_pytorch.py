@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -15,25 +16,33 @@ from torch_cases.worker import Worker
 
 ROOT = Path(__file__).resolve().parent.parent
 BENCH_OPTIONS = ("--op", "--sample", "--device", "--max-bytes")
-# Timing this names the device without launching anything.
-PROBE_CASE = "aten._unsafe_view.default\t((T([1], f32), [1]), {})\n"
 
 
-def bench(clops: Path, arguments: list[str], standard_input: str | None = None) -> dict[str, Any]:
+def bench(clops: Path, arguments: list[str]) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "bench.json"
         command = [str(clops), "bench", *arguments, "--json", str(output)]
-        status = subprocess.run(
-            command, input=standard_input, text=True, stdout=subprocess.DEVNULL, check=False
-        ).returncode
+        status = subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode
         # Status 1 means that some cases did not run, and the report counts those.
         if status not in (0, 1) or not output.exists():
             raise ChildProcessError(f"clops bench ended with status {status}")
         return dict(json.loads(output.read_text()))
 
 
+def chosen_device(clops: Path, selectors: list[str]) -> dict[str, Any]:
+    """The device that bench will use, known before any time is spent on the wrong one."""
+    environment = {**os.environ, "CLOPS_DEVICE": selectors[-1]} if selectors else None
+    listing = subprocess.run(
+        [clops, "devices", "--json"], env=environment, stdout=subprocess.PIPE, check=True
+    )
+    for device in json.loads(listing.stdout):
+        if device["default"]:
+            return dict(device)
+    raise ChildProcessError("libclops has no such device")
+
+
 def require_same_device(ours: dict[str, Any], theirs: dict[str, str]) -> None:
-    both_cpu = ours["type"].lower() == "cpu" and theirs["name"] == "cpu"
+    both_cpu = ours["type"] == "CPU" and theirs["name"] == "cpu"
     if not both_cpu and ours["name"] != theirs["name"]:
         sys.exit(
             f"compare_pytorch: libclops runs on {ours['name']} and PyTorch on {theirs['name']}; "
@@ -41,16 +50,17 @@ def require_same_device(ours: dict[str, Any], theirs: dict[str, str]) -> None:
         )
 
 
-def forwarded(options: argparse.Namespace, *names: str) -> list[str]:
-    return [word for name in names for value in getattr(options, name) for word in (name, value)]
+def forwarded(options: argparse.Namespace) -> list[str]:
+    pairs = [(name, value) for name in BENCH_OPTIONS for value in getattr(options, name)]
+    return [word for pair in pairs for word in pair]
 
 
 def measure(options: argparse.Namespace) -> dict[str, Any]:
+    device = chosen_device(options.clops, getattr(options, "--device"))
     worker = Worker(options.torch_device)
-    selector = forwarded(options, "--device")
-    require_same_device(bench(options.clops, ["-", *selector], PROBE_CASE)["device"], worker.device)
+    require_same_device(device, worker.device)
     start = time.monotonic()
-    run = bench(options.clops, [*options.paths, *forwarded(options, *BENCH_OPTIONS)])
+    run = bench(options.clops, [*options.paths, *forwarded(options)])
     middle = time.monotonic()
     for case in run["cases"]:
         if case["status"] == "pass":
@@ -85,7 +95,7 @@ def main() -> None:
         run = json.loads(options.load.read_text()) if options.load else measure(options)
         if options.json:
             options.json.write_text(json.dumps(run, separators=(",", ":")) + "\n")
-    except (OSError, json.JSONDecodeError) as error:
+    except (OSError, subprocess.CalledProcessError, json.JSONDecodeError) as error:
         sys.exit(f"compare_pytorch: {error}")
     print_report(run, options.worst)
 

@@ -72,7 +72,8 @@ def make_tensor(spec: TensorSpec, device: str) -> torch.Tensor:
     if spec.data is None:
         flat = torch.empty(spec.extent(), dtype=spec.dtype, device=device)
     elif spec.dtype.is_complex:
-        parts = torch.tensor(spec.data, dtype=spec.dtype.to_real(), device=device)
+        pairs = [value if isinstance(value, list) else [value, 0] for value in spec.data]
+        parts = torch.tensor(pairs, dtype=spec.dtype.to_real(), device=device)
         flat = torch.view_as_complex(parts.reshape(-1, 2))
     else:
         flat = torch.tensor(spec.data, dtype=spec.dtype, device=device)

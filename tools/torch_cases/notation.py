@@ -33,7 +33,7 @@ class NotationError(Exception):
 
 @dataclass
 class TensorSpec:
-    """`T(...)`. `data` is the storage from element 0, with two numbers per complex element."""
+    """`T(...)`. `data` is the storage from element 0, where a complex element may be [re, im]."""
 
     shape: Sequence[int]
     dtype: torch.dtype
