@@ -14,16 +14,18 @@ typedef enum scope { SAME_POSITION, SAME_FROM_END, EVERYWHERE, ALONE, SCOPE_COUN
 
 typedef struct stage {
   bool batch_only;
-  int64_t modulus; /* A size keeps its remainder. */
+  int64_t modulus;      /* A size keeps its remainder. */
+  bool frees_followers; /* A size that follows it may lose its alignment. */
 } stage;
 
 /* Only a size with nothing outside it may keep as little as its parity. */
-enum { PARITY = 2 };
+enum { PARITY = 2, COARSE_CLASSES = ALIGNMENT_CLASSES / 2 };
 
-static const stage stages[] = {{true, PARITY},
-                               {true, ALIGNMENT_CLASSES},
-                               {false, ALIGNMENT_CLASSES},
-                               {false, ALIGNMENT_CLASSES / 2}};
+static const stage stages[] = {{true, PARITY, false},
+                               {true, ALIGNMENT_CLASSES, false},
+                               {false, ALIGNMENT_CLASSES, false},
+                               {false, COARSE_CLASSES, false},
+                               {false, COARSE_CLASSES, true}};
 
 /* How far a window's padding and rounding may move a size from its proportion. */
 enum { MAX_ROUNDING = 3 };
@@ -39,6 +41,7 @@ typedef struct shrinker {
   int64_t *accepted;  /* The sizes of the last step that held. */
   size_t count;
   uint64_t bytes;
+  stage stage;
 } shrinker;
 
 static bool in_group(const shrinker *search, size_t leader, scope reach, size_t index) {
@@ -51,6 +54,13 @@ static bool in_group(const shrinker *search, size_t leader, scope reach, size_t 
   case EVERYWHERE: return true;
   default: return index == leader;
   }
+}
+
+static bool is_outermost_group(const shrinker *search, size_t leader, scope reach) {
+  for (size_t i = 0; i < search->count; i++)
+    if (in_group(search, leader, reach, i) && !search->places[i].is_outermost)
+      return false;
+  return true;
 }
 
 /* Gives `to` to the group's sizes that are now `from`. */
@@ -96,8 +106,9 @@ static bool try_follower(shrinker *search, step first, size_t follower, scope re
     guesses[2 * off + 1] = guesses[0] + off;
     guesses[2 * off + 2] = guesses[0] - off;
   }
+  bool is_free = search->stage.frees_followers || is_outermost_group(search, follower, reach);
   for (size_t i = 0; i < COUNT_OF(guesses); i++) {
-    if (guesses[i] < 2 || guesses[i] >= size)
+    if (guesses[i] < 2 || guesses[i] >= size || (!is_free && (size - guesses[i]) % COARSE_CLASSES))
       continue;
     set_group(search, first.leader, first.reach, first.from, first.to);
     set_group(search, follower, reach, size, guesses[i]);
@@ -117,34 +128,33 @@ static bool try_followers(shrinker *search, step first) {
   return false;
 }
 
-static bool keeps_alignment(const shrinker *search, step first, int64_t modulus) {
-  for (size_t i = 0; modulus == PARITY && i < search->count; i++)
-    if (in_group(search, first.leader, first.reach, i) && !search->places[i].is_outermost)
-      return false;
-  return true;
+static bool keeps_alignment(const shrinker *search, step first) {
+  return search->stage.modulus != PARITY || is_outermost_group(search, first.leader, first.reach);
 }
 
 /* No size becomes 1, which would make a broadcast of it. */
-static bool halve(shrinker *search, size_t leader, int64_t modulus) {
+static bool halve(shrinker *search, size_t leader) {
+  int64_t modulus = search->stage.modulus;
   int64_t size = search->accepted[leader], multiples = size / 2 / modulus;
   step first = {leader, SAME_POSITION, size, size - modulus * (multiples ? multiples : 1)};
   if (first.to < 2)
     return false;
   for (first.reach = 0; first.reach < ALONE; first.reach++) {
-    if (!keeps_alignment(search, first, modulus))
+    if (!keeps_alignment(search, first))
       continue;
     set_group(search, leader, first.reach, first.from, first.to);
     if (judge_trial(search))
       return true;
   }
   for (first.reach = 0; first.reach < ALONE; first.reach++)
-    if (keeps_alignment(search, first, modulus) && try_followers(search, first))
+    if (keeps_alignment(search, first) && try_followers(search, first))
       return true;
   return false;
 }
 
 /* Halves the largest size that can be, until the case fits. Returns whether any could. */
 static bool run_stage(shrinker *search, stage limits, uint64_t max_bytes) {
+  search->stage = limits;
   uint64_t before = search->bytes;
   bool *stuck = allocate(search->count, sizeof *stuck);
   while (search->bytes > max_bytes) {
@@ -155,7 +165,7 @@ static bool run_stage(shrinker *search, stage limits, uint64_t max_bytes) {
         largest = i;
     if (largest == search->count)
       break;
-    stuck[largest] = !halve(search, largest, limits.modulus);
+    stuck[largest] = !halve(search, largest);
   }
   free(stuck);
   return search->bytes < before;
