@@ -30,7 +30,7 @@ INLINE void locate(index_t *offsets, int count, int access, const axis *axes, in
   index_t stride = access == ACCESS_SPLAT || access == ACCESS_TWO_SPLATS ? 0 : axes->stride;
   index_t start = offset_along(axes, rank, first),
           end = offset_along(axes, rank, first + count - 1);
-  index_t left_in_row = (index_t)axes->size.value - take_digit(&(index_t){first}, axes->size);
+  index_t left_in_row = (divide(first, axes->size) + 1) * (index_t)axes->size.value - first;
   UNROLL
   for (int i = 0; i < count; i++)
     if (access == ACCESS_SCATTERED)
