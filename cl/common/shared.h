@@ -2,7 +2,7 @@
 #ifndef COMMON_SHARED_H
 #define COMMON_SHARED_H
 
-#ifdef __OPENCL_VERSION__
+#ifdef __OPENCL_C_VERSION__
 #define int32_t int
 #define uint32_t uint
 #define int64_t long
