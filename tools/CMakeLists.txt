@@ -24,8 +24,9 @@ target_link_libraries(clops_harness PUBLIC clops_static OpenCL::OpenCL Threads::
                                            ${CJSON_LIBRARY} m)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/bench.c)
-  add_executable(clops_cli ${cli_sources})
-  set_target_properties(clops_cli PROPERTIES OUTPUT_NAME clops)
-  target_link_libraries(clops_cli PRIVATE clops_harness)
-endif()
+add_executable(clops_cli ${cli_sources})
+set_target_properties(clops_cli PROPERTIES OUTPUT_NAME clops)
+target_link_libraries(clops_cli PRIVATE clops_harness)
+
+add_executable(clops_with_data with_data.c)
+target_link_libraries(clops_with_data PRIVATE clops_harness)

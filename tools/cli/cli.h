@@ -2,7 +2,7 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
-#include "cases/case.h"
+#include "check/check.h"
 
 #include <cjson/cJSON.h>
 #include <stdio.h>
@@ -84,7 +84,8 @@ typedef void case_runner(cli_run *run, const ready_case *ready, case_record *rec
 
 /*
  * Gives each case to `runner`, under a progress bar on a terminal; prints what went wrong and a
- * summary per operator; writes the JSON file. Returns the exit status.
+ * summary per operator; writes the JSON file. Returns the exit status. Unless the run is timed,
+ * cases run on all cores at once.
  */
 int run_cases(cli_run *run, case_runner *runner, void *user);
 
@@ -97,6 +98,7 @@ void run_close(cli_run *run);
 
 /* Records the library's last error, as `unsupported` or `error` by its status. */
 void record_failure(case_record *record, clops_status status);
+void record_outcome(case_record *record, const check_outcome *outcome);
 
 /* Prints "clops: " and a line on standard error. Returns EXIT_BAD_INPUT. */
 int complain(const char *format, ...) PRINTF_LIKE(1);

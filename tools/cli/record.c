@@ -1,7 +1,9 @@
 /* Takes the cases of a run through a command, and records what became of each. */
+#include "check/workers.h"
 #include "cli/progress.h"
 #include "cli/summary.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 /* A run of so few cases lists them all. */
@@ -10,6 +12,16 @@ enum { FEW_CASES = 20 };
 void record_failure(case_record *record, clops_status status) {
   record->status = status == CLOPS_ERROR_UNSUPPORTED ? RECORD_UNSUPPORTED : RECORD_ERROR;
   problem_set(&record->why, "%s", clops_last_error());
+}
+
+void record_outcome(case_record *record, const check_outcome *outcome) {
+  switch (outcome->verdict) {
+  case VERDICT_PASS: record->status = RECORD_PASS; break;
+  case VERDICT_FAIL: record->status = RECORD_FAIL; break;
+  case VERDICT_UNSUPPORTED: record->status = RECORD_UNSUPPORTED; break;
+  default: record->status = RECORD_ERROR;
+  }
+  record->why = outcome->why;
 }
 
 bool make_ready(const test_case *source, uint64_t max_bytes, ready_case *ready,
@@ -53,9 +65,10 @@ static void describe_result(const cli_run *run, const case_record *record) {
   }
 }
 
-case_record run_case(cli_run *run, const test_case *source, case_runner *runner, void *user) {
+/* Changes nothing of the run, so several threads may do it at once. */
+static case_record make_record(cli_run *run, const test_case *source, case_runner *runner,
+                               void *user) {
   case_record record = {.fields = describe_case(source)};
-  cJSON_AddItemToArray(cJSON_GetObjectItem(run->report, "cases"), record.fields);
   ready_case ready;
   if (make_ready(source, run->options->max_bytes, &ready, &record)) {
     record.shrunk = ready.shrunk;
@@ -68,7 +81,17 @@ case_record run_case(cli_run *run, const test_case *source, case_runner *runner,
     case_arguments_free(&ready.bound);
   }
   describe_result(run, &record);
-  run->all_passed &= record.status == RECORD_PASS;
+  return record;
+}
+
+static void add_to_report(cli_run *run, const case_record *record) {
+  cJSON_AddItemToArray(cJSON_GetObjectItem(run->report, "cases"), record->fields);
+  run->all_passed &= record->status == RECORD_PASS;
+}
+
+case_record run_case(cli_run *run, const test_case *source, case_runner *runner, void *user) {
+  case_record record = make_record(run, source, runner, user);
+  add_to_report(run, &record);
   return record;
 }
 
@@ -79,20 +102,49 @@ static bool deserves_line(const cli_run *run, const test_case *source, const cas
          (record->status != RECORD_PASS && clops_operator_find(source->op, &op) == CLOPS_OK);
 }
 
-int run_cases(cli_run *run, case_runner *runner, void *user) {
-  case_record *records = allocate(run->cases.count, sizeof *records);
-  progress bar = progress_start(run->cases.count);
-  for (size_t i = 0; i < run->cases.count; i++) {
-    const test_case *source = &run->cases.cases[i];
-    progress_show(&bar, i, source->op);
-    records[i] = run_case(run, source, runner, user);
-    if (deserves_line(run, source, &records[i])) {
-      progress_clear(&bar);
-      print_record(run->notes, source, &records[i]);
+typedef struct case_queue {
+  cli_run *run;
+  case_runner *runner;
+  void *user;
+  pthread_mutex_t lock; /* Of all below, and of the report. */
+  case_record *records;
+  size_t reported; /* Cases end in any order, and are reported in the list's. */
+  progress bar;
+} case_queue;
+
+static void take_case(size_t index, void *user) {
+  case_queue *queue = user;
+  cli_run *run = queue->run;
+  case_record record = make_record(run, &run->cases.cases[index], queue->runner, queue->user);
+  pthread_mutex_lock(&queue->lock);
+  queue->records[index] = record;
+  while (queue->reported < run->cases.count && queue->records[queue->reported].fields) {
+    const test_case *source = &run->cases.cases[queue->reported];
+    const case_record *next = &queue->records[queue->reported++];
+    add_to_report(run, next);
+    if (deserves_line(run, source, next)) {
+      progress_clear(&queue->bar);
+      print_record(run->notes, source, next);
     }
+    progress_show(&queue->bar, queue->reported, source->op);
   }
-  progress_clear(&bar);
-  print_summary(run, records, progress_seconds(&bar));
-  free(records);
+  pthread_mutex_unlock(&queue->lock);
+}
+
+int run_cases(cli_run *run, case_runner *runner, void *user) {
+  case_queue queue = {.run = run,
+                      .runner = runner,
+                      .user = user,
+                      .lock = PTHREAD_MUTEX_INITIALIZER,
+                      .records = allocate(run->cases.count, sizeof(case_record)),
+                      .bar = progress_start(run->cases.count)};
+  if (run->is_timed)
+    for (size_t i = 0; i < run->cases.count; i++)
+      take_case(i, &queue);
+  else
+    run_on_all_cores(run->cases.count, take_case, &queue);
+  progress_clear(&queue.bar);
+  print_summary(run, queue.records, progress_seconds(&queue.bar));
+  free(queue.records);
   return run_finish(run);
 }

@@ -1,0 +1,100 @@
+/* Runs the suites that the arguments name, or all of them. */
+#include "testing.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ENTRY(name) void add_suite_##name(TCase *group);
+#include "suites.inc"
+#undef ENTRY
+
+static const struct {
+  const char *name;
+  void (*add)(TCase *group);
+} suites[] = {
+#define ENTRY(name) {#name, add_suite_##name},
+#include "suites.inc"
+#undef ENTRY
+};
+
+static harness *own_tuning, *gpu_tuning;
+
+static harness *open_harness(const char *tuning) {
+  clops_context_options options = {.size = sizeof options, .tuning = tuning};
+  clops_device_info device = {.size = sizeof device};
+  clops_context *context = NULL;
+  ASSERT_OK(clops_context_create(&options, &context));
+  ASSERT_OK(clops_context_device(context, &device));
+  printf("Device: %s%s%s\n", device.name, tuning ? ", " : "", tuning ? tuning : "");
+  return harness_create(context);
+}
+
+static void close_harness(harness *tools) {
+  clops_context *context = tools ? harness_context(tools) : NULL;
+  harness_free(tools);
+  clops_context_release(context);
+}
+
+harness *test_harness(void) {
+  if (!own_tuning)
+    own_tuning = open_harness(NULL);
+  return own_tuning;
+}
+
+harness *test_harness_as_gpu(void) {
+  if (!gpu_tuning)
+    gpu_tuning = open_harness("as_gpu=1,compute_units=16");
+  return gpu_tuning;
+}
+
+clops_context *test_context(void) {
+  return harness_context(test_harness());
+}
+
+static bool add_suites(SRunner *runner, const char *name) {
+  bool is_found = false;
+  for (size_t i = 0; i < COUNT_OF(suites); i++) {
+    if (name && strcmp(name, suites[i].name) != 0)
+      continue;
+    Suite *suite = suite_create(suites[i].name);
+    TCase *group = tcase_create(suites[i].name);
+    suites[i].add(group);
+    suite_add_tcase(suite, group);
+    srunner_add_suite(runner, suite);
+    is_found = true;
+  }
+  return is_found;
+}
+
+static int list_suites(const char *unknown) {
+  fprintf(stderr, "There is no suite '%s'. The suites are:\n", unknown);
+  for (size_t i = 0; i < COUNT_OF(suites); i++)
+    fprintf(stderr, "  %s\n", suites[i].name);
+  return 2;
+}
+
+int main(int argc, char **argv) {
+  /* The user's caches stay clean, and PoCL builds a kernel once rather than per group size. */
+  setenv("CLOPS_CACHE_DIR", BUILD_FOLDER "/kernel-cache", 0);
+  setenv("POCL_CACHE_DIR", BUILD_FOLDER "/pocl-cache", 0);
+  setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+  setvbuf(stdout, NULL, _IOLBF, 0);
+
+  SRunner *runner = srunner_create(NULL);
+  int status = 0;
+  if (argc == 1)
+    add_suites(runner, NULL);
+  for (int i = 1; i < argc && status == 0; i++)
+    if (!add_suites(runner, argv[i]))
+      status = list_suites(argv[i]);
+  if (status == 0) {
+    srunner_set_fork_status(runner, CK_NOFORK);
+    srunner_run_all(runner, CK_ENV);
+    status = srunner_ntests_failed(runner) > 0;
+  }
+  srunner_free(runner);
+  close_harness(own_tuning);
+  close_harness(gpu_tuning);
+  return status;
+}

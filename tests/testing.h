@@ -1,0 +1,30 @@
+/*
+ * What every test file needs. A file ends with a line such as `SUITE(pool, reuses, trims)`, which
+ * the build collects; NULL stands for a test that does not apply. All tests run in one process,
+ * since OpenCL does not survive a fork.
+ */
+#ifndef TESTS_TESTING_H
+#define TESTS_TESTING_H
+
+#include "check/harness.h"
+
+#include <check.h>
+
+#define SUITE(name, ...)                                                                           \
+  void add_suite_##name(TCase *group) {                                                            \
+    const TTest *tests[] = {__VA_ARGS__};                                                          \
+    for (size_t i = 0; i < COUNT_OF(tests); i++)                                                   \
+      if (tests[i])                                                                                \
+        tcase_add_test(group, tests[i]);                                                           \
+  }
+
+#define ASSERT_OK(call) ck_assert_msg((call) == CLOPS_OK, "%s: %s", #call, clops_last_error())
+
+/* Shared by all tests, on the device that CLOPS_DEVICE picks. */
+clops_context *test_context(void);
+harness *test_harness(void);
+
+/* On the same device, but with the work shapes that a GPU gets. */
+harness *test_harness_as_gpu(void);
+
+#endif

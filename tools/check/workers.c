@@ -1,0 +1,38 @@
+/* Work on all the host's cores. */
+#include "check/workers.h"
+
+#include "cases/support.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+/* More would only wait for the device, and a container often reports cores that it cannot use. */
+enum { MOST_THREADS = 32 };
+
+typedef struct shared_work {
+  atomic_size_t next_item;
+  size_t item_count;
+  worker_task *task;
+  void *user;
+} shared_work;
+
+static void *take_items(void *argument) {
+  shared_work *work = argument;
+  for (size_t item = work->next_item++; item < work->item_count; item = work->next_item++)
+    work->task(item, work->user);
+  return NULL;
+}
+
+void run_on_all_cores(size_t item_count, worker_task *task, void *user) {
+  shared_work work = {.item_count = item_count, .task = task, .user = user};
+  pthread_t helpers[MOST_THREADS - 1];
+  long cores = sysconf(_SC_NPROCESSORS_ONLN);
+  size_t started = 0;
+  while (started < COUNT_OF(helpers) && (long)started + 1 < cores && started + 1 < item_count &&
+         pthread_create(&helpers[started], NULL, take_items, &work) == 0)
+    started++;
+  take_items(&work);
+  for (size_t i = 0; i < started; i++)
+    pthread_join(helpers[i], NULL);
+}
