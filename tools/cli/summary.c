@@ -117,11 +117,21 @@ static tally print_table(const cli_run *run, const case_record *records) {
   return all;
 }
 
+static void print_programs(const cli_run *run) {
+  clops_statistics counts = {.size = sizeof counts};
+  if (clops_context_statistics(run->context, &counts) == CLOPS_OK)
+    (void)fprintf(
+        run->notes,
+        "Programs: %" PRIu64 " built in %.1f s, %" PRIu64 " loaded from the cache in %.1f s.\n",
+        counts.programs_built, counts.build_seconds, counts.programs_loaded, counts.load_seconds);
+}
+
 void print_summary(const cli_run *run, const case_record *records, double seconds) {
   tally all = print_table(run, records);
   (void)fputs("\n", run->notes);
   if (run->is_timed)
     (void)fputs("Figures are geometric means over the cases that launch a kernel.\n", run->notes);
+  print_programs(run);
   if (all.shrunk)
     (void)fprintf(run->notes, "%zu of %zu cases were shrunk for --max-bytes %" PRIu64 ".\n",
                   all.shrunk, all.cases, run->options->max_bytes);
