@@ -74,7 +74,7 @@ check_outcome check_case(harness *tools, const clops_operator *op, const case_ar
   trial_plan plan = {.tools = tools, .op = op, .options = options};
   case_call query;
   case_call_make(bound, &query);
-  clops_status status = case_call_run(&query, NULL, op);
+  clops_status status = call_for_results(&query, NULL, op);
   check_outcome outcome = status && status != CLOPS_ERROR_UNSUPPORTED
                               ? outcome_of_status(status)
                               : check_queried_case(plan, bound, status ? NULL : &query.results);

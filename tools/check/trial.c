@@ -28,6 +28,13 @@ check_outcome outcome_of_status(clops_status status) {
   return outcome;
 }
 
+clops_status call_for_results(case_call *call, clops_context *context, const clops_operator *op) {
+  clops_status status = case_call_run(call, context, op);
+  if (!clops_operator_result(op, 0))
+    call->results.count = 0;
+  return status;
+}
+
 static bool slot_is_as_declared(const declared_result *declared, const clops_tensor *slot,
                                 size_t slot_number, problem *why) {
   extents shape = extents_of(slot);
@@ -222,7 +229,7 @@ static bool judge_accepts(const trial *run, problem *why) {
 
 static check_outcome call_and_inspect(trial *run) {
   const trial_plan *plan = run->plan;
-  clops_status status = case_call_run(&run->call, harness_context(plan->tools), plan->op);
+  clops_status status = call_for_results(&run->call, harness_context(plan->tools), plan->op);
   harness_note_status(plan->tools, status);
   if (status)
     return outcome_of_status(status);

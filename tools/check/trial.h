@@ -16,6 +16,9 @@ typedef struct trial_plan {
 /* Fills the slots with poison, or its complement. Also counts the elements that hold poison. */
 check_outcome run_trial(const trial_plan *plan, bool inverts_poison, uint64_t *poisoned);
 
+/* case_call_run, except that the `self` which an in-place operator returns is not counted. */
+clops_status call_for_results(case_call *call, clops_context *context, const clops_operator *op);
+
 /* The library's last error. */
 check_outcome outcome_of_status(clops_status status);
 

@@ -2,7 +2,7 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
-#include "check/check.h"
+#include "cases/case.h"
 
 #include <cjson/cJSON.h>
 #include <stdio.h>
@@ -98,7 +98,9 @@ void run_close(cli_run *run);
 
 /* Records the library's last error, as `unsupported` or `error` by its status. */
 void record_failure(case_record *record, clops_status status);
-void record_outcome(case_record *record, const check_outcome *outcome);
+
+struct check_outcome;
+void record_outcome(case_record *record, const struct check_outcome *outcome);
 
 /* Prints "clops: " and a line on standard error. Returns EXIT_BAD_INPUT. */
 int complain(const char *format, ...) PRINTF_LIKE(1);

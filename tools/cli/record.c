@@ -1,4 +1,5 @@
 /* Takes the cases of a run through a command, and records what became of each. */
+#include "check/check.h"
 #include "check/workers.h"
 #include "cli/progress.h"
 #include "cli/summary.h"

@@ -1,4 +1,5 @@
 /* clops replay: checks each case against its host reference. */
+#include "check/check.h"
 #include "cli/cli.h"
 
 /* Some tens of milliseconds of one core. docs/checking.md says what this covers. */
