@@ -5,7 +5,11 @@
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 
-/* Arrays stay in registers only if their functions are inlined and their loops unrolled. */
+/*
+ * Arrays stay in registers only if their functions are inlined and their loops unrolled. Give
+ * UNROLL a bound that is constant before inlining: LLVM may otherwise unroll in part, and then
+ * never again.
+ */
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")

@@ -43,7 +43,6 @@
       uint2 pair = *(space const uint2 *)from;                                                     \
       words[0] = pair.x, words[1] = pair.y;                                                        \
     }                                                                                              \
-    UNROLL                                                                                         \
     for (int i = 0; i < bytes / 16; i++, words += 4) {                                             \
       uint4 quad = ((space const uint4 *)from)[i];                                                 \
       words[0] = quad.x, words[1] = quad.y, words[2] = quad.z, words[3] = quad.w;                  \
@@ -58,7 +57,6 @@
       *(space uint *)to = words[0];                                                                \
     if (bytes == 8)                                                                                \
       *(space uint2 *)to = (uint2)(words[0], words[1]);                                            \
-    UNROLL                                                                                         \
     for (int i = 0; i < bytes / 16; i++, words += 4)                                               \
       ((space uint4 *)to)[i] = (uint4)(words[0], words[1], words[2], words[3]);                    \
   }
@@ -73,7 +71,6 @@ DEFINE_WORD_ACCESS(load_local_words, store_local_words, local)
   }                                                                                                \
   INLINE uint T##_pack(const int *values, int count, int at) {                                     \
     uint word = 0, mask = (1U << 32 / per_word) - 1;                                               \
-    UNROLL                                                                                         \
     for (int i = 0; i < per_word && i < count; i++)                                                \
       word |= (NARROW(T, values[at * per_word + i]) & mask) << i * (32 / per_word);                \
     return word;                                                                                   \

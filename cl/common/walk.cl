@@ -41,7 +41,8 @@ DEFINE_WALK(8);
 INLINE index_t offset_along(const axis *axes, int rank, index_t number) {
   index_t offset = 0;
   UNROLL
-  for (int i = 0; i < rank - 1; i++)
-    offset += take_digit(&number, axes[i].size) * (index_t)axes[i].stride;
+  for (int i = 0; i < 7; i++)
+    if (i < rank - 1)
+      offset += take_digit(&number, axes[i].size) * (index_t)axes[i].stride;
   return offset + number * (index_t)axes[rank - 1].stride;
 }

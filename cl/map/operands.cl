@@ -23,29 +23,25 @@
 #define PARAMETER_counter(x, T, AS, access, rank) , long x##_start, WALK(rank) x##_walk
 #define PARAMETER_number(x, T, AS, access, rank) , VALUE(T) x
 
-/* The offsets of `count` elements from the `first`. Those that nothing reads cost nothing. */
-INLINE void locate(index_t *offsets, int count, int access, const axis *axes, int rank,
-                   index_t first) {
-  bool in_one_row = access <= ACCESS_SPLAT || count == 1;
+/* The offset of element `lane` of the `count` from the `first`. The lanes share most of the work.
+ */
+INLINE index_t locate(int lane, int count, int access, const axis *axes, int rank, index_t first) {
+  if (access == ACCESS_SCATTERED)
+    return offset_along(axes, rank, first + lane);
   index_t stride = access == ACCESS_SPLAT || access == ACCESS_TWO_SPLATS ? 0 : axes->stride;
-  index_t start = offset_along(axes, rank, first),
-          end = offset_along(axes, rank, first + count - 1);
+  index_t in_first_row = offset_along(axes, rank, first) + lane * stride;
+  if (access <= ACCESS_SPLAT || lane == 0)
+    return in_first_row;
+  index_t in_last_row = offset_along(axes, rank, first + count - 1) - (count - 1 - lane) * stride;
   index_t left_in_row = (divide(first, axes->size) + 1) * (index_t)axes->size.value - first;
-  UNROLL
-  for (int i = 0; i < count; i++)
-    if (access == ACCESS_SCATTERED)
-      offsets[i] = offset_along(axes, rank, first + i);
-    else if (in_one_row || i == 0)
-      offsets[i] = start + i * stride;
-    else if (i == count - 1)
-      offsets[i] = end;
-    else
-      offsets[i] = i < left_in_row ? start + i * stride : end - (count - 1 - i) * stride;
+  return lane < count - 1 && lane < left_in_row ? in_first_row : in_last_row;
 }
 
 #define LOCATE(x, access)                                                                          \
   index_t x##_at[COUNT];                                                                           \
-  locate(x##_at, COUNT, access, x##_walk.axes, RANK_OF(x##_walk), first_)
+  UNROLL                                                                                           \
+  for (int i = 0; i < COUNT; i++)                                                                  \
+  x##_at[i] = locate(i, COUNT, access, x##_walk.axes, RANK_OF(x##_walk), first_)
 
 #define FETCH_tensor(x, T, AS, access, rank)                                                       \
   LOCATE(x, access);                                                                               \

@@ -73,7 +73,8 @@ static clops_status gather_operands(plan *loop, const map *job, const clops_tens
     if (job->counters >> i & 1)
       continue;
     REQUIRE(dtype_in(tensor->dtype, REALS), "complex tensors serve only casts, copies and views");
-    loop->widest = (int)larger(loop->widest, dtype_size(tensor->dtype));
+    if (tensor->rank > 0)
+      loop->widest = (int)larger(loop->widest, dtype_size(tensor->dtype));
   }
   return CLOPS_OK;
 }
