@@ -78,27 +78,14 @@ static void coerce_ints(clops_value *value, const clops_parameter *parameter) {
   }
 }
 
-static void coerce_integer(clops_value *value, const clops_parameter *parameter) {
-  int64_t integer = value->as.integer;
-  if (takes(parameter, CLOPS_KIND_INT))
-    *value = clops_int(integer);
-  else if (takes(parameter, CLOPS_KIND_FLOAT))
-    *value = clops_float((double)integer);
-  else if (takes(parameter, CLOPS_KIND_BOOL))
-    *value = clops_bool(integer != 0);
-  else if (takes(parameter, CLOPS_KIND_INTS))
-    *value =
-        (clops_value){CLOPS_KIND_INTS, {.ints = {copy_memory(&integer, 1, sizeof integer), 1}}};
-}
-
-/* Converts as PyTorch's argument parser does. What still does not fit, the library refuses. */
+/* Gives a list its parameter's kind. Numbers stay: the library takes an integer for a float. */
 static void coerce(clops_value *value, const clops_parameter *parameter) {
-  if (takes(parameter, value->kind))
-    return;
-  if (value->kind == CLOPS_KIND_INT || value->kind == CLOPS_KIND_BOOL)
-    coerce_integer(value, parameter);
-  else if (value->kind == CLOPS_KIND_INTS)
+  if (value->kind == CLOPS_KIND_INT && takes(parameter, CLOPS_KIND_INTS)) {
+    clops_ints one = {copy_memory(&value->as.integer, 1, sizeof(int64_t)), 1};
+    *value = (clops_value){CLOPS_KIND_INTS, {.ints = one}};
+  } else if (value->kind == CLOPS_KIND_INTS) {
     coerce_ints(value, parameter);
+  }
 }
 
 /* Copies the argument at `position` to its parameter's place. */

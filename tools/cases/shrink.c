@@ -118,13 +118,21 @@ static bool try_follower(shrinker *search, step first, size_t follower, scope re
   return false;
 }
 
+static bool is_likely_follower(const size_place *leader, const size_place *follower) {
+  return follower->position == NO_POSITION || follower->position == leader->position ||
+         follower->from_end == leader->from_end;
+}
+
 /* Integer arguments come last and are tried first: a convolution loses groups, not their width. */
-static bool try_followers(shrinker *search, step first) {
-  for (size_t follower = search->count; search->count <= MAX_FOLLOWERS && follower-- > 0;)
+static bool try_followers(shrinker *search, step first, bool likely) {
+  for (size_t follower = search->count; search->count <= MAX_FOLLOWERS && follower-- > 0;) {
+    if (in_group(search, first.leader, first.reach, follower) ||
+        is_likely_follower(&search->places[first.leader], &search->places[follower]) != likely)
+      continue;
     for (scope reach = 0; reach < SCOPE_COUNT; reach++)
-      if (!in_group(search, first.leader, first.reach, follower) &&
-          try_follower(search, first, follower, reach))
+      if (try_follower(search, first, follower, reach))
         return true;
+  }
   return false;
 }
 
@@ -147,7 +155,8 @@ static bool halve(shrinker *search, size_t leader) {
       return true;
   }
   for (first.reach = 0; first.reach < ALONE; first.reach++)
-    if (keeps_alignment(search, first) && try_followers(search, first))
+    if (keeps_alignment(search, first) &&
+        (try_followers(search, first, true) || try_followers(search, first, false)))
       return true;
   return false;
 }

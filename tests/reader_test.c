@@ -1,0 +1,189 @@
+/* Case files: their layouts, the ways that people save them, and what is wrong with bad ones. */
+#include "cases/case.h"
+#include "scratch.h"
+#include "testing.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MUL "((T([2, 3], f16), 0.5), {})"
+#define CAST "((T([], f32),), {'device': \"a;b|c\"})"
+#define QUOTED_CAST "\"((T([], f32),), {'device': \"\"a;b|c\"\"})\""
+#define ROW "aten.mul.Tensor\t" MUL "\n"
+#define CAFE "caf\xC3\xA9"
+
+static case_list read_path(const char *path) {
+  case_list list = {0};
+  problem why;
+  ck_assert_msg(case_list_read(&list, path, &why), "%s", why.text);
+  return list;
+}
+
+static case_list read_bytes(const void *bytes, size_t size) {
+  scratch folder = scratch_create();
+  case_list list = read_path(scratch_write_bytes(&folder, "cases", bytes, size));
+  scratch_remove(&folder);
+  return list;
+}
+
+static void expect_case(const test_case *row, const char *op, const char *model, const char *args) {
+  ck_assert_str_eq(row->op, op);
+  ck_assert_str_eq(row->uses[0].model, model);
+  ck_assert_str_eq(row->args, args);
+}
+
+static void expect_both_cases(case_list list) {
+  ck_assert_uint_eq(list.count, 2);
+  expect_case(&list.cases[0], "aten.mul.Tensor", "A/b", MUL);
+  expect_case(&list.cases[1], "aten._to_copy.default", CAFE, CAST);
+  case_list_free(&list);
+}
+
+START_TEST(the_dataset_pages_are_read_whole) {
+  case_list list = read_path(TESTDATA "/dataset-pages");
+  ck_assert_uint_eq(list.count, 500);
+  expect_case(&list.cases[499], "aten._unsafe_view.default", "HuggingFace/OPTForCausalLM",
+              "((T([512, 50272], f16), [4, 128, 50272]), {})");
+  for (size_t i = 0; i < list.count; i++)
+    ck_assert_ptr_nonnull(strchr(list.cases[i].uses[0].model, '/'));
+  case_list_make_distinct(&list);
+  ck_assert_uint_eq(list.count, 381);
+  case_list_sample(&list, 1);
+  ck_assert_uint_eq(list.count, 11);
+  case_list_free(&list);
+}
+END_TEST
+
+static const char *const saved_forms[] = {
+    "aten.mul.Tensor\tA/b\t" MUL "\naten._to_copy.default\t" CAFE "\t" CAST "\n",
+    "\xEF\xBB\xBF"
+    "aten.mul.Tensor,A/b,\"" MUL "\"\r\n\r\n,,\r\naten._to_copy.default," CAFE "," QUOTED_CAST,
+    "aten.mul.Tensor, A/b, " MUL "  \r# a note\raten._to_copy.default, caf\xE9, " CAST " \r",
+    "Cases of aten.mul.Tensor;;\n\nArgs;Note;Used in model;Operator name\n" MUL
+    ";\"two\nlines\";A/b;aten.mul.Tensor\n" QUOTED_CAST ";;" CAFE ";aten._to_copy.default\n",
+    "0 " MUL "  A/b  aten.mul.Tensor\n1 " CAST " " CAFE " aten._to_copy.default\n",
+    "| op | model | args |\n|---|---|---|\n| aten.mul.Tensor | A/b | " MUL
+    " |\n| aten._to_copy.default | " CAFE " | " CAST " |\n",
+    "Datasets:\nargs\nstringlengths\n19\naten.mul.Tensor\n|\nA/b\n|\n" MUL
+    "\n|\nSubsets and Splits\nstringclasses\naten._to_copy.default\n" CAFE "\n" CAST "\nNext\n"};
+
+START_TEST(every_saved_form_gives_the_same_cases) {
+  for (size_t i = 0; i < COUNT_OF(saved_forms); i++) {
+    expect_both_cases(read_bytes(saved_forms[i], strlen(saved_forms[i])));
+  }
+}
+END_TEST
+
+/* Bit 0 of the index chooses the byte order, and bit 1 whether a mark tells it. */
+START_TEST(utf16_is_read) {
+  for (size_t i = 0; i < 4; i++) {
+    const char *latin1 = saved_forms[2];
+    size_t low = i & 1, size = 2;
+    unsigned char bytes[512] = {0};
+    bytes[low] = 0xFF;
+    bytes[1 - low] = 0xFE;
+    for (; *latin1; latin1++, size += 2)
+      bytes[size + low] = (unsigned char)*latin1;
+    size_t start = i & 2;
+    expect_both_cases(read_bytes(bytes + start, size - start));
+  }
+}
+END_TEST
+
+START_TEST(counts_are_summed_per_model) {
+  const char text[] = "uuid;op_name;args;count;model\n"
+                      "a;aten.mul.Tensor;" MUL ";1,200;y\n"
+                      "b;aten.mul.Scalar;" MUL ";0;y\n"
+                      "c;aten.mul.Tensor;" MUL ";3,00;x\n"
+                      "d;aten.mul.Tensor;" MUL ";4.0E+01;y\n";
+  case_list list = read_bytes(text, strlen(text));
+  case_list_make_distinct(&list);
+  ck_assert_uint_eq(list.count, 2);
+  const test_case *first = &list.cases[0];
+  expect_case(first, "aten.mul.Tensor", "x", MUL);
+  ck_assert_uint_eq(first->line, 2);
+  ck_assert_uint_eq(first->use_count, 2);
+  ck_assert_int_eq(first->uses[0].count, 3);
+  ck_assert_int_eq(first->uses[1].count, 1240);
+  ck_assert_int_eq(list.cases[1].uses[0].count, 0);
+  case_list_free(&list);
+}
+END_TEST
+
+START_TEST(a_folder_is_read_in_order_and_names_its_traces) {
+  scratch folder = scratch_create();
+  scratch_path(&folder, "timm_train/");
+  scratch_write(&folder, "timm_train/net_training.txt",
+                "Operator: aten.mul.Tensor\ncnt: 7, " MUL "\n");
+  scratch_write(&folder, "a.tsv", "aten.mul.Scalar\t" MUL "\n");
+  scratch_write(&folder, "README", "aten.broken ((\n");
+  scratch_write(&folder, "answers.jsonl", "{\"args\": \"" MUL "\"}\n");
+  scratch_write(&folder, "notes.txt", "Nothing here.\n");
+  scratch_write(&folder, "cases.parquet", "PAR1");
+  ck_assert_int_eq(symlink("..", scratch_path(&folder, "timm_train/up")), 0);
+  case_list list = read_path(folder.paths[0]);
+  ck_assert_uint_eq(list.count, 2);
+  expect_case(&list.cases[0], "aten.mul.Scalar", "", MUL);
+  expect_case(&list.cases[1], "aten.mul.Tensor", "TIMM/net", MUL);
+  ck_assert_int_eq(list.cases[1].uses[0].count, 7);
+  case_list_free(&list);
+
+  problem why;
+  scratch_write_bytes(&folder, "damaged.tsv", ROW, sizeof ROW);
+  ck_assert(!case_list_read(&list, folder.paths[0], &why));
+  ck_assert_msg(strstr(why.text, "damaged.tsv: this is no text file"), "%s", why.text);
+  case_list_free(&list);
+  scratch_remove(&folder);
+}
+END_TEST
+
+static const char *const bad_files[][2] = {
+    {"", "bad: found no case"},
+    {"PAR1", "pandas.read_parquet"},
+    {ROW "aten.mul.Tensor\t((T([2], f17), 1), {})\n", "bad:2:26: expected a dtype"},
+    {"aten.x," CAFE ",\"((\"\"a\"\", ?), {})\"\n", "bad:1:23: expected a tensor"},
+    {"aten.mul.Tensor\tA/b\n" ROW, "bad:1:1: expected an operator"},
+    {ROW MUL "\n", "bad:2:1: expected an operator"},
+    {ROW "aten.mul.Tensor\n" ROW, "bad:2:1: this operator has no arguments"},
+    {ROW "aten.mul.Tensor\nA/b\n", "bad:2:1: this operator has no arguments"},
+    {ROW "what\tis this\n" ROW, "bad:2:1: this line is no case"},
+    {ROW "aten", "bad:2:1: this line is no case"},
+    {"stringclasses\n" ROW "lost\n" ROW, "bad:3:1: this line is no case"},
+    {"op,args\n," MUL "\n", "bad:2:1: expected an operator's name"},
+    {"op,count,args\naten.x,2.5," MUL "\n", "bad:2:8: expected a whole number"},
+    {"op,count,args\naten.x,1.000," MUL "\n", "bad:2:8: this mark may be for decimals"},
+    {"cnt: 1, " MUL "\n", "bad:1:1: a `cnt:` line needs an `Operator:` line"},
+    {"Operator: aten.x\ncnt: 1, ((T([2, 3", "bad:2:18: expected `]`"}};
+
+START_TEST(a_bad_file_is_explained) {
+  for (size_t i = 0; i < COUNT_OF(bad_files); i++) {
+    scratch folder = scratch_create();
+    case_list list = {0};
+    problem why;
+    ck_assert(!case_list_read(&list, scratch_write(&folder, "bad", bad_files[i][0]), &why));
+    ck_assert_msg(strstr(why.text, bad_files[i][1]), "%s", why.text);
+    case_list_free(&list);
+    scratch_remove(&folder);
+  }
+}
+END_TEST
+
+START_TEST(a_sample_is_evenly_spread) {
+  text_buffer text = {0};
+  for (int i = 0; i < 9; i++)
+    text_printf(&text, "aten.many\t((%d,), {})\n%s", i, i == 5 ? ROW : "");
+  case_list list = read_bytes(text.data, text.length);
+  case_list_sample(&list, 3);
+  const char *const expected[] = {"((1,), {})", "((4,), {})", MUL, "((7,), {})"};
+  ck_assert_uint_eq(list.count, COUNT_OF(expected));
+  for (size_t i = 0; i < COUNT_OF(expected); i++)
+    ck_assert_str_eq(list.cases[i].args, expected[i]);
+  case_list_free(&list);
+  free(text.data);
+}
+END_TEST
+
+SUITE(reader, the_dataset_pages_are_read_whole, every_saved_form_gives_the_same_cases,
+      utf16_is_read, counts_are_summed_per_model, a_folder_is_read_in_order_and_names_its_traces,
+      a_bad_file_is_explained, a_sample_is_evenly_spread)

@@ -1,0 +1,21 @@
+/* A temporary folder for a test's files. */
+#ifndef TESTS_SCRATCH_H
+#define TESTS_SCRATCH_H
+
+#include <stddef.h>
+
+typedef struct scratch {
+  char *paths[16]; /* The folder's own, and then all that is in it. */
+  size_t count;
+} scratch;
+
+scratch scratch_create(void);
+
+/* Each returns a path that lasts until scratch_remove. A name that ends in / makes a folder. */
+const char *scratch_path(scratch *folder, const char *name);
+const char *scratch_write(scratch *folder, const char *name, const char *text);
+const char *scratch_write_bytes(scratch *folder, const char *name, const void *bytes, size_t size);
+
+void scratch_remove(scratch *folder);
+
+#endif
