@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* More would only wait for the device, and a container often reports cores that it cannot use. */
@@ -24,12 +25,18 @@ static void *take_items(void *argument) {
   return NULL;
 }
 
+static long thread_count(void) {
+  const char *setting = getenv("CLOPS_THREADS");
+  long count = setting ? strtol(setting, NULL, 10) : 0;
+  return count > 0 ? count : sysconf(_SC_NPROCESSORS_ONLN);
+}
+
 void run_on_all_cores(size_t item_count, worker_task *task, void *user) {
   shared_work work = {.item_count = item_count, .task = task, .user = user};
   pthread_t helpers[MOST_THREADS - 1];
-  long cores = sysconf(_SC_NPROCESSORS_ONLN);
+  long threads = thread_count();
   size_t started = 0;
-  while (started < COUNT_OF(helpers) && (long)started + 1 < cores && started + 1 < item_count &&
+  while (started < COUNT_OF(helpers) && (long)started + 1 < threads && started + 1 < item_count &&
          pthread_create(&helpers[started], NULL, take_items, &work) == 0)
     started++;
   take_items(&work);

@@ -1,4 +1,4 @@
-/* Work on all the host's cores. */
+/* Work on all the host's cores, or on as many threads as CLOPS_THREADS says. */
 #ifndef CHECK_WORKERS_H
 #define CHECK_WORKERS_H
 
