@@ -30,18 +30,18 @@ static const example examples[] = {
     /* An innermost batch keeps its alignment. */
     {"aten.mul.Tensor", 1, "((T([256, 5], f16, stride=(1, 256)), 2), {})",
      "((T([8, 5], f16, stride=(1, 8)), 2), {})"},
+    /* What fits, has data, or is refused anyway stays. */
+    {"aten.mul.Tensor", 256, "((T([64], f16), 2), {})", NULL},
+    {"aten.mul.Tensor", 256, "((T([64, 64], f16), T([], f16, data=[1])), {})", NULL},
+    {"aten.mul.Tensor", 256, "((T([64, 64], f16), T([32], f16)), {})", NULL},
     /* Tied sizes follow. */
     {"aten._unsafe_view.default", 1 << 19, "((T([4, 128, 12, 64], f16), [512, 768]), {})",
      "((T([2, 128, 12, 64], f16), [256, 768]), {})"},
     {"aten.avg_pool2d_backward.default", 20000,
      "((T([16, 2, 83, 83], f16), T([16, 2, 167, 167], f16), [3, 3], [2, 2], [0, 0], False, False, "
      "None), {})",
-     "((T([2, 2, 11, 11], f16), T([2, 2, 23, 23], f16), [3, 3], [2, 2], [0, 0], False, False, "
-     "None), {})"},
-    /* What fits, has data, or is refused anyway stays. */
-    {"aten.mul.Tensor", 256, "((T([64], f16), 2), {})", NULL},
-    {"aten.mul.Tensor", 256, "((T([64, 64], f16), T([], f16, data=[1])), {})", NULL},
-    {"aten.mul.Tensor", 256, "((T([64, 64], f16), T([32], f16)), {})", NULL}};
+     "((T([2, 2, 11, 19], f16), T([2, 2, 23, 39], f16), [3, 3], [2, 2], [0, 0], False, False, "
+     "None), {})"}};
 
 static const clops_operator *bind_to(const char *name, case_arguments *arguments) {
   const clops_operator *op;

@@ -82,21 +82,20 @@ void split_cells(const char *line, char delimiter, cell_row *row) {
   }
 }
 
-static const char *next_character(cell source, const char *at) {
-  return at + (source.quoted && *at == '"' ? 2 : 1);
+static size_t next_character(cell source, size_t at) {
+  return at + (source.quoted && source.start[at] == '"' ? 2 : 1);
 }
 
 char *cell_text(cell source) {
   char *text = allocate(source.length + 1, 1), *next = text;
-  for (const char *at = source.start; at < source.start + source.length;
-       at = next_character(source, at))
-    *next++ = *at;
+  for (size_t at = 0; at < source.length; at = next_character(source, at))
+    *next++ = source.start[at];
   return text;
 }
 
 const char *cell_position(cell source, size_t offset) {
-  const char *at = source.start;
+  size_t at = 0;
   for (; offset > 0; offset--)
     at = next_character(source, at);
-  return at;
+  return source.start + at;
 }
