@@ -8,7 +8,7 @@ if(NOT CHECK_FOUND)
                       "pkg-config). -DCLOPS_BUILD_TESTS=OFF builds without them.")
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c api/*.c)
 clops_collect(${CMAKE_CURRENT_BINARY_DIR}/suites.inc SUITE ${sources})
 add_executable(clops_tests ${sources} ${CMAKE_CURRENT_BINARY_DIR}/suites.inc)
 target_include_directories(clops_tests PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
@@ -16,6 +16,14 @@ target_compile_definitions(clops_tests PRIVATE TESTDATA="${PROJECT_SOURCE_DIR}/t
                                                BUILD_FOLDER="${PROJECT_BINARY_DIR}")
 target_link_libraries(clops_tests PRIVATE clops_objects clops_harness PkgConfig::CHECK)
 add_dependencies(clops_tests clops_cli)
+
+# Under its second name the mock also passes for NVIDIA's driver.
+foreach(mock no_platforms nvidia-opencl)
+  add_library(${mock} SHARED mocks/no_platforms.c)
+  target_include_directories(${mock} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+  add_dependencies(clops_tests ${mock})
+endforeach()
+set_target_properties(nvidia-opencl PROPERTIES SOVERSION 1)
 
 # Drivers build one program at a time in a process, so it takes several to use several cores.
 set(family_suites answers paths layouts)

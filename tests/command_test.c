@@ -1,5 +1,6 @@
 /* The clops command, run as a user runs it: output, JSON and exit statuses. */
 #include "cases/support.h"
+#include "run_clops.h"
 #include "scratch.h"
 #include "testing.h"
 
@@ -7,49 +8,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 
 #define MUL_ARGS "((T([2], f16, data=[1, 2]), 0.5), {})"
 #define MUL "aten.mul.Tensor\t" MUL_ARGS "\n"
 #define MISSING "aten.no_such.default\t((), {})\n"
 #define REFUSED "aten.mul.Tensor\t((T([2], f16), T([3], f16)), {})\n"
 #define LARGE "aten.mul.Tensor\t((T([4096, 8], f16), 2), {})\n"
-
-enum { MAX_OUTPUT = 1 << 15 };
-
-typedef struct printed {
-  char output[MAX_OUTPUT], errors[MAX_OUTPUT];
-} printed;
-
-static void read_back(const char *path, char text[MAX_OUTPUT]) {
-  FILE *file = fopen(path, "r");
-  ck_assert_ptr_nonnull(file);
-  text[fread(text, 1, MAX_OUTPUT - 1, file)] = '\0';
-  (void)fclose(file);
-}
-
-/* Runs the command with `input` on standard input, and expects an exit status. */
-static printed run_clops(const char *arguments, const char *input, int expected) {
-  scratch folder = scratch_create();
-  const char *output = scratch_path(&folder, "output"), *errors = scratch_path(&folder, "errors");
-  text_buffer line = {0};
-  text_printf(&line, "'%s' %s <'%s' >'%s' 2>'%s'", BUILD_FOLDER "/clops", arguments,
-              scratch_write(&folder, "input", input), output, errors);
-  int status = system(line.data); /* NOLINT(cert-env33-c): the shell is what users have. */
-  printed result;
-  read_back(output, result.output);
-  read_back(errors, result.errors);
-  scratch_remove(&folder);
-  free(line.data);
-  ck_assert_msg(WIFEXITED(status) && WEXITSTATUS(status) == expected,
-                "%s: status %#x: %.900s%.900s", arguments, (unsigned)status, result.output,
-                result.errors);
-  return result;
-}
-
-static void expect_part(const char *text, const char *part) {
-  ck_assert_msg(strstr(text, part), "`%s` is not in `%.1500s`", part, text);
-}
 
 static const char *string_field(const cJSON *object, const char *name) {
   const char *value = cJSON_GetStringValue(cJSON_GetObjectItem(object, name));

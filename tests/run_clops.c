@@ -1,0 +1,39 @@
+/* Running the clops command from a test. */
+#include "run_clops.h"
+
+#include "scratch.h"
+#include "testing.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+static void read_back(const char *path, char text[MAX_OUTPUT]) {
+  FILE *file = fopen(path, "r");
+  ck_assert_ptr_nonnull(file);
+  text[fread(text, 1, MAX_OUTPUT - 1, file)] = '\0';
+  (void)fclose(file);
+}
+
+printed run_clops(const char *arguments, const char *input, int expected) {
+  scratch folder = scratch_create();
+  const char *output = scratch_path(&folder, "output"), *errors = scratch_path(&folder, "errors");
+  text_buffer line = {0};
+  text_printf(&line, "'%s' %s <'%s' >'%s' 2>'%s'", BUILD_FOLDER "/clops", arguments,
+              scratch_write(&folder, "input", input), output, errors);
+  int status = system(line.data); /* NOLINT(cert-env33-c): the shell is what users have. */
+  printed result;
+  read_back(output, result.output);
+  read_back(errors, result.errors);
+  scratch_remove(&folder);
+  free(line.data);
+  ck_assert_msg(WIFEXITED(status) && WEXITSTATUS(status) == expected,
+                "%s: status %#x: %.900s%.900s", arguments, (unsigned)status, result.output,
+                result.errors);
+  return result;
+}
+
+void expect_part(const char *text, const char *part) {
+  ck_assert_msg(strstr(text, part), "`%s` is not in `%.1500s`", part, text);
+}

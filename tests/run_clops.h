@@ -1,0 +1,16 @@
+/* Running the clops command from a test. */
+#ifndef TESTS_RUN_CLOPS_H
+#define TESTS_RUN_CLOPS_H
+
+enum { MAX_OUTPUT = 1 << 15 };
+
+typedef struct printed {
+  char output[MAX_OUTPUT], errors[MAX_OUTPUT];
+} printed;
+
+/* Runs the command with `input` on standard input, and expects an exit status. */
+printed run_clops(const char *arguments, const char *input, int expected);
+
+void expect_part(const char *text, const char *part);
+
+#endif
