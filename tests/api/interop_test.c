@@ -55,7 +55,7 @@ START_TEST(calls_take_their_turn_on_the_callers_queue) {
   ck_assert_int_eq(clEnqueueReadBuffer(side.queue, clops_buffer_memory(ours.buffer), CL_TRUE, 0,
                                        sizeof found, found, 0, NULL, NULL),
                    CL_SUCCESS);
-  ck_assert_mem_eq(found, ((float[]){25, 4, 9, 16}), sizeof found);
+  ck_assert(found[0] == 25 && found[1] == 4 && found[2] == 9 && found[3] == 16);
 
   close_side(&side); /* The library holds references of its own. */
   ASSERT_OK(clops_mul(context, &ours, &theirs, &theirs));
