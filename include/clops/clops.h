@@ -17,6 +17,7 @@
 
 /* The typed operators. operator.h states the rules that they share. */
 #include <clops/ops/arithmetic.h>
+#include <clops/ops/reductions.h>
 #include <clops/ops/select.h>
 #include <clops/ops/views.h>
 

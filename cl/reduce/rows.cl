@@ -1,0 +1,48 @@
+/*
+ * A reduction along rows: a team takes the rows of one result, or a part of them, vector by vector.
+ * RAGGED rows may begin and end anywhere: they are read as the aligned vectors that cover them.
+ */
+#include "reduce/results.cl"
+#include "reduce/terms.cl"
+
+/*
+ * `along` is a row, and `row_walk` finds a result's rows, which take `loads` vectors in all.
+ * The tensor begins `skew` elements after the aligned address that the kernel gets.
+ */
+KERNEL reduce_rows(SOURCES, WALK(KEPT_RANK) kept_walk, WALK(ROW_RANK) row_walk, axis along,
+                   divisor row_vectors, long loads, long skew, divisor groups_across, RESULTS) {
+  local state scratch[TEAM_SCRATCH];
+  index_t part = SPLIT ? GROUP_ID : 0, group = SPLIT ? take_digit(&part, groups_across) : GROUP_ID;
+  index_t result = group * (GROUP / TEAM) + (uint)LOCAL_ID / TEAM, length = along.size.value;
+  index_t origin = (index_t)skew + OFFSET_OF(kept_walk, min(result, (index_t)results - 1));
+  int member = LOCAL_ID & (TEAM - 1);
+
+  state own = identity();
+  NO_UNROLL
+  for (index_t first = part * STEPS * TEAM + member; first < (index_t)loads;
+       first += PARTS * STEPS * TEAM) {
+    packet packets[STEPS];
+    index_t columns[STEPS]; /* Of each vector's first element. */
+    UNROLL
+    for (int step = 0; step < STEPS; step++) {
+      index_t load = first + step * TEAM, row = ONE_ROW ? 0 : min(load, (index_t)loads - 1);
+      index_t vector = ONE_ROW ? load : take_digit(&row, row_vectors);
+      index_t start = origin + OFFSET_OF(row_walk, row), lead = RAGGED ? start & (VECTOR - 1) : 0;
+      columns[step] = ONE_ROW || load < (index_t)loads ? vector * VECTOR - lead : length;
+      index_t within = min(vector * VECTOR, (lead + length - 1) & -VECTOR);
+      packets[step] = FETCH(start - lead + (VECTOR > 1 ? within : within * (index_t)along.stride));
+    }
+    UNROLL
+    for (int step = 0; step < STEPS; step++) {
+      index_t column = columns[step];
+      UNROLL
+      for (int i = 0; i < VECTOR; i++)
+        if (RAGGED ? column >= -i && column < length - i : column < length)
+          own = take(own, term_of(&packets[step], i, p), column + i);
+    }
+  }
+
+  own = combine_team(own, TEAM, scratch);
+  if (member == 0 && result < (index_t)results)
+    DELIVER(own, result, part);
+}

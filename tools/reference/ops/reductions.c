@@ -1,0 +1,289 @@
+/* References of reductions. A unit is one result, made of a slice of the input. */
+#include "reference/reference.h"
+
+typedef struct slices {
+  const host_tensor *self;
+  clops_dtype dtype; /* What the elements are cast to. */
+  /* The input's shape with 1 for each reduced dimension, and with 1 for each of the others. */
+  extents kept, reduced;
+  extents result;
+  int64_t length;
+} slices;
+
+static slices *slices_of(reference_call *call) {
+  return reference_state(call, sizeof(slices));
+}
+
+static bool plan_slices(reference_call *call) {
+  slices *all = slices_of(call);
+  all->self = tensor_argument(call, "self");
+  const extents *shape = &all->self->shape;
+  all->dtype =
+      has_argument(call, "dtype") ? value_argument(call, "dtype").as.dtype : all->self->dtype;
+  if (holds_complex(all->dtype) || holds_complex(all->self->dtype))
+    return refuse_call(call, "complex numbers are not reduced");
+  clops_ints dims = has_argument(call, "dim") ? integers_argument(call, "dim") : CLOPS_NO_INTS;
+  bool is_listed[CLOPS_MAX_RANK] = {false};
+  for (size_t i = 0; i < dims.count; i++) {
+    int dim = extents_dim(shape, dims.data[i]);
+    if (dim < 0 || is_listed[dim])
+      return refuse_call(call, "a dimension is out of range, or named twice");
+    is_listed[dim] = true;
+  }
+  bool keepdim = has_argument(call, "keepdim") && flag_argument(call, "keepdim");
+  all->kept = all->reduced = *shape;
+  for (int dim = 0; dim < shape->rank; dim++) {
+    bool is_reduced = is_listed[dim] || dims.count == 0;
+    (is_reduced ? &all->kept : &all->reduced)->size[dim] = 1;
+    if (keepdim || !is_reduced)
+      all->result.size[all->result.rank++] = all->kept.size[dim];
+  }
+  all->length = extents_count(&all->reduced);
+  return split_into(call, all->result, all->length);
+}
+
+/* Plans slices whose dtype must be floating-point, and a result of that dtype. */
+static bool plan_of_floats(reference_call *call) {
+  if (!plan_slices(call))
+    return false;
+  const slices *all = slices_of(call);
+  if (!holds_floats(all->dtype))
+    return refuse_call(call, "the dtype must be floating-point");
+  declare_result(call, all->dtype, all->result);
+  return true;
+}
+
+static number slice_element(const slices *all, int64_t slice, int64_t element) {
+  int64_t position = element;
+  if (all->length != all->self->count) {
+    int64_t index[CLOPS_MAX_RANK], within[CLOPS_MAX_RANK];
+    extents_index(&all->kept, slice, index);
+    extents_index(&all->reduced, element, within);
+    for (int dim = 0; dim < all->kept.rank; dim++)
+      index[dim] += within[dim];
+    position = extents_position(&all->self->shape, index);
+  }
+  number value = number_at(all->self, position);
+  return all->dtype == all->self->dtype ? value : number_cast(value, all->dtype);
+}
+
+static sum_of_terms slice_sum(const slices *all, int64_t slice) {
+  sum_of_terms sum = {0};
+  for (int64_t i = 0; i < all->length; i++)
+    add_term(&sum, slice_element(all, slice, i).real);
+  return sum;
+}
+
+static sum_of_terms averaged(sum_of_terms sum) {
+  return scaled_sum(sum, 1 / (double)sum.length);
+}
+
+static bool plan_sum(reference_call *call) {
+  if (!plan_slices(call))
+    return false;
+  slices *all = slices_of(call);
+  if (holds_integers(all->dtype) && !has_argument(call, "dtype"))
+    all->dtype = CLOPS_I64;
+  declare_result(call, all->dtype, all->result);
+  return true;
+}
+
+static void sum_of_slice(reference_call *call, int64_t slice) {
+  const slices *all = slices_of(call);
+  if (holds_floats(all->dtype)) {
+    expect_sum(call, 0, slice, slice_sum(all, slice));
+    return;
+  }
+  int64_t sum = 0;
+  for (int64_t i = 0; i < all->length; i++)
+    sum = wrapping_add(sum, slice_element(all, slice, i).integer);
+  expect_exact(call, 0, slice, integer_number(sum));
+}
+
+REFERENCE(sum, "aten.sum.default", .plan = plan_sum, .unit = sum_of_slice)
+REFERENCE(sum_dim, "aten.sum.dim_IntList", .plan = plan_sum, .unit = sum_of_slice)
+REFERENCE(sum_symint, "aten.sum.SymInt", .plan = plan_sum, .unit = sum_of_slice)
+
+static void mean_of_slice(reference_call *call, int64_t slice) {
+  expect_sum(call, 0, slice, averaged(slice_sum(slices_of(call), slice)));
+}
+
+REFERENCE(mean, "aten.mean.default", .plan = plan_of_floats, .unit = mean_of_slice)
+REFERENCE(mean_dim, "aten.mean.dim", .plan = plan_of_floats, .unit = mean_of_slice)
+
+static bool plan_extreme(reference_call *call) {
+  if (!plan_slices(call))
+    return false;
+  const slices *all = slices_of(call);
+  if (all->length == 0)
+    return refuse_call(call, "there is no element to choose");
+  declare_result(call, all->dtype, all->result);
+  if (has_argument(call, "dim"))
+    declare_result(call, CLOPS_I64, all->result);
+  return true;
+}
+
+static bool is_less(number a, number b) {
+  return a.is_integer ? a.integer < b.integer : a.real < b.real;
+}
+
+static void expect_extreme(reference_call *call, int64_t slice, bool greatest) {
+  const slices *all = slices_of(call);
+  number best = slice_element(all, slice, 0);
+  int64_t index = 0;
+  for (int64_t i = 1; i < all->length && !isnan(best.real); i++) {
+    number next = slice_element(all, slice, i);
+    if (isnan(next.real) || (greatest ? is_less(best, next) : is_less(next, best))) {
+      best = next;
+      index = i;
+    }
+  }
+  expect_exact(call, 0, slice, best);
+  if (has_argument(call, "dim"))
+    expect_integer(call, 1, slice, index);
+}
+
+static void max_of_slice(reference_call *call, int64_t slice) {
+  expect_extreme(call, slice, true);
+}
+
+static void min_of_slice(reference_call *call, int64_t slice) {
+  expect_extreme(call, slice, false);
+}
+
+REFERENCE(max, "aten.max.default", .plan = plan_extreme, .unit = max_of_slice)
+REFERENCE(max_dim, "aten.max.dim", .plan = plan_extreme, .unit = max_of_slice)
+REFERENCE(min, "aten.min.default", .plan = plan_extreme, .unit = min_of_slice)
+
+static bool plan_any(reference_call *call) {
+  host_tensor *self = tensor_argument(call, "self");
+  if (self->dtype == CLOPS_B8) /* So that the answer hangs on an element or two. */
+    draw_ones(self, 1 / ((double)self->count + 1));
+  declare_result(call, self->dtype == CLOPS_U8 ? CLOPS_U8 : CLOPS_B8, NO_EXTENTS);
+  return plan_slices(call);
+}
+
+static void any_of_slice(reference_call *call, int64_t slice) {
+  expect_integer(call, 0, slice, slice_sum(slices_of(call), slice).magnitude != 0);
+}
+
+REFERENCE(any, "aten.any.default", .plan = plan_any, .unit = any_of_slice)
+
+/* A deviation is as uncertain as the mean, so the magnitude grows with that, to first order. */
+static sum_of_terms slice_variance(reference_call *call, int64_t slice, double mean) {
+  const slices *all = slices_of(call);
+  sum_of_terms squares = {0};
+  for (int64_t i = 0; i < all->length; i++) {
+    double deviation = slice_element(all, slice, i).real - mean;
+    add_term(&squares, deviation * deviation);
+    squares.magnitude += fabs(deviation * mean) / 8;
+  }
+  double correction = has_argument(call, "correction") ? real_argument(call, "correction") : 1;
+  double freedom = fmax((double)all->length - correction, 0);
+  return scaled_sum(squares, all->length ? 1 / freedom : NAN);
+}
+
+static void std_of_slice(reference_call *call, int64_t slice) {
+  double mean = averaged(slice_sum(slices_of(call), slice)).value;
+  sum_of_terms variance = slice_variance(call, slice, mean);
+  double root = sqrt(variance.value);
+  expect_real(call, 0, slice, root, variance.magnitude / root, variance.length);
+}
+
+static bool plan_var_mean(reference_call *call) {
+  if (!plan_of_floats(call))
+    return false;
+  declare_result(call, slices_of(call)->dtype, slices_of(call)->result);
+  return true;
+}
+
+static void var_mean_of_slice(reference_call *call, int64_t slice) {
+  sum_of_terms mean = averaged(slice_sum(slices_of(call), slice));
+  expect_sum(call, 0, slice, slice_variance(call, slice, mean.value));
+  expect_sum(call, 1, slice, mean);
+}
+
+REFERENCE(std, "aten.std.correction", .plan = plan_of_floats, .unit = std_of_slice)
+REFERENCE(var_mean, "aten.var_mean.correction", .plan = plan_var_mean, .unit = var_mean_of_slice)
+
+static double norm_order(const reference_call *call) {
+  return has_argument(call, "p") ? real_argument(call, "p") : 2;
+}
+
+static bool plan_norm(reference_call *call) {
+  if (!plan_of_floats(call))
+    return false;
+  if (slices_of(call)->length == 0 && (norm_order(call) < 0 || isinf(norm_order(call))))
+    return refuse_call(call, "a norm of this order needs an element");
+  return true;
+}
+
+static void norm_of_slice(reference_call *call, int64_t slice) {
+  const slices *all = slices_of(call);
+  double order = norm_order(call);
+  double total = order == -INFINITY ? INFINITY : 0;
+  for (int64_t i = 0; i < all->length; i++) {
+    double size = fabs(slice_element(all, slice, i).real);
+    if (!isinf(order))
+      total += order == 0 ? size != 0 : pow(size, order);
+    else if (isnan(size) || (order > 0 ? size > total : size < total))
+      total = size;
+  }
+  double norm = isinf(order) || order == 0 ? total : pow(total, 1 / order);
+  expect_real(call, 0, slice, norm, norm, all->length);
+}
+
+REFERENCE(norm, "aten.norm.ScalarOpt_dim", .plan = plan_norm, .unit = norm_of_slice)
+
+enum { LOSS_NONE, LOSS_MEAN, LOSS_SUM };
+
+typedef struct squared_errors {
+  const host_tensor *self, *target;
+  clops_dtype dtype;
+  extents shape;
+} squared_errors;
+
+/* Between floats, a tensor without dimensions yields to one that has some. */
+static clops_dtype common_dtype(const host_tensor *a, const host_tensor *b) {
+  if (holds_floats(a->dtype) && holds_floats(b->dtype) && !a->shape.rank != !b->shape.rank)
+    return a->shape.rank ? a->dtype : b->dtype;
+  return promoted_dtype(a->dtype, b->dtype);
+}
+
+static bool plan_mse_loss(reference_call *call) {
+  squared_errors *errors = reference_state(call, sizeof *errors);
+  errors->self = tensor_argument(call, "self");
+  errors->target = tensor_argument(call, "target");
+  errors->dtype = common_dtype(errors->self, errors->target);
+  errors->shape = errors->self->shape;
+  int64_t reduction = integer_argument(call, "reduction");
+  if (!holds_floats(errors->dtype))
+    return refuse_call(call, "the dtype must be floating-point");
+  if (!extents_broadcast(&errors->shape, &errors->target->shape))
+    return refuse_call(call, "the shapes do not broadcast");
+  if (reduction < LOSS_NONE || reduction > LOSS_SUM)
+    return refuse_call(call, "the reduction is unknown");
+  if (reduction == LOSS_NONE)
+    return split_by_element(call, declare_result(call, errors->dtype, errors->shape), 2);
+  declare_result(call, errors->dtype, NO_EXTENTS);
+  return split_by_element(call, 0, 2 * extents_count(&errors->shape));
+}
+
+static double operand_at(const squared_errors *errors, const host_tensor *operand, int64_t at) {
+  int64_t position = extents_narrow_position(&operand->shape, &errors->shape, at);
+  return rounded_to(errors->dtype, real_at(operand, position));
+}
+
+static void mse_loss(reference_call *call, int64_t position) {
+  const squared_errors *errors = reference_state(call, sizeof *errors);
+  int64_t reduction = integer_argument(call, "reduction");
+  int64_t end = reduction == LOSS_NONE ? position + 1 : extents_count(&errors->shape);
+  sum_of_terms sum = {0};
+  for (int64_t at = position; at < end; at++) {
+    double error = operand_at(errors, errors->self, at) - operand_at(errors, errors->target, at);
+    add_term(&sum, error * error);
+  }
+  expect_sum(call, 0, position, reduction == LOSS_MEAN ? averaged(sum) : sum);
+}
+
+REFERENCE(mse_loss, "aten.mse_loss.default", .plan = plan_mse_loss, .unit = mse_loss)
