@@ -1,0 +1,49 @@
+/*
+ * The teams of a row kernel's group, and their reductions. A team is consecutive work-items, unless
+ * INTERLEAVED: then neighbours take neighbouring rows, which suits rows that run across memory.
+ */
+#include "arch/exponential.cl"
+#include "arch/team.cl"
+#include "common/dtypes.cl"
+
+#define TEAMS (GROUP / TEAM)
+#define MEMBER (int)(INTERLEAVED ? (uint)LOCAL_ID / TEAMS : (uint)LOCAL_ID % TEAM)
+#define TEAM_ID (int)(INTERLEAVED ? (uint)LOCAL_ID % TEAMS : (uint)LOCAL_ID / TEAM)
+
+#if SAME_DTYPE(T, f64)
+typedef double real;
+typedef double2 real2;
+#define LOWEST (-DBL_MAX)
+#define EXP exp
+#else
+typedef float real;
+typedef float2 real2;
+#define LOWEST (-FLT_MAX)
+#define EXP quick_exp
+#endif
+
+/* The real2 elements of local memory that the reductions need. */
+#define ROW_SCRATCH (TEAM_SCRATCH + INTERLEAVED * (GROUP + TEAMS))
+
+/* Interleaved teams first trade places, through rows that have one more place for the result. */
+#define DEFINE_ROW_REDUCTION(name, type, combine)                                                  \
+  DEFINE_TEAM_REDUCTION(name##_in_team, type, combine)                                             \
+  INLINE type name(type value, local real2 *scratch) {                                             \
+    if (!INTERLEAVED || TEAM == 1)                                                                 \
+      return name##_in_team(value, TEAM, (local type *)scratch);                                   \
+    local real2 *own = scratch + TEAM_SCRATCH + TEAM_ID * (TEAM + 1);                              \
+    local real2 *traded = scratch + TEAM_SCRATCH + (uint)LOCAL_ID / TEAM * (TEAM + 1);             \
+    uint member = (uint)LOCAL_ID % TEAM;                                                           \
+    *(local type *)&own[MEMBER] = value;                                                           \
+    barrier(CLK_LOCAL_MEM_FENCE);                                                                  \
+    value = name##_in_team(*(local type *)&traded[member], TEAM, (local type *)scratch);           \
+    if (member == 0)                                                                               \
+      *(local type *)&traded[TEAM] = value;                                                        \
+    barrier(CLK_LOCAL_MEM_FENCE);                                                                  \
+    return *(local type *)&own[TEAM];                                                              \
+  }
+
+#define PLUS(x, y) ((x) + (y))
+DEFINE_ROW_REDUCTION(row_max, real, fmax)
+DEFINE_ROW_REDUCTION(row_sum, real, PLUS)
+DEFINE_ROW_REDUCTION(row_sums, real2, PLUS)

@@ -1,0 +1,81 @@
+/* Softmax and its logarithm, with their gradients. */
+#include "dispatch/operator.h"
+#include "engines/rows.h"
+
+/* A view whose rows run along `dim`. */
+static clops_tensor rows_along(const clops_tensor *tensor, int dim) {
+  clops_tensor view = *tensor;
+  if (view.rank == 0)
+    view.rank = 1, view.shape[0] = view.stride[0] = 1;
+  int order[CLOPS_MAX_RANK] = {dim};
+  for (int other = view.rank - 1, placed = 1; other >= 0; other--)
+    if (other != dim)
+      order[placed++] = other;
+  return view_in_order(&view, order);
+}
+
+/* Without `output` it runs forwards. */
+static clops_status run(op_call *call, bool logarithm, const clops_tensor *input,
+                        const clops_tensor *output, int64_t dim, clops_dtype dtype,
+                        clops_tensor *slot) {
+  int along = 0;
+  TRY(wrap_dimension("dim", dim, input->rank, &along));
+  TRY(call_result(call, slot, layout_contiguous(dtype, shape_of(input))));
+  if (element_count(input) == 0)
+    return CLOPS_OK;
+  /* The logarithm keeps only one input in registers, and nothing that is computed from it. */
+  rows job = {.reduced_inputs = output && !logarithm ? 2 : 1,
+              .may_shift = true,
+              .most_items = 1024,
+              .most_bytes = logarithm ? 128 : 64};
+  job.operands[ROW_A] = rows_along(input, along);
+  job.operands[ROW_OUT] = rows_along(slot, along);
+  if (output)
+    job.operands[ROW_B] = rows_along(output, along);
+  row_plan plan = rows_plan(call, &job);
+
+  launch kernel;
+  rows_launch_begin(&kernel, call, output ? "rows/softmax_backward" : "rows/softmax", &job, &plan);
+  define_number(&kernel, "LOGARITHM", logarithm);
+  return launch_run(&kernel, rows_groups(&plan));
+}
+
+static clops_status forward(op_call *call, bool logarithm, const clops_tensor *self, int64_t dim,
+                            bool half_to_float, clops_tensor *out) {
+  REQUIRE(!half_to_float || self->dtype == CLOPS_F16, "half_to_float needs f16, but self is %s",
+          clops_dtype_name(self->dtype));
+  return run(call, logarithm, self, NULL, dim, half_to_float ? CLOPS_F32 : self->dtype, out);
+}
+
+static clops_status backward(op_call *call, bool logarithm, const clops_tensor *grad_output,
+                             const clops_tensor *output, int64_t dim, clops_dtype input_dtype,
+                             clops_tensor *grad_input) {
+  TRY(check_shape("output", output, shape_of(grad_output)));
+  TRY(check_dtype("output", output, grad_output->dtype));
+  REQUIRE(input_dtype == output->dtype || (input_dtype == CLOPS_F16 && output->dtype == CLOPS_F32),
+          "input_dtype is %s, which cannot have given an output of %s",
+          clops_dtype_name(input_dtype), clops_dtype_name(output->dtype));
+  return run(call, logarithm, grad_output, output, dim, input_dtype, grad_input);
+}
+
+OPERATOR(softmax, "aten._softmax.default", FLOATS, (TENSOR, self), (INT, dim),
+         (BOOL, half_to_float), (RESULT, out)) {
+  return forward(call, false, self, dim, half_to_float, out);
+}
+
+OPERATOR(log_softmax, "aten._log_softmax.default", FLOATS, (TENSOR, self), (INT, dim),
+         (BOOL, half_to_float), (RESULT, out)) {
+  return forward(call, true, self, dim, half_to_float, out);
+}
+
+OPERATOR(softmax_backward_data, "aten._softmax_backward_data.default", FLOATS,
+         (TENSOR, grad_output), (TENSOR, output), (INT, dim), (DTYPE, input_dtype),
+         (RESULT, grad_input)) {
+  return backward(call, false, grad_output, output, dim, input_dtype, grad_input);
+}
+
+OPERATOR(log_softmax_backward_data, "aten._log_softmax_backward_data.default", FLOATS,
+         (TENSOR, grad_output), (TENSOR, output), (INT, dim), (DTYPE, input_dtype),
+         (RESULT, grad_input)) {
+  return backward(call, true, grad_output, output, dim, input_dtype, grad_input);
+}
