@@ -18,6 +18,7 @@
 /* The typed operators. operator.h states the rules that they share. */
 #include <clops/ops/arithmetic.h>
 #include <clops/ops/layer_norm.h>
+#include <clops/ops/pool.h>
 #include <clops/ops/reductions.h>
 #include <clops/ops/select.h>
 #include <clops/ops/softmax.h>
