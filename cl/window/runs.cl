@@ -25,50 +25,52 @@ INLINE run split_run(global const void *first, uint count, uint size) {
 
 #define RUN_STEPS(T, capacity) ((int)((capacity) * sizeof(T) / 16 + GROUP - 1) / GROUP)
 
+/* A loop over this item's vectors of a run, and the one at hand of the run that is at `first`. */
+#define FOR_VECTORS(T, of, capacity)                                                               \
+  UNROLL                                                                                           \
+  for (int step_ = 0; step_ < RUN_STEPS(T, capacity); step_++)                                     \
+    if (step_ * GROUP < (of).vectors - LOCAL_ID)
+#define VECTOR_OF(space, of, first) ((space uint4 *)((first) + (of).head) + LOCAL_ID)[step_ * GROUP]
+
 /* Staging has two halves, so that the loads of several runs can be in flight together. */
-#define FETCH_RUN(T, name, first, count, capacity)                                                 \
-  run name##_run = split_run(first, count, sizeof(T));                                             \
-  uint4 name##_vectors[RUN_STEPS(T, capacity)];                                                    \
-  T name##_end = name##_run.has_end ? (first)[name##_run.end] : 0;                                 \
-  fetch_vectors(name##_vectors, RUN_STEPS(T, capacity), (first) + name##_run.head,                 \
-                name##_run.vectors)
+#if HAS_PTX && ASYNC
+#define FETCH_RUN(T, name, place, count, capacity)                                                 \
+  run name##_run = split_run(name, count, sizeof(T));                                              \
+  T name##_end = name##_run.has_end ? name[name##_run.end] : 0;                                    \
+  FOR_VECTORS(T, name##_run, capacity)                                                             \
+  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(                              \
+                       (uint)(size_t)&VECTOR_OF(local, name##_run, place)),                        \
+                   "l"(&VECTOR_OF(global const, name##_run, name))                                 \
+                   : "memory")
 
 #define STAGE_RUN(T, name, place, capacity)                                                        \
   do {                                                                                             \
-    stage_vectors((place) + name##_run.head, name##_vectors, RUN_STEPS(T, capacity),               \
-                  name##_run.vectors);                                                             \
+    if (name##_run.has_end)                                                                        \
+      (place)[name##_run.end] = name##_end;                                                        \
+    __asm__ volatile("cp.async.wait_all;" ::: "memory");                                           \
+  } while (0)
+#else
+#define FETCH_RUN(T, name, place, count, capacity)                                                 \
+  run name##_run = split_run(name, count, sizeof(T));                                              \
+  T name##_end = name##_run.has_end ? name[name##_run.end] : 0;                                    \
+  uint4 name##_held[RUN_STEPS(T, capacity)];                                                       \
+  FOR_VECTORS(T, name##_run, capacity)                                                             \
+  name##_held[step_] = VECTOR_OF(global const, name##_run, name)
+
+#define STAGE_RUN(T, name, place, capacity)                                                        \
+  do {                                                                                             \
+    FOR_VECTORS(T, name##_run, capacity)                                                           \
+    VECTOR_OF(local, name##_run, place) = name##_held[step_];                                      \
     if (name##_run.has_end)                                                                        \
       (place)[name##_run.end] = name##_end;                                                        \
   } while (0)
+#endif
 
 #define FLUSH_RUN(T, first, place, count, capacity)                                                \
   do {                                                                                             \
     run run_ = split_run(first, count, sizeof(T));                                                 \
-    flush_vectors((first) + run_.head, (place) + run_.head, RUN_STEPS(T, capacity), run_.vectors); \
+    FOR_VECTORS(T, run_, capacity)                                                                 \
+    VECTOR_OF(global, run_, first) = VECTOR_OF(local, run_, place);                                \
     if (run_.has_end)                                                                              \
       (first)[run_.end] = (place)[run_.end];                                                       \
   } while (0)
-
-INLINE void fetch_vectors(uint4 *held, int steps, global const void *from, int count) {
-  global const uint4 *mine = (global const uint4 *)from + LOCAL_ID;
-  UNROLL
-  for (int step = 0; step < steps; step++)
-    if (step * GROUP < count - LOCAL_ID)
-      held[step] = mine[step * GROUP];
-}
-
-INLINE void stage_vectors(local void *to, const uint4 *held, int steps, int count) {
-  local uint4 *mine = (local uint4 *)to + LOCAL_ID;
-  UNROLL
-  for (int step = 0; step < steps; step++)
-    if (step * GROUP < count - LOCAL_ID)
-      mine[step * GROUP] = held[step];
-}
-
-INLINE void flush_vectors(global void *to, local const void *from, int steps, int count) {
-  global uint4 *mine = (global uint4 *)to + LOCAL_ID;
-  UNROLL
-  for (int step = 0; step < steps; step++)
-    if (step * GROUP < count - LOCAL_ID)
-      mine[step * GROUP] = ((local const uint4 *)from + LOCAL_ID)[step * GROUP];
-}
