@@ -13,6 +13,7 @@ KERNEL rows_layer_norm(ROW_PARAMETERS, OUTPUT(real, means), OUTPUT(real, rstds),
     ADD_UP(r, real, sum, a)
     real share = 1 / count, centre = row_sum(sum, scratch) * share;
     real2 deviations = 0;
+    forget_values(&r);
     ADD_UP(r, real2, deviations, (real2)(a - centre, (a - centre) * (a - centre)))
     deviations = row_sums(deviations, scratch);
     real excess = deviations.x * share;

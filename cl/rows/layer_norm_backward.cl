@@ -37,13 +37,19 @@ INLINE void add_slot(slot_sums *sums, const row *r, int slot, real2 statistics) 
                       VECTOR, lanes, lane, slice, column_scratch);                                 \
   } while (0)
 
-INLINE void write_input_gradient(row *r, real2 statistics, bool wanted, local real2 *scratch) {
+/* Writes the gradient of the input if it is `wanted`, and adds the row to any `partials`. */
+INLINE void take_row(row *r, real2 statistics, bool wanted, slot_sums *partials,
+                     local real2 *scratch) {
   real2 sums = 0;
-  EACH_CHUNK(*r){ADD_UP(*r, real2, sums, (real2)(a * b, a * b * NORMAL(c, statistics)))} sums =
-      row_sums(sums, scratch) * (1 / (real)r->length);
-  if (wanted) {
-    MAP_ROW(*r, (a * b - sums.x - NORMAL(c, statistics) * sums.y) * statistics.y)
-  }
+  EACH_CHUNK(*r){
+      EACH_SLOT(slot){if (SUMS == SUMS_PARTIAL) add_slot(&partials[slot], r, slot, statistics);
+}
+ADD_UP(*r, real2, sums, (real2)(a *b, a *b *NORMAL(c, statistics)))
+}
+sums = row_sums(sums, scratch) * (1 / (real)r->length);
+if (wanted) {
+  MAP_ROW(*r, (a * b - sums.x - NORMAL(c, statistics) * sums.y) * statistics.y)
+}
 }
 
 #if SUMS == SUMS_PARTIAL
@@ -57,11 +63,7 @@ KERNEL rows_layer_norm_backward(GRADIENT_PARAMETERS) {
   for (index_t first = GROUP_ID * TEAMS; first < (index_t)layout.count; first += stride) {
     row r;
     FIND_ROW(r, first + TEAM_ID);
-    real2 statistics = STATISTICS(r);
-    write_input_gradient(&r, statistics, out, scratch);
-    EACH_SLOT(slot) {
-      add_slot(&sums[slot], &r, slot, statistics);
-    }
+    take_row(&r, STATISTICS(r), out, sums, scratch);
   }
   EACH_SLOT(slot) {
     WRITE_SUMS(sums[slot], GROUP_ID * (index_t)layout.length, slot * TEAM * VECTOR, TEAM, MEMBER,
@@ -103,7 +105,7 @@ KERNEL rows_layer_norm_backward(GRADIENT_PARAMETERS, long column_groups) {
 #endif
   row r;
   FIND_ROW(r, (GROUP_ID - (index_t)column_groups) * TEAMS + TEAM_ID);
-  write_input_gradient(&r, STATISTICS(r), true, scratch);
+  take_row(&r, STATISTICS(r), true, 0, scratch);
 }
 
 #endif

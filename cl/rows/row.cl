@@ -3,7 +3,7 @@
  *
  * A row is one chunk, or if CHUNKED several. Each member holds its part of a chunk in slots: STEPS
  * of VECTOR elements, and then, if SHIFTED, some of one element for the edges of a row that starts
- * or ends within an aligned vector. A slot past the end repeats an element, so no load branches.
+ * or ends within an aligned vector. A slot past the end repeats others, so that no load branches.
  *
  * PRESENT and STRIDED are sets of operands. The first REDUCED inputs take part in the reductions.
  */
@@ -18,7 +18,7 @@
 #define IN_SET(set, operand) ((set) >> (operand)&1)
 
 /* The slots of the other inputs that are loaded ahead of their use: all, if registers allow. */
-#define AHEAD (STEPS * VECTOR * sizeof(T) > 64 ? 3 : SLOTS)
+#define AHEAD (STEPS * VECTOR * sizeof(T) > 64 ? 2 : SLOTS)
 
 #define ROW_PARAMETERS row_layout layout, INPUT(T, a), INPUT(T, b), INPUT(T, c), OUTPUT(OUT, out)
 
@@ -29,6 +29,7 @@ typedef struct row {
   index_t starts[ROW_OPERANDS], along[ROW_OPERANDS];
   index_t length, head, vectors; /* The whole vectors come after `head` elements. */
   index_t chunk;
+  uint one;
   uint words[ROW_INPUTS][SLOTS][WORDS(T, VECTOR)];
 } row;
 
@@ -60,6 +61,7 @@ INLINE void locate(row *r, const row_layout *layout, index_t number, index_t out
   r->head = SHIFTED ? (0U - (uint)out_offset - (uint)r->starts[ROW_OUT]) % VECTOR : 0;
   r->vectors = (r->length - r->head) >> (31 - clz(VECTOR));
   r->chunk = 0;
+  r->one = layout->one;
 }
 
 INLINE index_t chunk_count(const row *r) {
@@ -73,15 +75,16 @@ INLINE index_t slot_number(const row *r, int slot) {
 
 INLINE bool is_filled(const row *r, int slot) {
   if (slot < STEPS)
-    return slot_number(r, slot) < r->vectors;
+    return (!CHUNKED && slot < STEPS - 1) || slot_number(r, slot) < r->vectors;
   return r->chunk == 0 && slot_number(r, slot) < r->length - r->vectors * VECTOR;
 }
 
+/* Where a filled slot starts. */
 INLINE index_t slot_column(const row *r, int slot) {
   index_t number = slot_number(r, slot);
   if (slot < STEPS)
-    return r->head + min(number, r->vectors - 1) * VECTOR;
-  return number < r->head ? number : min(number + r->vectors * VECTOR, r->length - 1);
+    return r->head + number * VECTOR;
+  return number < r->head ? number : number + r->vectors * VECTOR;
 }
 
 INLINE void load_slot(row *r, int input, int slot, index_t column) {
@@ -110,7 +113,7 @@ INLINE void load_slots(row *r, int first, int end, int first_slot, int end_slot)
     UNROLL
     for (int input = 0; input < ROW_INPUTS; input++)
       if (input >= first && input < end && slot >= first_slot && slot < end_slot)
-        load_slot(r, input, slot, slot_column(r, slot));
+        load_slot(r, input, slot, is_filled(r, slot) ? slot_column(r, slot) : r->head);
   }
 }
 
@@ -121,9 +124,25 @@ INLINE bool load_for_reduction(row *r) {
   return true;
 }
 
+/*
+ * Compilers keep every value that a later pass would compute again, even if registers run out. In a
+ * kernel that must STAY_PACKED, this makes them start from the packed words, by seeming to change
+ * them.
+ */
+INLINE void forget_values(row *r) {
+  UNROLL
+  for (int input = 0; input < REDUCED * STAY_PACKED; input++) {
+    UNROLL
+    for (int at = 0; at < STEPS * WORDS(T, VECTOR); at++)
+      r->words[input][at / WORDS(T, VECTOR)][at % WORDS(T, VECTOR)] *= r->one;
+  }
+}
+
 INLINE void load_for_map(row *r) {
   if (r->chunk > 0)
     load_slots(r, 0, REDUCED, 0, SLOTS);
+  else if (!CHUNKED)
+    forget_values(r);
   if (CHUNKED)
     load_slots(r, REDUCED, ROW_INPUTS, 0, AHEAD);
 }

@@ -9,6 +9,7 @@ KERNEL rows_softmax(ROW_PARAMETERS) {
   EACH_CHUNK(r) {
     real old_top = top;
     EACH_SLOT(slot){WITH_ELEMENTS(r, slot, top = fmax(top, a))} top = row_max(top, scratch);
+    forget_values(&r);
     if (CHUNKED)
       sum *= EXP(old_top - top);
     ADD_UP(r, real, sum, EXP(a - top))

@@ -14,6 +14,9 @@ POWER_OF_TWO_TUNABLE(rows_interleaved, 16, 8, 2, 32);
 /* The shortest row, in vectors, that is split into aligned vectors and edges. */
 TUNABLE(rows_shift_least, 6, 6, 2, INT32_MAX);
 
+/* The most elements that a work-item keeps unpacked from one pass to the next. */
+TUNABLE(rows_unpacked_most, 32, 1024, 0, 1024);
+
 enum { VECTOR_BYTES = 16, LEAST_SHIFTED_TEAM = 4, MOST_STEPS = 16 };
 
 static bool is_present(const clops_tensor *tensor) {
@@ -126,7 +129,7 @@ row_plan rows_plan(const op_call *call, rows *job) {
 }
 
 static row_layout layout_of(const rows *job, const row_plan *plan) {
-  row_layout layout = {.count = plan->count, .length = plan->length};
+  row_layout layout = {.count = plan->count, .length = plan->length, .one = 1};
   int axes = job->operands->rank - 1;
   for (int i = 0; i < MOST_ROW_AXES; i++)
     layout.sizes[i] = divisor_of(i < axes ? job->operands->shape[axes - 1 - i] : 1);
@@ -164,4 +167,6 @@ void rows_launch_begin(launch *kernel, op_call *call, const char *name, const ro
   define_number(kernel, "SHIFTED", plan->shifted);
   define_number(kernel, "INTERLEAVED", plan->interleaved);
   define_number(kernel, "CHUNKED", plan->chunked);
+  int held = plan->steps * plan->vector * job->reduced_inputs;
+  define_number(kernel, "STAY_PACKED", held > TUNED(call, rows_unpacked_most));
 }

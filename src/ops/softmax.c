@@ -1,6 +1,10 @@
 /* Softmax and its logarithm, with their gradients. */
 #include "dispatch/operator.h"
 #include "engines/rows.h"
+#include "runtime/tuning.h"
+
+/* What a work-item of the largest team holds of a row. */
+TUNABLE(softmax_held_bytes, 128, 128, 32, 256);
 
 /* A view whose rows run along `dim`. */
 static clops_tensor rows_along(const clops_tensor *tensor, int dim) {
@@ -23,11 +27,11 @@ static clops_status run(op_call *call, bool logarithm, const clops_tensor *input
   TRY(call_result(call, slot, layout_contiguous(dtype, shape_of(input))));
   if (element_count(input) == 0)
     return CLOPS_OK;
-  /* The logarithm keeps only one input in registers, and nothing that is computed from it. */
-  rows job = {.reduced_inputs = output && !logarithm ? 2 : 1,
+  int reduced = output && !logarithm ? 2 : 1;
+  rows job = {.reduced_inputs = reduced,
               .may_shift = true,
               .most_items = 1024,
-              .most_bytes = logarithm ? 128 : 64};
+              .most_bytes = TUNED(call, softmax_held_bytes) / reduced};
   job.operands[ROW_A] = rows_along(input, along);
   job.operands[ROW_OUT] = rows_along(slot, along);
   if (output)
