@@ -1,18 +1,67 @@
 /* Pointwise arithmetic. */
-#include "dispatch/operator.h"
-#include "engines/map.h"
+#include "ops/pointwise.h"
 
-static clops_status multiply(op_call *call, const clops_tensor *self, clops_value other,
-                             clops_tensor *out) {
-  map job = {.expression = "a * b", .inputs = {clops_tensor_value(self), other}};
-  job.dtype = dtype_of_result(job.inputs, 2);
-  return map_into_result(call, &job, job.dtype, out);
+#include <math.h>
+
+POINTWISE_OPERATOR(add, "aten.add.Tensor", REALS, "a + (modular)b * c", ALPHA, (TENSOR, self),
+                   (OPERAND, other), (SCALAR, alpha, INT(1)))
+POINTWISE_OPERATOR(add_scalar, "aten.add.Scalar", REALS, "a + (modular)b * c", ALPHA,
+                   (TENSOR, self), (SCALAR, other), (SCALAR, alpha, INT(1)))
+IN_PLACE_OPERATOR(add_, "aten.add_.Tensor", REALS, add, (SELF, self), (OPERAND, other),
+                  (SCALAR, alpha, INT(1)))
+POINTWISE_OPERATOR(sub, "aten.sub.Tensor", NUMBERS, "a - (modular)b * c", ALPHA | SUBTRACTS,
+                   (TENSOR, self), (OPERAND, other), (SCALAR, alpha, INT(1)))
+POINTWISE_OPERATOR(rsub_scalar, "aten.rsub.Scalar", NUMBERS, "b - (modular)a * c",
+                   ALPHA | SUBTRACTS, (TENSOR, self), (SCALAR, other), (SCALAR, alpha, INT(1)))
+
+BINARY_OPERATOR(mul, "aten.mul.Tensor", REALS, "(modular)a * b", PLAIN, OPERAND)
+BINARY_OPERATOR(mul_scalar, "aten.mul.Scalar", REALS, "(modular)a * b", PLAIN, SCALAR)
+IN_PLACE_OPERATOR(mul_, "aten.mul_.Tensor", REALS, mul, (SELF, self), (OPERAND, other))
+POINTWISE_OPERATOR(addcmul, "aten.addcmul.default", REALS, "a + (modular)b * c * d",
+                   COEFFICIENTS | NO_BOOLS, (TENSOR, self), (TENSOR, tensor1), (TENSOR, tensor2),
+                   (SCALAR, value, INT(1)))
+
+UNARY_OPERATOR(neg, "aten.neg.default", NUMBERS, "-(modular)a", PLAIN)
+UNARY_OPERATOR(abs, "aten.abs.default", REALS, "IF_FLOAT(fabs(a), a < 0 ? -(modular)a : a)", PLAIN)
+UNARY_OPERATOR(sgn, "aten.sgn.default", REALS, "(real)(a > 0) - (real)(a < 0)", PLAIN)
+UNARY_OPERATOR(floor, "aten.floor.default", NUMBERS, "IF_FLOAT(floor(a), a)", PLAIN)
+UNARY_OPERATOR(round, "aten.round.default", NUMBERS, "IF_FLOAT(rint(a), a)", PLAIN)
+
+/* As on CUDA, a number divides through its reciprocal, unless f32 cannot hold that. */
+static clops_status divide(op_call *call, const clops_tensor *self, clops_value other,
+                           unsigned rules, clops_tensor *out) {
+  if (other.kind != CLOPS_KIND_TENSOR && isnormal((float)(1 / scalar_real(other)))) {
+    other = clops_float(1 / scalar_real(other));
+    return POINTWISE(call, mul_expression, rules, out, NAMED(self), NAMED(other));
+  }
+  return POINTWISE(call, "a / b", rules | TO_FLOAT, out, NAMED(self), NAMED(other));
 }
 
-OPERATOR(mul, "aten.mul.Tensor", REALS, (TENSOR, self), (OPERAND, other), (RESULT, out)) {
-  return multiply(call, self, other, out);
+OPERATOR(div, "aten.div.Tensor", REALS, (TENSOR, self), (OPERAND, other), (RESULT, out)) {
+  return divide(call, self, other, PLAIN, out);
 }
 
-OPERATOR(mul_scalar, "aten.mul.Scalar", REALS, (TENSOR, self), (SCALAR, other), (RESULT, out)) {
-  return multiply(call, self, other, out);
+OPERATOR(div_scalar, "aten.div.Scalar", REALS, (TENSOR, self), (SCALAR, other), (RESULT, out)) {
+  return divide(call, self, other, PLAIN, out);
+}
+
+OPERATOR(div_, "aten.div_.Tensor", FLOATS, (SELF, self), (OPERAND, other)) {
+  return divide(call, self, other, IN_PLACE, NULL);
+}
+
+BINARY_OPERATOR(floor_divide, "aten.floor_divide.default", REALS, "floored_quotient(a, b)",
+                DIVIDES | NO_BOOLS, OPERAND)
+BINARY_OPERATOR(remainder_scalar, "aten.remainder.Scalar", REALS, "floored_remainder(a, b)",
+                DIVIDES | NO_BOOLS | NARROW_NUMBERS, SCALAR)
+BINARY_OPERATOR(fmod_scalar, "aten.fmod.Scalar", REALS, "truncated_remainder(a, b)",
+                DIVIDES | NO_BOOLS | NARROW_NUMBERS, SCALAR)
+
+OPERATOR(mse_loss_backward, "aten.mse_loss_backward.default", FLOATS, (TENSOR, grad_output),
+         (TENSOR, self), (TENSOR, target), (INT, reduction), (RESULT, out)) {
+  enum { MEAN = 1 };
+  TRY(check_dtype("grad_output", grad_output, self->dtype));
+  TRY(check_dtype("target", target, self->dtype));
+  clops_scalar factor = clops_float(2 / (reduction == MEAN ? (double)element_count(self) : 1));
+  return POINTWISE(call, "d * (b - c) * a", ROW_MAJOR, out, NAMED(grad_output), NAMED(self),
+                   NAMED(target), NAMED(factor));
 }

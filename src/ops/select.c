@@ -1,6 +1,36 @@
-/* Pointwise choice by a mask. */
-#include "dispatch/operator.h"
-#include "engines/map.h"
+/* Pointwise choice: by order, or by a mask. */
+#include "ops/pointwise.h"
+
+BINARY_OPERATOR(maximum, "aten.maximum.default", REALS, "maximum(a, b)", PLAIN, TENSOR)
+BINARY_OPERATOR(minimum, "aten.minimum.default", REALS, "minimum(a, b)", PLAIN, TENSOR)
+
+enum { CLAMPS = CHECKED_NUMBERS | NO_BOOLS };
+
+POINTWISE_OPERATOR(clamp_min, "aten.clamp_min.default", REALS, "maximum(a, b)", CLAMPS,
+                   (TENSOR, self), (SCALAR, min))
+
+/* In PyTorch a NaN bound gives NaN, except here when it is the only bound. */
+OPERATOR(clamp, "aten.clamp.default", REALS, (TENSOR, self), (SCALAR_OR_NONE, min, NONE),
+         (SCALAR_OR_NONE, max, NONE), (RESULT, out)) {
+  REQUIRE(min.kind != CLOPS_KIND_NONE || max.kind != CLOPS_KIND_NONE, "min and max are both None");
+  if (max.kind == CLOPS_KIND_NONE)
+    return POINTWISE(call, "a < b ? b : a", CLAMPS, out, NAMED(self), NAMED(min));
+  if (min.kind == CLOPS_KIND_NONE)
+    return POINTWISE(call, "a > b ? b : a", CLAMPS, out, NAMED(self), NAMED(max));
+  return POINTWISE(call, "clamped(a, b, c)", CLAMPS, out, NAMED(self), NAMED(min), NAMED(max));
+}
+
+OPERATOR(where, "aten.where.self", REALS, (TENSOR, condition), (TENSOR, self), (TENSOR, other),
+         (RESULT, out)) {
+  if (condition->dtype != CLOPS_U8) /* Which PyTorch deprecates, but still takes. */
+    TRY(check_dtype("condition", condition, CLOPS_B8));
+  map job = {.expression = "a ? b : c",
+             .inputs = {clops_tensor_value(condition), clops_tensor_value(self),
+                        clops_tensor_value(other)},
+             .unconverted = INPUT_A};
+  job.dtype = dtype_of_result(job.inputs + 1, 2);
+  return map_into_result(call, &job, job.dtype, out);
+}
 
 /* Unlike other pointwise results, PyTorch makes this one row-major. */
 static clops_status fill_masked(op_call *call, const clops_tensor *self, const clops_tensor *mask,

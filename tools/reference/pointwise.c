@@ -72,7 +72,7 @@ static bool choose_dtype(reference_call *call, const pointwise_formula *formula,
     state->dtype = CLOPS_F32;
   if (holds_integers(state->dtype) && !formula->of_integers)
     return refuse_call(call, "integers are not allowed");
-  if (holds_floats(state->dtype) && formula->traits & NO_FLOATS)
+  if (holds_floats(state->dtype) && !formula->of_reals)
     return refuse_call(call, "floats are not allowed");
   return !holds_complex(state->dtype) || refuse_call(call, "complex numbers are not allowed");
 }
@@ -91,6 +91,20 @@ static bool declare_output(reference_call *call, clops_dtype dtype, extents shap
   return true;
 }
 
+static clops_dtype dtype_of_scalars(reference_call *call) {
+  const pointwise_formula *formula = reference_variant(call);
+  clops_dtype dtype = pointwise_dtype(call);
+  return formula->traits & NARROW_SCALARS ? dtype : computing_dtype(dtype);
+}
+
+static bool check_fits(reference_call *call, number scalar) {
+  return number_fits(scalar, dtype_of_scalars(call)) || refuse_call(call, "a scalar overflows");
+}
+
+bool check_scalar_fits(reference_call *call, const char *name) {
+  return check_fits(call, number_argument(call, name));
+}
+
 bool plan_pointwise(reference_call *call) {
   const pointwise_formula *formula = reference_variant(call);
   pointwise_state *state = reference_state(call, sizeof *state);
@@ -103,11 +117,11 @@ bool plan_pointwise(reference_call *call) {
     return false;
 
   extents shape = NO_EXTENTS;
-  clops_dtype of_scalars =
-      formula->traits & NARROW_SCALARS ? state->dtype : computing_dtype(state->dtype);
   for (operand *each = state->operands; each < state->operands + state->count; each++) {
+    if (!each->tensor && formula->traits & SCALARS_FIT && !check_fits(call, each->value))
+      return false;
     if (!each->tensor)
-      each->value = number_cast(each->value, of_scalars);
+      each->value = number_cast(each->value, dtype_of_scalars(call));
     else if (!extents_broadcast(&shape, &each->tensor->shape))
       return refuse_call(call, "the shapes do not broadcast");
   }

@@ -22,7 +22,7 @@ enum pointwise_trait {
   TO_FLOAT = 1 << 2,       /* Integers are computed as f32. */
   TO_BOOLEAN = 1 << 3,     /* The result is b8. */
   NO_BOOLEANS = 1 << 4,    /* Refused if the operands promote to b8. */
-  NO_FLOATS = 1 << 5,      /* Refused if they promote to a floating-point dtype. */
+  SCALARS_FIT = 1 << 5,    /* Refused if a scalar overflows. */
   NARROW_SCALARS = 1 << 6, /* Scalars round to f16 or bf16 as tensors do, and not to f32. */
   POSITIVE_A = 1 << 7,     /* Seeded contents of operand a are positive. */
   NONZERO_B = 1 << 8       /* Those of operand b are never 0. */
@@ -41,6 +41,23 @@ typedef struct pointwise_formula {
 /* For a setup function: the dtype to which the operands are cast. */
 clops_dtype pointwise_dtype(reference_call *call);
 
+/* For a setup function: refuses the call if this one scalar overflows. */
+bool check_scalar_fits(reference_call *call, const char *name);
+
+/* Unlike fmax and fmin, these give NaN if either is NaN. */
+static inline double greater_of(double a, double b) {
+  return isnan(a) || isnan(b) ? NAN : fmax(a, b);
+}
+
+static inline double lesser_of(double a, double b) {
+  return -greater_of(-a, -b);
+}
+
+/* `high` wins if the bounds cross. */
+static inline int64_t integer_clamp(int64_t x, int64_t low, int64_t high) {
+  return x > high || low > high ? high : x < low ? low : x;
+}
+
 bool plan_pointwise(reference_call *call);
 void pointwise_element(reference_call *call, int64_t position);
 
@@ -53,20 +70,25 @@ void pointwise_element(reference_call *call, int64_t position);
   }
 
 #define FORMULA_ENTRY(identifier, aten_name, ...)                                                  \
-  static const pointwise_formula identifier##_formula = {.of_reals = identifier##_of_reals,        \
-                                                         __VA_ARGS__};                             \
+  static const pointwise_formula identifier##_formula = {__VA_ARGS__};                             \
   REFERENCE(identifier, aten_name, .plan = plan_pointwise, .unit = pointwise_element,              \
             .variant = &identifier##_formula)
 
 #define POINTWISE_REFERENCE(identifier, aten_name, names, real_formula, integer_formula, ...)      \
   FORMULA_FUNCTION(double, identifier##_of_reals, real_formula)                                    \
   FORMULA_FUNCTION(int64_t, identifier##_of_integers, integer_formula)                             \
-  FORMULA_ENTRY(identifier, aten_name, .operands = names, .of_integers = identifier##_of_integers, \
-                .traits = __VA_ARGS__)
+  FORMULA_ENTRY(identifier, aten_name, .operands = names, .of_reals = identifier##_of_reals,       \
+                .of_integers = identifier##_of_integers, .traits = __VA_ARGS__)
 
 /* Refuses integers, unless it has the trait TO_FLOAT. */
 #define FLOAT_REFERENCE(identifier, aten_name, names, real_formula, ...)                           \
   FORMULA_FUNCTION(double, identifier##_of_reals, real_formula)                                    \
-  FORMULA_ENTRY(identifier, aten_name, .operands = names, .traits = __VA_ARGS__)
+  FORMULA_ENTRY(identifier, aten_name, .operands = names, .of_reals = identifier##_of_reals,       \
+                .traits = __VA_ARGS__)
+
+/* Refuses floats. */
+#define INTEGER_REFERENCE(identifier, aten_name, names, integer_formula)                           \
+  FORMULA_FUNCTION(int64_t, identifier##_of_integers, integer_formula)                             \
+  FORMULA_ENTRY(identifier, aten_name, .operands = names, .of_integers = identifier##_of_integers)
 
 #endif

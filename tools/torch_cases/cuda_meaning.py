@@ -22,8 +22,8 @@ WIDER = {
 # On CUDA these compute f16 and bf16 in f32 and round once. The CPU rounds along the way, or lacks
 # the dtype. The patterns match the name between "aten." and the overload.
 WIDENED = [
-    *("add", "add_", "sub", "rsub", "addcmul", "pow", "rsqrt", "elu", "leaky_relu*", "gelu*"),
-    *("elu_backward", "sigmoid_backward", "silu_backward", "tanh_backward", "hards*"),
+    *("add", "add_", "sub", "rsub", "addcmul", "clamp*", "rsqrt", "elu", "leaky_relu*", "gelu*"),
+    *("elu_backward", "sigmoid_backward", "silu_backward", "tanh_backward", "hard*"),
     *("sum", "mean", "std", "var_mean", "norm", "cumsum", "*softmax*", "native_*_norm*"),
     *("mse_loss*", "nll_loss*", "*pool2d*", "upsample_*", "grid_sampler_*", "_fft_c2c"),
     *("col2im", "unfold_backward", "reflection_pad2d_backward", "*embedding_*"),

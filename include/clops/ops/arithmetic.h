@@ -1,8 +1,32 @@
-/* Pointwise arithmetic. Operands broadcast, and their dtypes are promoted as in PyTorch. */
+/*
+ * Pointwise arithmetic. Operands broadcast, and their dtypes are promoted as in PyTorch. Integers
+ * wrap. An in-place operator needs operands that broadcast to `self`, and a result that it can
+ * hold.
+ */
 #ifndef CLOPS_OPS_ARITHMETIC_H
 #define CLOPS_OPS_ARITHMETIC_H
 
 #include <clops/operator.h>
+
+/** aten.add.Tensor: self + alpha * other. `alpha` may be a float only if the result is. */
+CLOPS_API clops_status clops_add(clops_context *context, const clops_tensor *self,
+                                 const clops_tensor *other, clops_scalar alpha, clops_tensor *out);
+
+/** aten.add.Scalar: self + alpha * other. */
+CLOPS_API clops_status clops_add_scalar(clops_context *context, const clops_tensor *self,
+                                        clops_scalar other, clops_scalar alpha, clops_tensor *out);
+
+/** aten.add_.Tensor: self += alpha * other. */
+CLOPS_API clops_status clops_add_(clops_context *context, const clops_tensor *self,
+                                  const clops_tensor *other, clops_scalar alpha);
+
+/** aten.sub.Tensor: self - alpha * other. Neither may be boolean. */
+CLOPS_API clops_status clops_sub(clops_context *context, const clops_tensor *self,
+                                 const clops_tensor *other, clops_scalar alpha, clops_tensor *out);
+
+/** aten.rsub.Scalar: other - alpha * self. Neither may be boolean. */
+CLOPS_API clops_status clops_rsub_scalar(clops_context *context, const clops_tensor *self,
+                                         clops_scalar other, clops_scalar alpha, clops_tensor *out);
 
 /** aten.mul.Tensor: self * other. */
 CLOPS_API clops_status clops_mul(clops_context *context, const clops_tensor *self,
@@ -11,5 +35,65 @@ CLOPS_API clops_status clops_mul(clops_context *context, const clops_tensor *sel
 /** aten.mul.Scalar: self * other. */
 CLOPS_API clops_status clops_mul_scalar(clops_context *context, const clops_tensor *self,
                                         clops_scalar other, clops_tensor *out);
+
+/** aten.mul_.Tensor: self *= other. */
+CLOPS_API clops_status clops_mul_(clops_context *context, const clops_tensor *self,
+                                  const clops_tensor *other);
+
+/** aten.addcmul.default: self + value * tensor1 * tensor2. */
+CLOPS_API clops_status clops_addcmul(clops_context *context, const clops_tensor *self,
+                                     const clops_tensor *tensor1, const clops_tensor *tensor2,
+                                     clops_scalar value, clops_tensor *out);
+
+/** aten.neg.default: -self. */
+CLOPS_API clops_status clops_neg(clops_context *context, const clops_tensor *self,
+                                 clops_tensor *out);
+
+/** aten.abs.default: |self|. */
+CLOPS_API clops_status clops_abs(clops_context *context, const clops_tensor *self,
+                                 clops_tensor *out);
+
+/** aten.sgn.default: -1, 0 or 1 by the sign; 0 for NaN. */
+CLOPS_API clops_status clops_sgn(clops_context *context, const clops_tensor *self,
+                                 clops_tensor *out);
+
+/** aten.floor.default: rounds down. */
+CLOPS_API clops_status clops_floor(clops_context *context, const clops_tensor *self,
+                                   clops_tensor *out);
+
+/** aten.round.default: rounds to the nearest integer, ties to even. */
+CLOPS_API clops_status clops_round(clops_context *context, const clops_tensor *self,
+                                   clops_tensor *out);
+
+/** aten.div.Tensor: self / other. Integers give f32. */
+CLOPS_API clops_status clops_div(clops_context *context, const clops_tensor *self,
+                                 const clops_tensor *other, clops_tensor *out);
+
+/** aten.div.Scalar: self / other, computed as self * (1 / other), as on CUDA. */
+CLOPS_API clops_status clops_div_scalar(clops_context *context, const clops_tensor *self,
+                                        clops_scalar other, clops_tensor *out);
+
+/** aten.div_.Tensor: self /= other. */
+CLOPS_API clops_status clops_div_(clops_context *context, const clops_tensor *self,
+                                  const clops_tensor *other);
+
+/** aten.floor_divide.default: Python's self // other. An integer divided by 0 gives 0. */
+CLOPS_API clops_status clops_floor_divide(clops_context *context, const clops_tensor *self,
+                                          const clops_tensor *other, clops_tensor *out);
+
+/** aten.remainder.Scalar: Python's self % other, with the sign of `other`. Refuses an integer 0. */
+CLOPS_API clops_status clops_remainder_scalar(clops_context *context, const clops_tensor *self,
+                                              clops_scalar other, clops_tensor *out);
+
+/** aten.fmod.Scalar: C's remainder, with the sign of `self`. Refuses an integer 0. */
+CLOPS_API clops_status clops_fmod_scalar(clops_context *context, const clops_tensor *self,
+                                         clops_scalar other, clops_tensor *out);
+
+/** aten.mse_loss_backward.default: 2 * (self - target) * grad_output, over the number of elements
+ * of `self` if `reduction` is 1. The tensors have one dtype. */
+CLOPS_API clops_status clops_mse_loss_backward(clops_context *context,
+                                               const clops_tensor *grad_output,
+                                               const clops_tensor *self, const clops_tensor *target,
+                                               int64_t reduction, clops_tensor *out);
 
 #endif

@@ -1,10 +1,31 @@
-/* Pointwise choice by a b8 mask. */
+/* Pointwise choice: by order, or by a b8 mask. Operands broadcast. */
 #ifndef CLOPS_OPS_SELECT_H
 #define CLOPS_OPS_SELECT_H
 
 #include <clops/operator.h>
 
-/** aten.masked_fill.Scalar: `value` where `mask` is set, else `self`. The two broadcast. */
+/** aten.maximum.default: the greater of the two; NaN if either is. */
+CLOPS_API clops_status clops_maximum(clops_context *context, const clops_tensor *self,
+                                     const clops_tensor *other, clops_tensor *out);
+
+/** aten.minimum.default: the lesser of the two; NaN if either is. */
+CLOPS_API clops_status clops_minimum(clops_context *context, const clops_tensor *self,
+                                     const clops_tensor *other, clops_tensor *out);
+
+/** aten.clamp_min.default: maximum(self, min). */
+CLOPS_API clops_status clops_clamp_min(clops_context *context, const clops_tensor *self,
+                                       clops_scalar min, clops_tensor *out);
+
+/** aten.clamp.default: minimum(maximum(self, min), max). One bound may be clops_none(). */
+CLOPS_API clops_status clops_clamp(clops_context *context, const clops_tensor *self,
+                                   clops_scalar min, clops_scalar max, clops_tensor *out);
+
+/** aten.where.self: `self` where the b8 or u8 `condition` is set, else `other`. */
+CLOPS_API clops_status clops_where(clops_context *context, const clops_tensor *condition,
+                                   const clops_tensor *self, const clops_tensor *other,
+                                   clops_tensor *out);
+
+/** aten.masked_fill.Scalar: `value` where `mask` is set, else `self`. */
 CLOPS_API clops_status clops_masked_fill(clops_context *context, const clops_tensor *self,
                                          const clops_tensor *mask, clops_scalar value,
                                          clops_tensor *out);

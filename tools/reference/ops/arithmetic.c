@@ -1,6 +1,115 @@
 /* References of pointwise arithmetic. */
 #include "reference/pointwise.h"
 
-POINTWISE_REFERENCE(mul, "aten.mul.Tensor", "self other", (a * b), wrapping_multiply(a, b), ROUNDS)
-POINTWISE_REFERENCE(mul_scalar, "aten.mul.Scalar", "self other", (a * b), wrapping_multiply(a, b),
-                    ROUNDS)
+static bool check_alpha(reference_call *call) {
+  clops_kind kind = value_argument(call, "alpha").kind;
+  if (kind == CLOPS_KIND_BOOL && pointwise_dtype(call) != CLOPS_B8)
+    return refuse_call(call, "a boolean alpha needs a boolean result");
+  if (kind == CLOPS_KIND_FLOAT && holds_integers(pointwise_dtype(call)))
+    return refuse_call(call, "a float alpha needs a floating-point result");
+  return check_scalar_fits(call, "alpha");
+}
+
+static bool check_subtraction(reference_call *call) {
+  const host_tensor *other = tensor_argument(call, "other");
+  if (tensor_argument(call, "self")->dtype == CLOPS_B8 ||
+      (other ? other->dtype == CLOPS_B8 : value_argument(call, "other").kind == CLOPS_KIND_BOOL))
+    return refuse_call(call, "booleans cannot be subtracted");
+  return check_alpha(call);
+}
+
+static int64_t negated(int64_t a) {
+  return wrapping_multiply(a, -1);
+}
+
+#define ADD_REFERENCE(identifier, aten_name)                                                       \
+  POINTWISE_REFERENCE(identifier, aten_name, "self other; alpha", a + c * b,                       \
+                      wrapping_add(a, wrapping_multiply(c, b)), CANCELS, .setup = check_alpha)
+
+#define SUB_REFERENCE(identifier, aten_name, names)                                                \
+  POINTWISE_REFERENCE(identifier, aten_name, names, a - c * b,                                     \
+                      wrapping_add(a, negated(wrapping_multiply(c, b))), CANCELS,                  \
+                      .setup = check_subtraction)
+
+#define MUL_REFERENCE(identifier, aten_name)                                                       \
+  POINTWISE_REFERENCE(identifier, aten_name, "self other", (a * b), wrapping_multiply(a, b), ROUNDS)
+
+ADD_REFERENCE(add, "aten.add.Tensor")
+ADD_REFERENCE(add_scalar, "aten.add.Scalar")
+ADD_REFERENCE(add_, "aten.add_.Tensor")
+SUB_REFERENCE(sub, "aten.sub.Tensor", "self other; alpha")
+SUB_REFERENCE(rsub_scalar, "aten.rsub.Scalar", "other self; alpha")
+MUL_REFERENCE(mul, "aten.mul.Tensor")
+MUL_REFERENCE(mul_scalar, "aten.mul.Scalar")
+MUL_REFERENCE(mul_, "aten.mul_.Tensor")
+POINTWISE_REFERENCE(addcmul, "aten.addcmul.default", "self tensor1 tensor2; value", a + d * b * c,
+                    wrapping_add(a, wrapping_multiply(d, wrapping_multiply(b, c))),
+                    CANCELS | NO_BOOLEANS | SCALARS_FIT)
+
+POINTWISE_REFERENCE(neg, "aten.neg.default", "self", -a, negated(a), EXACT | NO_BOOLEANS)
+POINTWISE_REFERENCE(abs, "aten.abs.default", "self", fabs(a), a < 0 ? negated(a) : a, EXACT)
+POINTWISE_REFERENCE(sgn, "aten.sgn.default", "self", (a > 0) - (a < 0), (a > 0) - (a < 0), EXACT)
+POINTWISE_REFERENCE(floor, "aten.floor.default", "self", floor(a), a, EXACT | NO_BOOLEANS)
+POINTWISE_REFERENCE(round, "aten.round.default", "self", nearbyint(a), a, EXACT | NO_BOOLEANS)
+
+FLOAT_REFERENCE(div, "aten.div.Tensor", "self other", a / b, TO_FLOAT | NONZERO_B)
+FLOAT_REFERENCE(div_scalar, "aten.div.Scalar", "self other", a / b, TO_FLOAT)
+FLOAT_REFERENCE(div_, "aten.div_.Tensor", "self other", a / b, TO_FLOAT | NONZERO_B)
+
+static bool check_divisor(reference_call *call) {
+  clops_dtype dtype = pointwise_dtype(call);
+  return tensor_argument(call, "other") || holds_floats(dtype) ||
+         number_cast(number_argument(call, "other"), dtype).integer != 0 ||
+         refuse_call(call, "integers cannot be divided by 0");
+}
+
+static int64_t c_modulo(int64_t a, int64_t b) {
+  return b == -1 ? 0 : a % b;
+}
+
+static int64_t python_modulo(int64_t a, int64_t b) {
+  int64_t rest = c_modulo(a, b);
+  return (rest < 0 && b > 0) || (rest > 0 && b < 0) ? rest + b : rest;
+}
+
+static double python_real_modulo(double a, double b) {
+  double rest = fmod(a, b);
+  return (rest < 0 && b > 0) || (rest > 0 && b < 0) ? rest + b : rest;
+}
+
+/* CUDA leaves an integer divided by 0 undefined. The library's header promises 0. */
+static int64_t python_quotient(int64_t a, int64_t b) {
+  if (b == 0)
+    return 0;
+  return b == -1 ? negated(a) : a / b - (python_modulo(a, b) != c_modulo(a, b));
+}
+
+/* Not floor(a / b): 1 / 0.1 rounds to 10, though 0.1 goes into 1 only nine times. */
+static double python_real_quotient(double a, double b) {
+  double rest = fmod(a, b);
+  return b == 0 ? a / b : round((a - rest) / b) - (python_real_modulo(a, b) != rest);
+}
+
+POINTWISE_REFERENCE(floor_divide, "aten.floor_divide.default", "self other",
+                    python_real_quotient(a, b), python_quotient(a, b), NO_BOOLEANS | NONZERO_B,
+                    .setup = check_divisor)
+POINTWISE_REFERENCE(remainder_scalar, "aten.remainder.Scalar", "self other",
+                    python_real_modulo(a, b), python_modulo(a, b),
+                    EXACT | NO_BOOLEANS | NARROW_SCALARS, .setup = check_divisor)
+POINTWISE_REFERENCE(fmod_scalar, "aten.fmod.Scalar", "self other", fmod(a, b), c_modulo(a, b),
+                    EXACT | NO_BOOLEANS | NARROW_SCALARS, .setup = check_divisor)
+
+static bool check_one_dtype(reference_call *call) {
+  clops_dtype dtype = tensor_argument(call, "self")->dtype;
+  return (tensor_argument(call, "grad_output")->dtype == dtype &&
+          tensor_argument(call, "target")->dtype == dtype) ||
+         refuse_call(call, "the dtypes differ");
+}
+
+static double terms_of_mean(const reference_call *call) {
+  return integer_argument(call, "reduction") == 1 ? (double)tensor_argument(call, "self")->count
+                                                  : 1;
+}
+
+FLOAT_REFERENCE(mse_loss_backward, "aten.mse_loss_backward.default", "grad_output self target",
+                2 * (b - c) * a / terms_of_mean(call), ROUNDS, .setup = check_one_dtype)

@@ -1,5 +1,37 @@
-/* References of pointwise choice by a mask. */
+/* References of pointwise choice: by order, or by a mask. */
 #include "reference/pointwise.h"
+
+POINTWISE_REFERENCE(maximum, "aten.maximum.default", "self other", greater_of(a, b), a > b ? a : b,
+                    EXACT)
+POINTWISE_REFERENCE(minimum, "aten.minimum.default", "self other", lesser_of(a, b), a < b ? a : b,
+                    EXACT)
+POINTWISE_REFERENCE(clamp_min, "aten.clamp_min.default", "self min", greater_of(a, b),
+                    a > b ? a : b, EXACT | NO_BOOLEANS | SCALARS_FIT)
+
+static bool check_bounds(reference_call *call) {
+  return has_argument(call, "min") || has_argument(call, "max") ||
+         refuse_call(call, "there is no bound");
+}
+
+/* A bound that stands alone is ignored if it is NaN. */
+static double real_clamp(const reference_call *call, double x, double low, double high) {
+  if (has_argument(call, "min") && has_argument(call, "max"))
+    return lesser_of(greater_of(x, low), high);
+  return isnan(x) ? x : has_argument(call, "min") ? fmax(x, low) : fmin(x, high);
+}
+
+POINTWISE_REFERENCE(clamp, "aten.clamp.default", "self min max", real_clamp(call, a, b, c),
+                    integer_clamp(a, has_argument(call, "min") ? b : INT64_MIN,
+                                  has_argument(call, "max") ? c : INT64_MAX),
+                    EXACT | NO_BOOLEANS | SCALARS_FIT, .setup = check_bounds)
+
+static bool check_condition(reference_call *call) {
+  clops_dtype dtype = tensor_argument(call, "condition")->dtype;
+  return dtype == CLOPS_B8 || dtype == CLOPS_U8 || refuse_call(call, "the condition must be b8");
+}
+
+POINTWISE_REFERENCE(where, "aten.where.self", "self other; condition", c != 0 ? a : b, c ? a : b,
+                    EXACT, .setup = check_condition)
 
 static bool check_masked_fill(reference_call *call) {
   const host_tensor *value = tensor_argument(call, "value");

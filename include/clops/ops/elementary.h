@@ -1,0 +1,47 @@
+/* Pointwise elementary functions. Except in powers, integers and booleans give f32. */
+#ifndef CLOPS_OPS_ELEMENTARY_H
+#define CLOPS_OPS_ELEMENTARY_H
+
+#include <clops/operator.h>
+
+/** aten.reciprocal.default: 1 / self. */
+CLOPS_API clops_status clops_reciprocal(clops_context *context, const clops_tensor *self,
+                                        clops_tensor *out);
+
+/** aten.sqrt.default: the square root. */
+CLOPS_API clops_status clops_sqrt(clops_context *context, const clops_tensor *self,
+                                  clops_tensor *out);
+
+/** aten.rsqrt.default: 1 / sqrt(self). */
+CLOPS_API clops_status clops_rsqrt(clops_context *context, const clops_tensor *self,
+                                   clops_tensor *out);
+
+/** aten.exp.default: e to the power of `self`. */
+CLOPS_API clops_status clops_exp(clops_context *context, const clops_tensor *self,
+                                 clops_tensor *out);
+
+/** aten.log2.default: the logarithm to base 2. */
+CLOPS_API clops_status clops_log2(clops_context *context, const clops_tensor *self,
+                                  clops_tensor *out);
+
+/** aten.sin.default: the sine, of radians. */
+CLOPS_API clops_status clops_sin(clops_context *context, const clops_tensor *self,
+                                 clops_tensor *out);
+
+/** aten.cos.default: the cosine, of radians. */
+CLOPS_API clops_status clops_cos(clops_context *context, const clops_tensor *self,
+                                 clops_tensor *out);
+
+/** aten.erf.default: the error function. */
+CLOPS_API clops_status clops_erf(clops_context *context, const clops_tensor *self,
+                                 clops_tensor *out);
+
+/** aten.pow.Tensor_Scalar: self ** exponent. Integers refuse a negative integer `exponent`. */
+CLOPS_API clops_status clops_pow_scalar(clops_context *context, const clops_tensor *self,
+                                        clops_scalar exponent, clops_tensor *out);
+
+/** aten.pow.Scalar: self ** exponent. A negative power of an integer is cut towards 0. */
+CLOPS_API clops_status clops_pow_scalar_base(clops_context *context, clops_scalar self,
+                                             const clops_tensor *exponent, clops_tensor *out);
+
+#endif

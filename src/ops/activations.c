@@ -1,0 +1,119 @@
+/* Activation functions, each with its in-place form and its gradient. */
+#include "ops/pointwise.h"
+
+#include <string.h>
+
+UNARY_OPERATOR(relu, "aten.relu.default", NUMBERS, "a < 0 ? 0 : a", PLAIN)
+IN_PLACE_OPERATOR(relu_, "aten.relu_.default", NUMBERS, relu, (SELF, self))
+
+/* Here and in leaky_relu_backward, self comes first because the result follows its strides. */
+OPERATOR(threshold_backward, "aten.threshold_backward.default", NUMBERS, (TENSOR, grad_output),
+         (TENSOR, self), (SCALAR, threshold), (RESULT, out)) {
+  return POINTWISE(call, "a <= c ? 0 : b", COEFFICIENTS | NARROW_NUMBERS, out, NAMED(self),
+                   NAMED(grad_output), NAMED(threshold));
+}
+
+POINTWISE_OPERATOR(leaky_relu, "aten.leaky_relu.default", FLOATS, "a > 0 ? a : a * b", COEFFICIENTS,
+                   (TENSOR, self), (SCALAR, negative_slope, FLOAT(0.01)))
+IN_PLACE_OPERATOR(leaky_relu_, "aten.leaky_relu_.default", FLOATS, leaky_relu, (SELF, self),
+                  (SCALAR, negative_slope, FLOAT(0.01)))
+
+OPERATOR(leaky_relu_backward, "aten.leaky_relu_backward.default", FLOATS, (TENSOR, grad_output),
+         (TENSOR, self), (SCALAR, negative_slope), (BOOL, self_is_result), (RESULT, out)) {
+  REQUIRE(!(self_is_result && scalar_real(negative_slope) < 0),
+          "negative_slope is %g, so the result does not tell the input's sign",
+          scalar_real(negative_slope));
+  return POINTWISE(call, "a > 0 ? b : b * c", COEFFICIENTS, out, NAMED(self), NAMED(grad_output),
+                   NAMED(negative_slope));
+}
+
+POINTWISE_OPERATOR(elu, "aten.elu.default", FLOATS,
+                   "a > 0 ? a * c : exponential_minus_1(a * d) * (b * c)", COEFFICIENTS,
+                   (TENSOR, self), (SCALAR, alpha, INT(1)), (SCALAR, scale, INT(1)),
+                   (SCALAR, input_scale, INT(1)))
+
+OPERATOR(elu_backward, "aten.elu_backward.default", FLOATS, (TENSOR, grad_output), (SCALAR, alpha),
+         (SCALAR, scale), (SCALAR, input_scale), (BOOL, is_result), (TENSOR, self_or_result),
+         (RESULT, out)) {
+  REQUIRE(!(is_result && scalar_real(alpha) < 0),
+          "alpha is %g, so the result does not tell the input's sign", scalar_real(alpha));
+  const char *expression = is_result ? "a * (b <= 0 ? e * (b + c * d) : d)"
+                                     : "a * (b <= 0 ? e * c * d * exponential(b * e) : d)";
+  return POINTWISE(call, expression, COEFFICIENTS, out, NAMED(grad_output), NAMED(self_or_result),
+                   NAMED(alpha), NAMED(scale), NAMED(input_scale));
+}
+
+static clops_status hard_tanh(op_call *call, const clops_tensor *self, clops_scalar min_val,
+                              clops_scalar max_val, unsigned rules, clops_tensor *out) {
+  if (dtype_in(self->dtype, INTEGERS)) {
+    min_val = scalar_cast(min_val, CLOPS_I64);
+    max_val = scalar_cast(max_val, CLOPS_I64);
+    REQUIRE(self->dtype != CLOPS_U8 || smaller(min_val.as.integer, max_val.as.integer) >= 0,
+            "self is u8, so min_val and max_val must not be negative");
+  }
+  return POINTWISE(call, "clamped(a, b, c)", rules | COEFFICIENTS, out, NAMED(self), NAMED(min_val),
+                   NAMED(max_val));
+}
+
+OPERATOR(hardtanh, "aten.hardtanh.default", NUMBERS, (TENSOR, self), (SCALAR, min_val, INT(-1)),
+         (SCALAR, max_val, INT(1)), (RESULT, out)) {
+  return hard_tanh(call, self, min_val, max_val, PLAIN, out);
+}
+
+OPERATOR(hardtanh_, "aten.hardtanh_.default", NUMBERS, (SELF, self), (SCALAR, min_val, INT(-1)),
+         (SCALAR, max_val, INT(1))) {
+  return hard_tanh(call, self, min_val, max_val, IN_PLACE, NULL);
+}
+
+POINTWISE_OPERATOR(hardtanh_backward, "aten.hardtanh_backward.default", FLOATS,
+                   "b <= c || b >= d ? 0 : a", COEFFICIENTS, (TENSOR, grad_output), (TENSOR, self),
+                   (SCALAR, min_val), (SCALAR, max_val))
+
+/* A gradient in grad_output, which is a, and the forward call's `saved` tensor, which is b. */
+#define GRADIENT_OPERATOR(id, aten_name, expression, saved)                                        \
+  POINTWISE_OPERATOR(id, aten_name, FLOATS, expression, PLAIN, (TENSOR, grad_output),              \
+                     (TENSOR, saved))
+
+UNARY_OPERATOR(hardsigmoid, "aten.hardsigmoid.default", FLOATS, "hard_sigmoid(a)", PLAIN)
+GRADIENT_OPERATOR(hardsigmoid_backward, "aten.hardsigmoid_backward.default",
+                  "fabs(b) < 3 ? a * ONE_SIXTH : 0", self)
+
+UNARY_OPERATOR(hardswish, "aten.hardswish.default", FLOATS, "a * hard_sigmoid(a)", PLAIN)
+IN_PLACE_OPERATOR(hardswish_, "aten.hardswish_.default", FLOATS, hardswish, (SELF, self))
+GRADIENT_OPERATOR(hardswish_backward, "aten.hardswish_backward.default",
+                  "b <= -3 ? 0 : b < 3 ? a * ((2 * b + 3) * ONE_SIXTH) : a", self)
+
+UNARY_OPERATOR(sigmoid, "aten.sigmoid.default", REALS, "sigmoid(a)", TO_FLOAT)
+IN_PLACE_OPERATOR(sigmoid_, "aten.sigmoid_.default", FLOATS, sigmoid, (SELF, self))
+GRADIENT_OPERATOR(sigmoid_backward, "aten.sigmoid_backward.default", "a * (1 - b) * b", output)
+
+UNARY_OPERATOR(tanh, "aten.tanh.default", REALS, "hyperbolic_tangent(a)", TO_FLOAT)
+GRADIENT_OPERATOR(tanh_backward, "aten.tanh_backward.default", "a * (1 - b * b)", output)
+
+UNARY_OPERATOR(silu, "aten.silu.default", FLOATS, "a * sigmoid(a)", PLAIN)
+IN_PLACE_OPERATOR(silu_, "aten.silu_.default", FLOATS, silu, (SELF, self))
+GRADIENT_OPERATOR(silu_backward, "aten.silu_backward.default", "a * gated_slope(b, sigmoid(b), 1)",
+                  self)
+
+static clops_status parse_approximation(const char *approximate, bool *by_tanh) {
+  *by_tanh = strcmp(approximate, "tanh") == 0;
+  REQUIRE(*by_tanh || strcmp(approximate, "none") == 0,
+          "approximate is \"%s\", but must be \"none\" or \"tanh\"", approximate);
+  return CLOPS_OK;
+}
+
+OPERATOR(gelu, "aten.gelu.default", FLOATS, (TENSOR, self), (STRING, approximate, STRING("none")),
+         (RESULT, out)) {
+  bool by_tanh = false;
+  TRY(parse_approximation(approximate, &by_tanh));
+  return POINTWISE(call, by_tanh ? "a * tanh_gelu_gate(a)" : "a * normal_distribution(a)", PLAIN,
+                   out, NAMED(self));
+}
+
+OPERATOR(gelu_backward, "aten.gelu_backward.default", FLOATS, (TENSOR, grad_output), (TENSOR, self),
+         (STRING, approximate, STRING("none")), (RESULT, out)) {
+  bool by_tanh = false;
+  TRY(parse_approximation(approximate, &by_tanh));
+  return POINTWISE(call, by_tanh ? "a * tanh_gelu_slope(b)" : "a * gelu_slope(b)", PLAIN, out,
+                   NAMED(grad_output), NAMED(self));
+}

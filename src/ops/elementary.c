@@ -1,0 +1,37 @@
+/* Pointwise elementary functions: roots, powers, exponentials and trigonometry. */
+#include "ops/pointwise.h"
+
+UNARY_OPERATOR(reciprocal, "aten.reciprocal.default", REALS, "1 / a", TO_FLOAT)
+UNARY_OPERATOR(sqrt, "aten.sqrt.default", REALS, "sqrt(a)", TO_FLOAT)
+UNARY_OPERATOR(rsqrt, "aten.rsqrt.default", REALS, "rsqrt(a)", TO_FLOAT)
+UNARY_OPERATOR(exp, "aten.exp.default", REALS, "exponential(a)", TO_FLOAT)
+UNARY_OPERATOR(log2, "aten.log2.default", REALS, "log2(a)", TO_FLOAT)
+UNARY_OPERATOR(sin, "aten.sin.default", REALS, "sin(a)", TO_FLOAT)
+UNARY_OPERATOR(cos, "aten.cos.default", REALS, "cos(a)", TO_FLOAT)
+UNARY_OPERATOR(erf, "aten.erf.default", REALS, "error_function(a)", TO_FLOAT)
+
+POINTWISE_OPERATOR(pow_scalar_base, "aten.pow.Scalar", REALS, "power(a, b)",
+                   NARROW_NUMBERS | NO_BOOLS | ROW_MAJOR, (SCALAR, self), (TENSOR, exponent))
+
+/* PyTorch's special cases. They differ from pow at -0 and -inf, and are many times faster. */
+static const char *power_expression(double exponent) {
+  static const struct {
+    double exponent;
+    const char *expression;
+  } special[] = {{1, "a"},          {2, "(modular)a * a"}, {3, "(modular)a * a * a"},
+                 {-1, "1 / a"},     {-2, "1 / (a * a)"},   {0.5, "sqrt(a)"},
+                 {-0.5, "rsqrt(a)"}};
+  for (size_t i = 0; i < COUNT_OF(special); i++)
+    if (special[i].exponent == exponent)
+      return special[i].expression;
+  return "power(a, b)";
+}
+
+OPERATOR(pow_scalar, "aten.pow.Tensor_Scalar", REALS, (TENSOR, self), (SCALAR, exponent),
+         (RESULT, out)) {
+  if (!dtype_in(self->dtype, FLOATS) && exponent.kind == CLOPS_KIND_INT)
+    REQUIRE(exponent.as.integer >= 0,
+            "exponent is %" PRId64 ", but integers have no negative powers", exponent.as.integer);
+  return POINTWISE(call, power_expression(scalar_real(exponent)), NARROW_NUMBERS | CHECKED_NUMBERS,
+                   out, NAMED(self), NAMED(exponent));
+}

@@ -1,0 +1,39 @@
+/* References of pointwise elementary functions. */
+#include "reference/pointwise.h"
+
+FLOAT_REFERENCE(reciprocal, "aten.reciprocal.default", "self", 1 / a, TO_FLOAT)
+FLOAT_REFERENCE(sqrt, "aten.sqrt.default", "self", sqrt(a), TO_FLOAT | POSITIVE_A)
+FLOAT_REFERENCE(rsqrt, "aten.rsqrt.default", "self", 1 / sqrt(a), TO_FLOAT | POSITIVE_A)
+FLOAT_REFERENCE(exp, "aten.exp.default", "self", exp(a), TO_FLOAT)
+FLOAT_REFERENCE(log2, "aten.log2.default", "self", log2(a), TO_FLOAT | POSITIVE_A)
+FLOAT_REFERENCE(sin, "aten.sin.default", "self", sin(a), TO_FLOAT)
+FLOAT_REFERENCE(cos, "aten.cos.default", "self", cos(a), TO_FLOAT)
+FLOAT_REFERENCE(erf, "aten.erf.default", "self", erf(a), TO_FLOAT)
+
+/* NOLINTNEXTLINE(misc-no-recursion): the exponent halves. */
+static int64_t integer_power(int64_t base, int64_t exponent) {
+  if (exponent < 0)
+    return base == 1 || base == -1 ? (exponent % 2 ? base : 1) : 0;
+  if (exponent == 0)
+    return 1;
+  int64_t root = integer_power(base, exponent / 2);
+  return wrapping_multiply(wrapping_multiply(root, root), exponent % 2 ? base : 1);
+}
+
+/* PyTorch takes these two as roots, which differ from pow at -0 and -inf. */
+static double real_power(double base, double exponent) {
+  return exponent == 0.5 ? sqrt(base) : exponent == -0.5 ? 1 / sqrt(base) : pow(base, exponent);
+}
+
+static bool check_exponent(reference_call *call) {
+  double exponent = real_argument(call, "exponent");
+  if (exponent != floor(exponent))
+    draw_positive(tensor_argument(call, "self"));
+  return holds_floats(pointwise_dtype(call)) || exponent >= 0 ||
+         refuse_call(call, "integers have no negative powers");
+}
+
+POINTWISE_REFERENCE(pow_scalar, "aten.pow.Tensor_Scalar", "self exponent", real_power(a, b),
+                    integer_power(a, b), NARROW_SCALARS | SCALARS_FIT, .setup = check_exponent)
+POINTWISE_REFERENCE(pow_scalar_base, "aten.pow.Scalar", "self exponent", pow(a, b),
+                    integer_power(a, b), NARROW_SCALARS | NO_BOOLEANS)
