@@ -18,9 +18,11 @@
 /* The typed operators. operator.h states the rules that they share. */
 #include <clops/ops/activations.h>
 #include <clops/ops/arithmetic.h>
+#include <clops/ops/copies.h>
 #include <clops/ops/elementary.h>
 #include <clops/ops/layer_norm.h>
 #include <clops/ops/logic.h>
+#include <clops/ops/move.h>
 #include <clops/ops/pool.h>
 #include <clops/ops/random.h>
 #include <clops/ops/reductions.h>

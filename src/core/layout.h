@@ -38,6 +38,10 @@ clops_status wrap_dimension(const char *name, int64_t dim, int rank, int *wrappe
 clops_status layout_from_sizes(const char *name, clops_dtype dtype, clops_ints shape,
                                clops_tensor *layout);
 
+/* A layout whose sizes and strides both come from the caller. */
+clops_status layout_from_strides(clops_dtype dtype, clops_ints size, clops_ints stride,
+                                 clops_tensor *layout);
+
 /* A row-major layout. Sizes that overflow leave it for layout_check to refuse. */
 clops_tensor layout_contiguous(clops_dtype dtype, clops_ints shape);
 

@@ -49,6 +49,16 @@ clops_status layout_from_sizes(const char *name, clops_dtype dtype, clops_ints s
   return layout_check(name, layout);
 }
 
+clops_status layout_from_strides(clops_dtype dtype, clops_ints size, clops_ints stride,
+                                 clops_tensor *layout) {
+  TRY(layout_from_sizes("size", dtype, size, layout));
+  REQUIRE(stride.count == size.count, "stride is %s, but must be as long as size, %s",
+          INTS_TEXT(stride.data, stride.count), SHAPE_TEXT(layout));
+  for (int dim = 0; dim < layout->rank; dim++)
+    layout->stride[dim] = stride.data[dim];
+  return layout_check("the result", layout);
+}
+
 clops_tensor layout_like(clops_dtype dtype, const clops_tensor *tensor) {
   if (is_dense(tensor)) {
     clops_tensor layout = *tensor;

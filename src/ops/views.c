@@ -7,3 +7,90 @@ OPERATOR(unsafe_view, "aten._unsafe_view.default", ALL_DTYPES, (TENSOR, self), (
   TRY(clops_view_reshape(self, size, &view));
   return call_view_result(call, out, &view);
 }
+
+OPERATOR(as_strided_, "aten.as_strided_.default", ALL_DTYPES, (TENSOR, self), (INTS, size),
+         (INTS, stride), (INT_OR_NONE, storage_offset, NONE), (VIEW, out)) {
+  clops_tensor view;
+  TRY(layout_from_strides(self->dtype, size, stride, &view));
+  view.buffer = self->buffer;
+  view.offset = storage_offset.kind == CLOPS_KIND_NONE ? self->offset : storage_offset.as.integer;
+  return call_view_result(call, out, &view);
+}
+
+OPERATOR(unsqueeze_, "aten.unsqueeze_.default", ALL_DTYPES, (TENSOR, self), (INT, dim),
+         (VIEW, out)) {
+  clops_tensor view;
+  TRY(clops_view_unsqueeze(self, dim, &view));
+  return call_view_result(call, out, &view);
+}
+
+static clops_status dimension_to_cut(const clops_tensor *self, int64_t dim, int *along) {
+  REQUIRE(self->rank > 0, "a tensor of rank 0 has no dimension to cut");
+  return wrap_dimension("dim", dim, self->rank, along);
+}
+
+/* All the slots are checked first, so that a refusal leaves none filled. */
+static clops_status claim_slots(clops_results *list, int64_t count, clops_tensor **slots) {
+  TRY(call_result_list(list, (size_t)count, slots));
+  for (int64_t i = 0; i < count; i++)
+    REQUIRE((*slots)[i].dtype == CLOPS_NO_DTYPE, "the results are views, so they need empty slots");
+  return CLOPS_OK;
+}
+
+/* Cuts up to `length` off the front of `rest`. */
+static clops_status cut_piece(op_call *call, clops_tensor *rest, int dim, int64_t length,
+                              clops_tensor *slot) {
+  clops_tensor piece = *rest;
+  piece.shape[dim] = smaller(length, rest->shape[dim]);
+  rest->shape[dim] -= piece.shape[dim];
+  rest->offset += piece.shape[dim] * rest->stride[dim];
+  return call_view_result(call, slot, &piece);
+}
+
+OPERATOR(split, "aten.split.Tensor", ALL_DTYPES, (TENSOR, self), (INT, split_size),
+         (INT, dim, INT(0)), (VIEWS, out)) {
+  int along = 0;
+  TRY(dimension_to_cut(self, dim, &along));
+  int64_t size = self->shape[along];
+  REQUIRE(split_size > 0 || (split_size == 0 && size == 0),
+          "split_size is %" PRId64 ", but must be positive", split_size);
+  int64_t count = size > 0 ? divide_up(size, split_size) : 1;
+  clops_tensor rest = *self, *slots = NULL;
+  TRY(claim_slots(out, count, &slots));
+  for (int64_t i = 0; i < count; i++)
+    TRY(cut_piece(call, &rest, along, split_size, &slots[i]));
+  return CLOPS_OK;
+}
+
+static bool adds_up_to(clops_ints sizes, int64_t total) {
+  for (size_t i = 0; i < sizes.count; total -= sizes.data[i++])
+    if (sizes.data[i] < 0 || sizes.data[i] > total)
+      return false;
+  return total == 0;
+}
+
+OPERATOR(split_with_sizes, "aten.split_with_sizes.default", ALL_DTYPES, (TENSOR, self),
+         (INTS, split_sizes), (INT, dim, INT(0)), (VIEWS, out)) {
+  int along = 0;
+  TRY(dimension_to_cut(self, dim, &along));
+  REQUIRE(adds_up_to(split_sizes, self->shape[along]),
+          "split_sizes is %s, but must be sizes that add up to %" PRId64,
+          INTS_TEXT(split_sizes.data, split_sizes.count), self->shape[along]);
+  clops_tensor rest = *self, *slots = NULL;
+  TRY(claim_slots(out, (int64_t)split_sizes.count, &slots));
+  for (size_t i = 0; i < split_sizes.count; i++)
+    TRY(cut_piece(call, &rest, along, split_sizes.data[i], &slots[i]));
+  return CLOPS_OK;
+}
+
+OPERATOR(unbind, "aten.unbind.int", ALL_DTYPES, (TENSOR, self), (INT, dim, INT(0)), (VIEWS, out)) {
+  int along = 0;
+  clops_tensor view, *slots = NULL;
+  TRY(dimension_to_cut(self, dim, &along));
+  TRY(claim_slots(out, self->shape[along], &slots));
+  for (int64_t i = 0; i < self->shape[along]; i++) {
+    TRY(clops_view_select(self, along, i, &view));
+    TRY(call_view_result(call, &slots[i], &view));
+  }
+  return CLOPS_OK;
+}

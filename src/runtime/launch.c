@@ -55,10 +55,15 @@ void pass_long(launch *kernel, int64_t number) {
   PASS(kernel, number);
 }
 
-void pass_tensor(launch *kernel, const clops_tensor *tensor) {
-  cl_mem memory = tensor && tensor->buffer ? tensor->buffer->memory : NULL;
+void pass_buffer(launch *kernel, const clops_buffer *buffer) {
+  cl_mem memory = buffer ? buffer->memory : NULL;
   pass_bytes(kernel, &memory, sizeof(cl_mem));
-  pass_long(kernel, memory ? tensor->offset : 0);
+}
+
+void pass_tensor(launch *kernel, const clops_tensor *tensor) {
+  const clops_buffer *buffer = tensor ? tensor->buffer : NULL;
+  pass_buffer(kernel, buffer);
+  pass_long(kernel, buffer && buffer->memory ? tensor->offset : 0);
   if (tensor)
     launch_index_reaches(kernel, larger(element_count(tensor), element_span(tensor)));
 }

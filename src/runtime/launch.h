@@ -45,6 +45,9 @@ void launch_index_reaches(launch *kernel, int64_t number);
 /* For INPUT or OUTPUT. NULL gives the kernel a null pointer. */
 void pass_tensor(launch *kernel, const clops_tensor *tensor);
 
+/* For a bare pointer to the start of a buffer, which may be NULL. */
+void pass_buffer(launch *kernel, const clops_buffer *buffer);
+
 /* For a struct that a header under cl/ declares to both sides. It is copied at once. */
 void pass_bytes(launch *kernel, const void *data, size_t size);
 #define PASS(kernel, variable) pass_bytes(kernel, &(variable), sizeof(variable))

@@ -122,3 +122,13 @@ def softmax_backward(call: Call) -> Results:
     if (dtype, call["input_dtype"]) == (torch.float32, torch.float16):
         return [call.changed(input_dtype=dtype).run().half()]
     return run_rounding_once(call.changed(input_dtype=WIDER.get(dtype, dtype)))
+
+
+@differs(
+    "aten.roll.default", "aten.reflection_pad2d.default", "aten.reflection_pad2d_backward.default"
+)
+def row_major_result(call: Call) -> Results:
+    """The CPU keeps channels last."""
+    (result,) = run_rounding_once(call)
+    assert result is not None
+    return [result.clone(memory_format=torch.contiguous_format)]

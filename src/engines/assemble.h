@@ -1,0 +1,27 @@
+/* The assemble engine: a result pieced together from sources, each element written once. */
+#ifndef ENGINES_ASSEMBLE_H
+#define ENGINES_ASSEMBLE_H
+
+#include "assemble/frame.h"
+#include "runtime/call.h"
+
+/* Along each dimension, element i of the source lies at begin + i * (gap + 1) of the result. */
+typedef struct framing {
+  border border;
+  clops_scalar constant;
+  int64_t begin[CLOPS_MAX_RANK]; /* At most 0 with BORDER_REPEATED. */
+  int64_t gap[CLOPS_MAX_RANK];   /* With BORDER_CONSTANT only. */
+} framing;
+
+/* Writes all of `out`, which has the source's dtype and rank. */
+clops_status assemble_frame(op_call *call, const framing *how, const clops_tensor *source,
+                            const clops_tensor *out);
+
+/* Writes the parts one after the other along `dim`, which is added to parts that lack one. */
+clops_status assemble_join(op_call *call, clops_tensors parts, int dim, const clops_tensor *out);
+
+/* The gradient of a frame with BORDER_REFLECTED in the last two dimensions. */
+clops_status assemble_unreflect(op_call *call, const clops_tensor *gradient, int64_t top,
+                                int64_t left, const clops_tensor *out);
+
+#endif
