@@ -1,10 +1,11 @@
 /*
- * The reducers, of which the host defines one. Each has a `state` with a `total`, and
+ * The reducers, of which the host defines one. Each has a `state`, and
  *
  *   identity()             the state of no terms
  *   take(state, x, index)  with one more term; a work-item's indices only rise
  *   combine(state, state)
  *   repeat(state, times)   as if every term had come so many times
+ *   TOTAL_OF(state)
  *   SECOND_OF(state)       the second result, if there can be one
  */
 #include "common/dtypes.cl"
@@ -13,27 +14,23 @@ typedef VALUE(COMMON) real;
 
 #if defined(REDUCE_SUM)
 
-typedef struct {
-  real total;
-} state;
+typedef real state;
+#define TOTAL_OF(sum) (sum)
 
 INLINE state identity(void) {
-  state none = {0};
-  return none;
+  return 0;
 }
 
 INLINE state take(state sum, real x, index_t index) {
-  sum.total += x;
-  return sum;
+  return sum + x;
 }
 
 INLINE state combine(state a, state b) {
-  return take(a, b.total, 0);
+  return a + b;
 }
 
 INLINE state repeat(state sum, long times) {
-  sum.total *= (real)times;
-  return sum;
+  return sum * (real)times;
 }
 
 #elif defined(REDUCE_MAX) || defined(REDUCE_MIN)
@@ -52,6 +49,7 @@ typedef struct {
   index_t index;
 #endif
 } state;
+#define TOTAL_OF(best) (best).total
 #define SECOND_OF(best) (best).index
 
 /* If no term beats this, they all equal it, and the first is at 0. */
@@ -87,34 +85,27 @@ INLINE state repeat(state best, long times) {
 
 #elif defined(REDUCE_MOMENTS)
 
-/* Welford's and Chan's updates, which stay right when the mean is large. */
-typedef struct {
-  real total, mean, count;
-} state;
-#define SECOND_OF(moments) (moments).mean
+#include "common/moments.cl"
+
+typedef moments state;
+#define TOTAL_OF(all) (all).squares
+#define SECOND_OF(all) (all).mean
 
 INLINE state identity(void) {
-  state none = {0, 0, 0};
-  return none;
+  return (state){0, 0, 0};
 }
 
-INLINE state take(state moments, real x, index_t index) {
-  real deviation = x - moments.mean;
-  moments.count += 1;
-  moments.mean += deviation * (1 / moments.count);
-  moments.total += deviation * (x - moments.mean);
-  return moments;
+INLINE state take(state all, real x, index_t index) {
+  return merge_moments(all, (state){1, x, 0});
 }
 
 INLINE state combine(state a, state b) {
-  real count = a.count + b.count, gap = b.mean - a.mean, shift = gap * (b.count / count);
-  state both = {a.total + b.total + gap * shift * a.count, a.mean + shift, count};
-  return a.count == 0 ? b : b.count == 0 ? a : both;
+  return merge_moments(a, b);
 }
 
-INLINE state repeat(state moments, long times) {
-  moments.total *= (real)times;
-  return moments;
+INLINE state repeat(state all, long times) {
+  all.squares *= (real)times;
+  return all;
 }
 
 #endif

@@ -9,7 +9,7 @@
 DEFINE_TEAM_REDUCTION(combine_team, state, combine)
 
 INLINE real finished(state all, real p) {
-  real total = all.total;
+  real total = TOTAL_OF(all);
   return FINISH;
 }
 

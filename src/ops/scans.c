@@ -1,0 +1,57 @@
+/* Running sums, and selections of elements by their values. */
+#include "dispatch/operator.h"
+#include "engines/scan.h"
+#include "engines/topk.h"
+
+OPERATOR(cumsum, "aten.cumsum.default", REALS, (TENSOR, self), (INT, dim),
+         (DTYPE_OR_NONE, dtype, NONE), (RESULT, out)) {
+  int along;
+  TRY(wrap_dimension("dim", dim, self->rank, &along));
+  if (!dtype)
+    dtype = dtype_in(self->dtype, FLOATS) ? self->dtype : CLOPS_I64;
+  REQUIRE(dtype_in(dtype, NUMBERS), "dtype is %s, but must be an integer or floating-point dtype",
+          clops_dtype_name(dtype));
+  TRY(call_result(call, out, layout_contiguous(dtype, shape_of(self))));
+  return scan_sums(call, self, along, dtype, out);
+}
+
+OPERATOR(topk, "aten.topk.default", NUMBERS, (TENSOR, self), (INT, k), (INT, dim, INT(-1)),
+         (BOOL, largest, BOOL(true)), (BOOL, sorted, BOOL(true)), (RESULT, values),
+         (RESULT, indices)) {
+  (void)sorted; /* Any order will do without it. */
+  int along;
+  TRY(wrap_dimension("dim", dim, self->rank, &along));
+  int64_t length = self->rank > 0 ? self->shape[along] : 1;
+  REQUIRE(k >= 0 && k <= length, "k is %" PRId64 ", but must be from 0 to %" PRId64, k, length);
+  clops_tensor top = *self;
+  top.shape[along] = k;
+  TRY(call_result(call, values, layout_contiguous(self->dtype, shape_of(&top))));
+  TRY(call_result(call, indices, layout_contiguous(CLOPS_I64, shape_of(&top))));
+  return topk_run(call, self, along, largest, values, indices);
+}
+
+static clops_status read_last(const clops_tensor *counts, int64_t *last) {
+  size_t size = clops_dtype_size(counts->dtype), at = (size_t)(counts->shape[0] - 1) * size;
+  if (counts->dtype == CLOPS_I64)
+    return clops_buffer_read(counts->buffer, at, last, size);
+  int32_t narrow = 0;
+  TRY(clops_buffer_read(counts->buffer, at, &narrow, size));
+  *last = narrow;
+  return CLOPS_OK;
+}
+
+OPERATOR(nonzero, "aten.nonzero.default", REALS, (TENSOR, self), (RESULT, out)) {
+  if (call->mode == CALL_SHAPES)
+    return FAILURE(CLOPS_ERROR_UNSUPPORTED, "the result's shape depends on the contents of self");
+  clops_tensor counts;
+  int64_t found = element_count(self);
+  TRY(scan_nonzero_counts(call, self, &counts));
+  /* A call that is only prepared has no count to read, and any will build the same kernel. */
+  if (call->mode == CALL_RUN && found > 0)
+    TRY(read_last(&counts, &found));
+  else if (out && out->rank == 2 && found > 0)
+    found = out->shape[0];
+  TRY(call_result(call, out,
+                  layout_ordered(CLOPS_I64, CLOPS_INTS(found, self->rank), (const int[]){0, 1})));
+  return scan_coordinates(call, self, &counts, out);
+}
