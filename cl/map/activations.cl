@@ -79,7 +79,7 @@ INLINE real hard_sigmoid(real x) {
 
 /* The derivative of x * gate, where the gate is the sigmoid of a function with this slope. */
 INLINE real gated_slope(real x, real gate, real inner_slope) {
-  return gate * (1 + x * (1 - gate) * inner_slope);
+  return gate + gate * (1 - gate) * x * inner_slope;
 }
 
 INLINE real gelu_slope(real x) {
