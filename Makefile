@@ -12,7 +12,7 @@ endif
 
 C_FILES = $(shell find include src cl tools tests examples -name '*.[ch]' -o -name '*.cl')
 
-.PHONY: all configure check check-full install lint format clean
+.PHONY: all configure check check-full install docs lint format clean
 
 all: configure
 	cmake --build $(BUILD) --parallel $(JOBS)
@@ -29,6 +29,9 @@ check-full: all
 
 install: all
 	cmake --install $(BUILD) $(if $(PREFIX),--prefix $(PREFIX))
+
+docs: all
+	$(BUILD)/clops ops --markdown >docs/operators.md
 
 # clang-tidy reads the generated sources, so this builds first.
 lint: all

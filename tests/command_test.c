@@ -39,7 +39,7 @@ END_TEST
 static const char *const misuses[][3] = {
     {"", "", "clops replay"},
     {"play", "", "unknown command 'play'"},
-    {"ops more", "", "takes no arguments"},
+    {"ops more", "", "takes only --markdown"},
     {"replay", "", "name a file"},
     {"replay - --fast", MUL, "unknown option '--fast'"},
     {"replay - --json", MUL, "--json needs a file"},

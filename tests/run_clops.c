@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
-static void read_back(const char *path, char text[MAX_OUTPUT]) {
+void read_output(const char *path, char text[MAX_OUTPUT]) {
   FILE *file = fopen(path, "r");
   ck_assert_ptr_nonnull(file);
   text[fread(text, 1, MAX_OUTPUT - 1, file)] = '\0';
@@ -24,8 +24,8 @@ printed run_clops(const char *arguments, const char *input, int expected) {
               scratch_write(&folder, "input", input), output, errors);
   int status = system(line.data); /* NOLINT(cert-env33-c): the shell is what users have. */
   printed result;
-  read_back(output, result.output);
-  read_back(errors, result.errors);
+  read_output(output, result.output);
+  read_output(errors, result.errors);
   scratch_remove(&folder);
   free(line.data);
   ck_assert_msg(WIFEXITED(status) && WEXITSTATUS(status) == expected,

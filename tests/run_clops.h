@@ -11,6 +11,9 @@ typedef struct printed {
 /* Runs the command with `input` on standard input, and expects an exit status. */
 printed run_clops(const char *arguments, const char *input, int expected);
 
+/* Reads a file that holds what the command printed, or as much of it as fits. */
+void read_output(const char *path, char text[MAX_OUTPUT]);
+
 void expect_part(const char *text, const char *part);
 
 #endif

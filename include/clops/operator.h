@@ -48,6 +48,9 @@ CLOPS_API clops_status clops_operator_find(const char *name, const clops_operato
 
 CLOPS_API const char *clops_operator_name(const clops_operator *op);
 
+/** The name of the typed function, such as "clops_mul". NULL if there is none. */
+CLOPS_API const char *clops_operator_function(const clops_operator *op);
+
 /** Bit 1 << dtype for each dtype that the first tensor may have, masks and indices aside. */
 CLOPS_API uint32_t clops_operator_dtypes(const clops_operator *op);
 

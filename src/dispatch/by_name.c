@@ -32,6 +32,10 @@ const char *clops_operator_name(const clops_operator *op) {
   return op ? op->name : NULL;
 }
 
+const char *clops_operator_function(const clops_operator *op) {
+  return op ? op->function : NULL;
+}
+
 uint32_t clops_operator_dtypes(const clops_operator *op) {
   return op ? op->dtypes : 0;
 }

@@ -21,7 +21,7 @@
 enum { MOST_PARAMETERS = 28 };
 
 struct clops_operator {
-  const char *name;
+  const char *name, *function;
   uint32_t dtypes;
   const parameter *parameters; /* The arguments, then the results. */
   size_t parameter_count;
@@ -44,14 +44,13 @@ static inline bool is_result(const parameter *which) {
 #define AS_DESCRIBED(at, name, fallback, typed, inner, kinds, flags, role) \
   {{#name, kinds, flags, DEFAULT_##fallback}, role},
 
-/* An operator without a typed function, for a name that PyTorch has dropped. */
-#define BY_NAME_OPERATOR(id, aten_name, dtypes, ...)                                               \
+#define BY_NAME_ENTRY(id, aten_name, function, dtypes, ...)                                        \
   static clops_status id##_body(op_call *call EACH_PARAMETER(AS_INNER, __VA_ARGS__));                 \
   static clops_status id##_unpack(op_call *call, const entry *entries) {                              \
     return id##_body(call EACH_PARAMETER(AS_UNPACKED, __VA_ARGS__));                               \
   }                                                                                                \
   static const parameter id##_parameters[] = {EACH_PARAMETER(AS_DESCRIBED, __VA_ARGS__)};          \
-  const clops_operator operator_##id = {aten_name, dtypes, id##_parameters,                        \
+  const clops_operator operator_##id = {aten_name, function, dtypes, id##_parameters,              \
                                         COUNT_OF(id##_parameters), id##_unpack};                   \
   static clops_status id##_body(op_call *call EACH_PARAMETER(AS_INNER, __VA_ARGS__))
 
@@ -61,7 +60,11 @@ static inline bool is_result(const parameter *which) {
     entry entries[] = {EACH_PARAMETER(AS_PACKED, __VA_ARGS__)};                                    \
     return dispatch(&operator_##id, context, CALL_RUN, entries);                                   \
   }                                                                                                \
-  BY_NAME_OPERATOR(id, aten_name, dtypes, __VA_ARGS__)
+  BY_NAME_ENTRY(id, aten_name, "clops_" #id, dtypes, __VA_ARGS__)
+
+/* An operator without a typed function, for a name that PyTorch has dropped. */
+#define BY_NAME_OPERATOR(id, aten_name, dtypes, ...)                                               \
+  BY_NAME_ENTRY(id, aten_name, NULL, dtypes, __VA_ARGS__)
 /* clang-format on */
 
 #endif

@@ -107,7 +107,7 @@ int complain(const char *format, ...) PRINTF_LIKE(1);
 
 /* The commands. Each returns the exit status. */
 int command_devices(bool as_json);
-int command_ops(void);
+int command_ops(bool as_markdown);
 int command_replay(const cli_options *options);
 int command_bench(const cli_options *options);
 int command_eval(const cli_options *options);

@@ -10,7 +10,7 @@ static const char usage[] =
     "Runs PyTorch's ATen operators on an OpenCL device.\n"
     "\n"
     "  clops devices [--json]           list the devices\n"
-    "  clops ops                        list the operators\n"
+    "  clops ops [--markdown]           list the operators\n"
     "  clops replay PATH... [options]   run each distinct case and check it\n"
     "  clops bench  PATH... [options]   time each distinct case\n"
     "  clops eval   PATH... [options]   run each case in order and print its outputs\n"
@@ -62,8 +62,11 @@ static int dispatch(const char *name, int count, char **words) {
     return with_cases(command_bench, count, words);
   if (strcmp(name, "eval") == 0)
     return with_cases(command_eval, count, words);
-  if (strcmp(name, "ops") == 0)
-    return count == 0 ? command_ops() : complain("ops takes no arguments");
+  if (strcmp(name, "ops") == 0) {
+    bool as_markdown = count == 1 && strcmp(words[0], "--markdown") == 0;
+    return count == 0 || as_markdown ? command_ops(as_markdown)
+                                     : complain("ops takes only --markdown");
+  }
   if (strcmp(name, "devices") != 0)
     return complain("unknown command '%s'; see clops --help", name);
   bool as_json = count == 1 && strcmp(words[0], "--json") == 0;

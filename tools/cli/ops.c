@@ -1,23 +1,76 @@
-/* `clops ops`: the operators' ATen names, one a line. */
+/* `clops ops`: the operators' ATen names, one a line, or the page docs/operators.md. */
 #include "cli/cli.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static int compare_names(const void *a, const void *b) {
-  return strcmp(*(const char *const *)a, *(const char *const *)b);
+static const char page_head[] =
+    "# Operators\n"
+    "\n"
+    "`make docs` writes this page from `clops ops --markdown`.\n"
+    "\n"
+    "Every operator can be called by its ATen name. The typed functions are documented in\n"
+    "[include/clops/ops/](../include/clops/ops); a name that PyTorch has dropped has none.\n"
+    "\n"
+    "The dtypes are those that the first tensor may have, masks and indices aside. Other\n"
+    "arguments can narrow them, as in PyTorch. *Integers* are u8, i8, i16, i32 and i64. *Floats*\n"
+    "are f16, bf16, f32 and f64. *Complex* is c32, c64 and c128. f64 arithmetic needs a device\n"
+    "that has it.\n"
+    "\n"
+    "| operator | typed function | dtypes |\n"
+    "|---|---|---|\n";
+
+static void print_dtypes(uint32_t set) {
+  static const struct {
+    const char *name;
+    clops_dtype first, last;
+  } groups[] = {{"b8", CLOPS_B8, CLOPS_B8},
+                {"integers", CLOPS_U8, CLOPS_I64},
+                {"floats", CLOPS_F16, CLOPS_F64},
+                {"complex", CLOPS_C32, CLOPS_C128}};
+  const char *joint = "";
+  for (size_t i = 0; i < COUNT_OF(groups); i++) {
+    uint32_t members = (2U << groups[i].last) - (1U << groups[i].first);
+    bool is_whole = (set & members) == members;
+    clops_dtype last = is_whole ? groups[i].first : groups[i].last;
+    for (clops_dtype dtype = groups[i].first; dtype <= last; dtype++)
+      if (set >> dtype & 1) {
+        printf("%s%s", joint, is_whole ? groups[i].name : clops_dtype_name(dtype));
+        joint = ", ";
+      }
+  }
 }
 
-int command_ops(void) {
+static void print_row(const clops_operator *op) {
+  const char *function = clops_operator_function(op);
+  printf("| `%s` | ", clops_operator_name(op));
+  if (function)
+    printf("`%s` ", function);
+  printf("| ");
+  print_dtypes(clops_operator_dtypes(op));
+  printf(" |\n");
+}
+
+static int compare_names(const void *a, const void *b) {
+  return strcmp(clops_operator_name(clops_operator_at(*(const size_t *)a)),
+                clops_operator_name(clops_operator_at(*(const size_t *)b)));
+}
+
+int command_ops(bool as_markdown) {
   size_t count = 0;
   while (clops_operator_at(count))
     count++;
-  const char **names = allocate(count, sizeof *names);
+  size_t *order = allocate(count, sizeof *order);
   for (size_t i = 0; i < count; i++)
-    names[i] = clops_operator_name(clops_operator_at(i));
-  qsort(names, count, sizeof *names, compare_names);
+    order[i] = i;
+  qsort(order, count, sizeof *order, compare_names);
+  if (as_markdown)
+    (void)fputs(page_head, stdout);
   for (size_t i = 0; i < count; i++)
-    puts(names[i]);
-  free(names);
+    if (as_markdown)
+      print_row(clops_operator_at(order[i]));
+    else
+      puts(clops_operator_name(clops_operator_at(order[i])));
+  free(order);
   return EXIT_ALL_WELL;
 }
