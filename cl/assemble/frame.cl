@@ -2,45 +2,37 @@
 #include "assemble/frame.h"
 #include "assemble/units.cl"
 
-#if WIDE_INDEX
-typedef ulong unsigned_index;
-#else
-typedef uint unsigned_index;
-#endif
-
 typedef struct {
   frame_axis axes[RANK];
 } frame_axes;
 
+/* A row of the source. One beyond the source's edges has no length. */
 typedef struct {
-  index_t offset;
-  bool in_source;
-} place;
+  unsigned_index offset, length;
+} source_row;
 
-/* Goes on from `from` to where the frame's `position` on an axis lies in the source. */
-INLINE place advance(place from, index_t position, frame_axis along, bool is_stepped) {
-  index_t at = position - (index_t)along.begin, extent = along.extent.value;
-  if (BORDER == BORDER_REFLECTED) {
-    at = extent - 1 - (index_t)abs(extent - 1 - (index_t)abs(at));
-  } else if (BORDER == BORDER_REPEATED) {
-    at = take_digit(&at, along.extent);
-  } else {
-    from.in_source &= at >= 0;
-    if (is_stepped)
-      from.in_source &= take_digit(&at, along.step) == 0;
-    from.in_source &= at < extent;
-  }
-  /* Outside the source the product may overflow. */
-  from.offset = (unsigned_index)from.offset + (unsigned_index)at * (unsigned_index)along.stride;
-  return from;
+/* The source's index at the frame's `position`. It is out of range where the constant shows. */
+INLINE unsigned_index source_index(index_t position, frame_axis along, bool is_stepped) {
+  index_t at = position - (index_t)along.begin, last = along.extent.value - 1;
+  if (BORDER == BORDER_REFLECTED)
+    return last - (index_t)abs(last - (index_t)abs(at));
+  if (BORDER == BORDER_REPEATED)
+    return take_digit(&at, along.extent);
+  index_t steps = max(at, (index_t)0);
+  if (is_stepped)
+    return take_digit(&steps, along.step) == 0 && at >= 0 ? steps : -1;
+  return at;
 }
 
-INLINE place place_of_row(index_t row, const frame_axis *axes) {
-  place found = {0, true};
+INLINE source_row find_row(index_t row, const frame_axis *axes) {
+  source_row found = {0, axes[0].extent.value};
   UNROLL
-  for (int i = 1; i < RANK; i++)
-    found = advance(found, i < RANK - 1 ? take_digit(&row, axes[i].size) : row, axes[i],
-                    STEPPED >> i & 1);
+  for (int i = 1; i < RANK; i++) {
+    index_t position = i < RANK - 1 ? take_digit(&row, axes[i].size) : row;
+    unsigned_index at = source_index(position, axes[i], STEPPED >> i & 1);
+    found.offset += at * (unsigned_index)axes[i].stride;
+    found.length = at < (unsigned_index)axes[i].extent.value ? found.length : 0;
+  }
   return found;
 }
 
@@ -51,17 +43,20 @@ KERNEL assemble_frame(RESULT, INPUT(unit, source), frame_axes frame, unit consta
   UNROLL
   for (int step = 0; step < STEPS; step++) {
     index_t row = first_unit_to_load(step, total);
-    index_t column = take_digit(&row, inner.size);
+    index_t column = RANK > 1 ? take_digit(&row, inner.size) : row;
+    index_t column_in_next = column - (index_t)inner.size.value;
     /* A vector is no longer than a row, so it lies within two. */
-    place this_row = place_of_row(row, frame.axes), next_row = place_of_row(row + 1, frame.axes);
+    source_row this_row = find_row(row, frame.axes), next_row = find_row(row + 1, frame.axes);
     UNROLL
     for (int lane = 0; lane < LANES; lane++) {
-      bool wraps = lane > 0 && column + lane >= (index_t)inner.size.value;
-      place from = {wraps ? next_row.offset : this_row.offset,
-                    wraps ? next_row.in_source : this_row.in_source};
-      from = advance(from, column + lane - (wraps ? (index_t)inner.size.value : 0), inner,
-                     STEPPED & 1);
-      vectors[step][lane] = from.in_source ? source[from.offset] : constant_unit;
+      bool wraps = RANK > 1 && lane > 0 && column_in_next >= -lane;
+      unsigned_index at =
+          source_index((wraps ? column_in_next : column) + lane, inner, STEPPED & 1);
+      index_t offset =
+          (wraps ? next_row.offset : this_row.offset) + at * (unsigned_index)inner.stride;
+      bool in_source =
+          BORDER != BORDER_CONSTANT || at < (wraps ? next_row.length : this_row.length);
+      vectors[step][lane] = in_source ? source[offset] : constant_unit;
     }
   }
   store_vectors(out, out_offset, out_walk, total, vectors);

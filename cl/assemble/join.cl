@@ -18,17 +18,12 @@ typedef struct {
 typedef struct {
   index_t begins[PARTS]; /* Unused parts begin at the end. */
   struct {
-    index_t offset, strides[RANK];
+    unsigned_index origin, strides[RANK]; /* As if the part began at position 0. */
   } parts[PARTS];
 } join_table;
 
-INLINE index_t offset_in_part(const join_table *table, int part, const index_t *position) {
-  index_t offset = table->parts[part].offset;
-  UNROLL
-  for (int i = 0; i < RANK; i++)
-    offset += (position[i] - (i == AXIS ? table->begins[part] : 0)) * table->parts[part].strides[i];
-  return offset;
-}
+/* The search skips whole blocks of parts. An early return would put the arrays into memory. */
+#define BLOCK (PARTS < 4 ? PARTS : 4)
 
 INLINE global const unit *locate(index_t number, const join_shape *shape, const join_table *table,
                                  global const unit *const *sources) {
@@ -36,11 +31,26 @@ INLINE global const unit *locate(index_t number, const join_shape *shape, const 
   UNROLL
   for (int i = 0; i < RANK; i++)
     position[i] = i < RANK - 1 ? take_digit(&number, shape->sizes[i]) : number;
+  global const unit *source = 0;
+  index_t offset = 0;
   UNROLL
-  for (int part = 0; part < PARTS - 1; part++)
-    if (position[AXIS] < table->begins[part + 1])
-      return sources[part] + offset_in_part(table, part, position);
-  return sources[PARTS - 1] + offset_in_part(table, PARTS - 1, position);
+  for (int first = 0; first < PARTS; first += BLOCK) {
+    if ((first > 0 && position[AXIS] < table->begins[first]) ||
+        (first + BLOCK < PARTS && position[AXIS] >= table->begins[first + BLOCK]))
+      continue;
+    UNROLL
+    for (int in_block = 0; in_block < BLOCK; in_block++) {
+      int part = first + in_block;
+      unsigned_index in_part = table->parts[part].origin;
+      UNROLL
+      for (int i = 0; i < RANK; i++)
+        in_part += position[i] * table->parts[part].strides[i];
+      bool has_begun = in_block == 0 || position[AXIS] >= table->begins[part];
+      source = has_begun ? sources[part] : source;
+      offset = has_begun ? in_part : offset;
+    }
+  }
+  return source + offset;
 }
 
 KERNEL assemble_join(RESULT, join_shape shape, join_table table EACH_PART(AS_PARAMETER)) {

@@ -13,6 +13,13 @@ typedef uint unit_of_4;
 typedef uint2 unit_of_8;
 typedef uint4 unit_of_16;
 
+/* For offsets whose terms may wrap round. */
+#if WIDE_INDEX
+typedef ulong unsigned_index;
+#else
+typedef uint unsigned_index;
+#endif
+
 #define RESULT OUTPUT(unit, out), WALK(OUT_RANK) out_walk, long total
 
 INLINE index_t first_unit(int step) {

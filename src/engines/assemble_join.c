@@ -30,22 +30,22 @@ static clops_tensor place_of(const batch *waiting, const clops_tensor *parts, in
 
 /* The join_table of cl/assemble/join.cl. With 32-bit indices it holds twice the parts. */
 static void pass_table(launch *kernel, const assembly *plan, int joined, int slots) {
-  int64_t table[MOST_PARTS * (2 + CLOPS_MAX_RANK)] = {0}, *next = table + slots, begin = 0;
+  uint64_t table[MOST_PARTS * (2 + CLOPS_MAX_RANK)] = {0}, *next = table + slots, begin = 0;
   for (int i = 0; i < slots; i++) {
     table[i] = begin;
     if (i >= plan->source_count)
       continue;
     const clops_tensor *part = &plan->sources[i];
-    begin += part->shape[joined];
-    *next++ = part->offset;
+    *next++ = (uint64_t)part->offset - begin * (uint64_t)part->stride[joined];
+    begin += (uint64_t)part->shape[joined];
     for (int dim = plan->rank - 1; dim >= 0; dim--)
-      *next++ = part->stride[dim];
+      *next++ = (uint64_t)part->stride[dim];
     launch_index_reaches(kernel, part->offset + element_span(part));
   }
   size_t count = (size_t)slots * (size_t)(2 + plan->rank);
-  int32_t narrow[COUNT_OF(table)];
+  uint32_t narrow[COUNT_OF(table)];
   for (size_t i = 0; i < count; i++)
-    narrow[i] = (int32_t)table[i];
+    narrow[i] = (uint32_t)table[i];
   if (kernel->needs_wide_index)
     pass_bytes(kernel, table, count * sizeof *table);
   else
