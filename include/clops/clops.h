@@ -20,6 +20,7 @@
 #include <clops/ops/arithmetic.h>
 #include <clops/ops/copies.h>
 #include <clops/ops/elementary.h>
+#include <clops/ops/index.h>
 #include <clops/ops/layer_norm.h>
 #include <clops/ops/logic.h>
 #include <clops/ops/move.h>

@@ -64,3 +64,13 @@ clops_status contiguous_input(op_call *call, const clops_tensor *tensor, clops_t
   TRY(call_temporary(call, layout_contiguous(original.dtype, shape_of(&original)), contiguous));
   return copy_tensor(call, &original, contiguous);
 }
+
+clops_status input_as(op_call *call, const clops_tensor *tensor, clops_dtype dtype,
+                      clops_tensor *cast) {
+  clops_tensor original = *tensor;
+  *cast = original;
+  if (original.dtype == dtype)
+    return CLOPS_OK;
+  TRY(call_temporary(call, layout_like(dtype, &original), cast));
+  return copy_tensor(call, &original, cast);
+}

@@ -13,4 +13,8 @@ clops_status fill_tensor(op_call *call, const clops_tensor *to, clops_scalar num
 /* The tensor itself if it is contiguous, else a temporary copy that is. */
 clops_status contiguous_input(op_call *call, const clops_tensor *tensor, clops_tensor *contiguous);
 
+/* The tensor itself if it has this dtype, else a temporary copy that has. */
+clops_status input_as(op_call *call, const clops_tensor *tensor, clops_dtype dtype,
+                      clops_tensor *cast);
+
 #endif

@@ -1,0 +1,19 @@
+/* Takes bits from a table, or PUTS them there, a UNIT of 1 to 16 bytes at a time. */
+#include "index/selection.cl"
+
+KERNEL index_move(OUTPUT(UNIT, to), INPUT(UNIT, from), LOOP) {
+  OPEN(to), OPEN(from);
+  UNIT moved[STEPS];
+  LOCATE(GROUP_ID);
+  if (!PUTS)
+    FOLLOW_INDICES();
+  EACH_STEP {
+    moved[step] = from[PUTS ? places[step].dense : places[step].table];
+  }
+  if (PUTS)
+    FOLLOW_INDICES();
+  EACH_STEP {
+    if (places[step].is_valid)
+      to[PUTS ? places[step].table : places[step].dense] = moved[step];
+  }
+}

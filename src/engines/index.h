@@ -1,0 +1,58 @@
+/* The index engine: taking, putting and adding at places in a table that tensors of indices name.
+ */
+#ifndef ENGINES_INDEX_H
+#define ENGINES_INDEX_H
+
+#include "runtime/call.h"
+
+/* What indices may be. */
+enum { INDEX_DTYPES = 1 << CLOPS_I32 | 1 << CLOPS_I64 };
+
+enum { NO_DIMENSION = -1 };
+
+/*
+ * Pairs each element of a dense tensor with an element of a table. Each coordinate in the table is
+ * either one of the dense element's own, or looked up. Strides have no part in it.
+ */
+typedef struct selection {
+  int rank;
+  int64_t shape[CLOPS_MAX_RANK]; /* Of the dense tensor. */
+  int along[CLOPS_MAX_RANK];     /* The table's dimension with that coordinate, or NO_DIMENSION. */
+  int lookup_count;
+  struct lookup {
+    int dim;              /* Of the table. */
+    clops_tensor indices; /* Broadcast to the dense shape. All have one dtype. */
+  } lookups[CLOPS_MAX_RANK];
+  bool wraps; /* Whether a negative index counts from the end. */
+} selection;
+
+static inline clops_ints selected_shape(const selection *chosen) {
+  return (clops_ints){chosen->shape, (size_t)chosen->rank};
+}
+
+clops_status check_indices(const char *name, const clops_tensor *indices);
+
+/*
+ * Lets `count` tensors of indices, which broadcast together, look up the table's dimensions `dims`,
+ * in rising order. As in NumPy, their shape takes the place of those dimensions if they are
+ * adjacent, and else comes first.
+ */
+clops_status select_slices(const clops_tensor *table, const clops_tensor *indices, const int *dims,
+                           int count, selection *chosen);
+
+/* The table over the dense shape, as if every index were 0. */
+clops_tensor selection_base(const selection *chosen, const clops_tensor *table);
+
+/* out = table[chosen] */
+clops_status index_take(op_call *call, const selection *chosen, const clops_tensor *table,
+                        const clops_tensor *out);
+
+/* out = table, and then out[chosen] = values, which broadcast. `out` may be `table` itself. */
+clops_status index_put(op_call *call, const selection *chosen, const clops_tensor *table,
+                       const clops_tensor *values, const clops_tensor *out);
+
+/* Likewise with out[chosen] += scale * values. Terms for one place are added in no fixed order. */
+clops_status index_add(op_call *call, const selection *chosen, const clops_tensor *table,
+                       const clops_tensor *values, clops_scalar scale, const clops_tensor *out);
+
+#endif

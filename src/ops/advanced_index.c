@@ -1,0 +1,137 @@
+/* NumPy's advanced indexing: self[indices] as a value, and as the target of an assignment. */
+#include "dispatch/operator.h"
+#include "engines/copy.h"
+#include "engines/index.h"
+
+#include <string.h>
+
+/* Integer indices, and the dimension of `self` that each looks up. */
+typedef struct index_list {
+  clops_tensor indices[CLOPS_MAX_RANK];
+  int dims[CLOPS_MAX_RANK];
+  int count;
+} index_list;
+
+static bool is_mask(const clops_tensor *index) {
+  return index->dtype == CLOPS_B8 || index->dtype == CLOPS_U8;
+}
+
+static clops_status check_list(const clops_tensor *self, clops_tensors indices) {
+  int dim = 0, looked_up = 0;
+  for (const clops_tensor *index = indices.data; index != indices.data + indices.count; index++) {
+    int covered = is_mask(index) ? index->rank : 1;
+    REQUIRE(dim + covered <= self->rank, "indices cover more dimensions than the shape %s has",
+            SHAPE_TEXT(self));
+    if (is_mask(index))
+      TRY(check_shape("a mask among the indices", index,
+                      (clops_ints){self->shape + dim, (size_t)covered}));
+    else if (index->dtype != CLOPS_NO_DTYPE)
+      TRY(check_indices("an index that is no mask", index));
+    looked_up += index->dtype == CLOPS_NO_DTYPE ? 0 : covered;
+    dim += covered;
+  }
+  REQUIRE(looked_up > 0, "indices must hold at least one index");
+  return CLOPS_OK;
+}
+
+static void append(index_list *list, const clops_tensor *index, int dim) {
+  list->indices[list->count] = *index;
+  list->dims[list->count++] = dim;
+}
+
+/* A mask stands for the coordinates of its true elements, one index for each of its dimensions. */
+static clops_status append_mask(op_call *call, index_list *list, const clops_tensor *mask,
+                                int first_dim) {
+  (void)call, (void)list, (void)mask, (void)first_dim;
+  return FAILURE(CLOPS_ERROR_UNSUPPORTED, "masks as indices are not implemented");
+}
+
+/* A kernel takes indices of one dtype. */
+static clops_status unify_dtypes(op_call *call, index_list *list) {
+  clops_dtype common = CLOPS_I32;
+  for (int i = 0; i < list->count; i++)
+    common = dtype_promote(common, list->indices[i].dtype);
+  for (int i = 0; i < list->count; i++)
+    TRY(input_as(call, &list->indices[i], common, &list->indices[i]));
+  return CLOPS_OK;
+}
+
+static clops_status select_advanced(op_call *call, const clops_tensor *self, clops_tensors indices,
+                                    selection *chosen) {
+  TRY(check_list(self, indices));
+  index_list list = {.count = 0};
+  int dim = 0;
+  for (size_t i = 0; i < indices.count; i++) {
+    const clops_tensor *index = &indices.data[i];
+    if (is_mask(index))
+      TRY(append_mask(call, &list, index, dim));
+    else if (index->dtype != CLOPS_NO_DTYPE)
+      append(&list, index, dim);
+    dim += is_mask(index) ? index->rank : 1;
+  }
+  TRY(unify_dtypes(call, &list));
+  TRY(select_slices(self, list.indices, list.dims, list.count, chosen));
+  chosen->wraps = true;
+  return CLOPS_OK;
+}
+
+/*
+ * PyTorch lays the result out as for a pointwise operator on `self` and the indices, and on CUDA it
+ * first makes indices contiguous if their strides differ.
+ */
+static clops_tensor indexed_layout(const selection *chosen, const clops_tensor *self) {
+  clops_tensor operands[] = {selection_base(chosen, self), chosen->lookups->indices};
+  clops_tensor *indices = &operands[1];
+  bool strides_differ = false;
+  for (int i = 1; i < chosen->lookup_count; i++)
+    strides_differ |= memcmp(indices->stride, chosen->lookups[i].indices.stride,
+                             (size_t)chosen->rank * sizeof *indices->stride) != 0;
+  for (int dim = 0; strides_differ && dim < chosen->rank; dim++)
+    if (chosen->along[dim] == NO_DIMENSION)
+      indices->stride[dim] = chosen->rank - dim; /* Only their order matters. */
+  int order[CLOPS_MAX_RANK];
+  order_dimensions(operands, COUNT_OF(operands), order);
+  return layout_ordered(self->dtype, selected_shape(chosen), order);
+}
+
+OPERATOR(index, "aten.index.Tensor", ALL_DTYPES, (TENSOR, self), (INDICES_LIST, indices),
+         (RESULT, out)) {
+  selection chosen;
+  TRY(select_advanced(call, self, indices, &chosen));
+  TRY(call_result(call, out, indexed_layout(&chosen, self)));
+  return index_take(call, &chosen, self, out);
+}
+
+static clops_status put(op_call *call, const clops_tensor *self, clops_tensors indices,
+                        const clops_tensor *values, bool accumulate, const clops_tensor *out) {
+  TRY(check_dtype("values", values, self->dtype));
+  REQUIRE(!accumulate || dtype_in(self->dtype, REALS), "complex tensors cannot accumulate");
+  selection chosen;
+  TRY(select_advanced(call, self, indices, &chosen));
+  clops_tensor expanded;
+  if (clops_view_expand(values, selected_shape(&chosen), &expanded) != CLOPS_OK)
+    return FAILURE(CLOPS_ERROR_ARGUMENT, "values has the shape %s, which does not broadcast to %s",
+                   SHAPE_TEXT(values), INTS_TEXT(chosen.shape, chosen.rank));
+  return accumulate ? index_add(call, &chosen, self, &expanded, clops_int(1), out)
+                    : index_put(call, &chosen, self, &expanded, out);
+}
+
+OPERATOR(index_put, "aten.index_put.default", ALL_DTYPES, (TENSOR, self), (INDICES_LIST, indices),
+         (TENSOR, values), (BOOL, accumulate, BOOL(false)), (RESULT, out)) {
+  TRY(call_result(call, out, layout_like(self->dtype, self)));
+  return put(call, self, indices, values, accumulate, out);
+}
+
+OPERATOR(index_put_, "aten.index_put_.default", ALL_DTYPES, (SELF, self), (INDICES_LIST, indices),
+         (TENSOR, values), (BOOL, accumulate, BOOL(false))) {
+  TRY(call_check_written(call, self, false));
+  return put(call, self, indices, values, accumulate, self);
+}
+
+OPERATOR(index_put_impl_, "aten._index_put_impl_.default", ALL_DTYPES, (SELF, self),
+         (INDICES_LIST, indices), (TENSOR, values), (BOOL, accumulate, BOOL(false)),
+         (BOOL, unsafe, BOOL(false))) {
+  (void)unsafe; /* Indices are checked all the same. */
+  TRY(call_check_written(call, self, false));
+  return put(call, self, indices, values, accumulate, self);
+}
