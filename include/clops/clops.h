@@ -28,6 +28,7 @@
 #include <clops/ops/pool.h>
 #include <clops/ops/random.h>
 #include <clops/ops/reductions.h>
+#include <clops/ops/resample.h>
 #include <clops/ops/scans.h>
 #include <clops/ops/select.h>
 #include <clops/ops/softmax.h>
