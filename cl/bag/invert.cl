@@ -49,7 +49,7 @@ INLINE census add_up(census found, index_t *own_before, local census *items,
     for (int i = 0; i < BATCH; i++) {                                                              \
       index_t position = first + i * GROUP;                                                        \
       ulong row = batch[i];                                                                        \
-      if (position < (index_t)count && batch[i] != padding) {                                      \
+      if (position < (index_t)count && (batch[i] != padding || padding < 0)) {                     \
         __VA_ARGS__                                                                                \
       }                                                                                            \
     }                                                                                              \

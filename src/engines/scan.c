@@ -108,3 +108,13 @@ clops_status scan_coordinates(op_call *call, const clops_tensor *from, const clo
   pass_long(&kernel, out->stride[1]);
   return launch_run(&kernel, divide_up(element_count(from), kernel.group));
 }
+
+clops_status scan_read_last(const clops_tensor *counts, int64_t *last) {
+  size_t size = clops_dtype_size(counts->dtype), at = (size_t)(counts->shape[0] - 1) * size;
+  if (counts->dtype == CLOPS_I64)
+    return clops_buffer_read(counts->buffer, at, last, size);
+  int32_t narrow = 0;
+  TRY(clops_buffer_read(counts->buffer, at, &narrow, size));
+  *last = narrow;
+  return CLOPS_OK;
+}

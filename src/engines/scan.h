@@ -11,6 +11,9 @@ clops_status scan_sums(op_call *call, const clops_tensor *from, int dim, clops_d
 /* A temporary with, for each element in row-major order, how many up to it are not 0. */
 clops_status scan_nonzero_counts(op_call *call, const clops_tensor *from, clops_tensor *counts);
 
+/* Waits for the last of those counts, which must exist. */
+clops_status scan_read_last(const clops_tensor *counts, int64_t *last);
+
 /* From those counts, a row of the i64 matrix `out` for each element of `from` that is not 0. */
 clops_status scan_coordinates(op_call *call, const clops_tensor *from, const clops_tensor *counts,
                               const clops_tensor *out);

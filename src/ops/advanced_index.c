@@ -2,6 +2,7 @@
 #include "dispatch/operator.h"
 #include "engines/copy.h"
 #include "engines/index.h"
+#include "engines/scan.h"
 
 #include <string.h>
 
@@ -42,8 +43,20 @@ static void append(index_list *list, const clops_tensor *index, int dim) {
 /* A mask stands for the coordinates of its true elements, one index for each of its dimensions. */
 static clops_status append_mask(op_call *call, index_list *list, const clops_tensor *mask,
                                 int first_dim) {
-  (void)call, (void)list, (void)mask, (void)first_dim;
-  return FAILURE(CLOPS_ERROR_UNSUPPORTED, "masks as indices are not implemented");
+  if (call->mode != CALL_RUN)
+    return FAILURE(CLOPS_ERROR_UNSUPPORTED, "the indexed shape depends on the contents of a mask");
+  clops_tensor counts, coordinates, column;
+  int64_t found = 0;
+  TRY(scan_nonzero_counts(call, mask, &counts));
+  if (element_count(mask) > 0)
+    TRY(scan_read_last(&counts, &found));
+  TRY(call_temporary(call, layout_contiguous(CLOPS_I64, CLOPS_INTS(found, mask->rank)),
+                     &coordinates));
+  for (int dim = 0; dim < mask->rank; dim++) {
+    TRY(clops_view_select(&coordinates, 1, dim, &column));
+    append(list, &column, first_dim + dim);
+  }
+  return scan_coordinates(call, mask, &counts, &coordinates);
 }
 
 /* A kernel takes indices of one dtype. */

@@ -30,16 +30,6 @@ OPERATOR(topk, "aten.topk.default", NUMBERS, (TENSOR, self), (INT, k), (INT, dim
   return topk_run(call, self, along, largest, values, indices);
 }
 
-static clops_status read_last(const clops_tensor *counts, int64_t *last) {
-  size_t size = clops_dtype_size(counts->dtype), at = (size_t)(counts->shape[0] - 1) * size;
-  if (counts->dtype == CLOPS_I64)
-    return clops_buffer_read(counts->buffer, at, last, size);
-  int32_t narrow = 0;
-  TRY(clops_buffer_read(counts->buffer, at, &narrow, size));
-  *last = narrow;
-  return CLOPS_OK;
-}
-
 OPERATOR(nonzero, "aten.nonzero.default", REALS, (TENSOR, self), (RESULT, out)) {
   if (call->mode == CALL_SHAPES)
     return FAILURE(CLOPS_ERROR_UNSUPPORTED, "the result's shape depends on the contents of self");
@@ -48,7 +38,7 @@ OPERATOR(nonzero, "aten.nonzero.default", REALS, (TENSOR, self), (RESULT, out)) 
   TRY(scan_nonzero_counts(call, self, &counts));
   /* A call that is only prepared has no count to read, and any will build the same kernel. */
   if (call->mode == CALL_RUN && found > 0)
-    TRY(read_last(&counts, &found));
+    TRY(scan_read_last(&counts, &found));
   else if (out && out->rank == 2 && found > 0)
     found = out->shape[0];
   TRY(call_result(call, out,

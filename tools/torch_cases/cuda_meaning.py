@@ -132,3 +132,27 @@ def row_major_result(call: Call) -> Results:
     (result,) = run_rounding_once(call)
     assert result is not None
     return [result.clone(memory_format=torch.contiguous_format)]
+
+
+@differs("aten._embedding_bag.default")
+def embedding_bag(call: Call) -> Results:
+    """The CPU fills the three results for the backward pass only where its own needs them."""
+    output, _, _, winners = run_rounding_once(call)
+    assert output is not None and winners is not None
+    indices, offsets = call["indices"], call["offsets"]
+    dtype = torch.promote_types(indices.dtype, offsets.dtype)
+    starts = offsets[: len(output)].contiguous()
+    bags = torch.bucketize(torch.arange(len(indices)), starts, right=True) - 1
+    sizes = torch.bincount(bags[indices != call["padding_idx"]], minlength=len(offsets))
+    if call["mode"] == 2:
+        winners = winners.masked_fill(sizes[: len(output), None] == 0, -1)
+    else:
+        winners = torch.empty(0)
+    return [output, bags.to(dtype), sizes.to(dtype), winners.to(dtype)]
+
+
+@differs("aten.nll_loss_forward.default")
+def nll_loss(call: Call) -> Results:
+    """The mean of a lone sample that is ignored is 0."""
+    is_ignored = call["self"].dim() == 1 and (call["target"] == call["ignore_index"]).all()
+    return run_rounding_once(call.changed(reduction=2) if is_ignored else call)
