@@ -84,6 +84,8 @@ def differs(*names: str) -> Callable[[Rule], Rule]:
 @differs("aten.native_batch_norm.default")
 def batch_norm(call: Call) -> Results:
     """The output is laid out like the input. Statistics stay in f32, and inference has them too."""
+    if not call["training"] and (call["running_mean"] is None or call["running_var"] is None):
+        raise RuntimeError("Expected has_running_mean to be true")  # The CPU crashes.
     output, mean, invstd = run_widened(call)
     assert output is not None
     if not call["training"]:
@@ -99,7 +101,7 @@ def layer_norm(call: Call) -> Results:
     return [cast(output, call["input"].dtype), mean, rstd]
 
 
-@differs("aten.native_batch_norm_backward.default", "aten.native_layer_norm_backward.default")
+@differs(*(f"aten.native_{kind}_norm_backward.default" for kind in ("batch", "group", "layer")))
 def norm_backward(call: Call) -> Results:
     """Statistics come in f32, and each gradient has the dtype of what it is the gradient of."""
     grad_input, *others = run_widened(call)
