@@ -21,6 +21,47 @@ typedef struct {
   index_t count; /* Of the rows that are not padding. */
 } total;
 
+/* The entries first, first + step and so on, before `end`. */
+typedef struct {
+  index_t first, step, end;
+} span;
+
+enum { NO_ROW = -1 };
+
+/* Adds BATCH entries. `largest` is the greatest index so far, as an unsigned number. */
+INLINE void add_batch(total *own, index_t *best, ulong *largest, span entries,
+                      global const T *table, global const INDEX *indices, global const T *weights,
+                      bag_shape shape) {
+  index_t rows[BATCH];
+  T scales[BATCH];
+  uint words[BATCH][WORDS(T, VECTOR)];
+  EACH_ENTRY {
+    index_t wanted = entries.first + entry * entries.step, at = min(wanted, entries.end - 1);
+    long index = indices[at * (index_t)shape.indices_stride];
+    if (WEIGHTED)
+      scales[entry] = weights[at * (index_t)shape.weights_stride];
+    *largest = max(*largest, (ulong)index);
+    bool counts = ((ulong)index < (ulong)shape.rows) & (index != shape.padding) & (at == wanted);
+    rows[entry] = counts ? (index_t)index : NO_ROW;
+  }
+  EACH_ENTRY {
+    load_words(words[entry], table + max(rows[entry], (index_t)0) * (index_t)shape.table.row,
+               VECTOR * sizeof(T));
+  }
+  EACH_ENTRY {
+    bool counts = rows[entry] != NO_ROW;
+    EACH_LANE {
+      VALUE(T) value = UNPACK(T, words[entry], lane), so_far = own->of[lane];
+      if (!MAXIMUM)
+        own->of[lane] =
+            counts ? so_far + (WEIGHTED ? WIDEN(T, scales[entry]) * value : value) : so_far;
+      else if (counts && (own->count == 0 || value > so_far))
+        own->of[lane] = value, best[lane] = rows[entry];
+    }
+    own->count += counts;
+  }
+}
+
 /* Leaves the sum in the first slice. */
 INLINE void add_slices(total *own, int width, local total *totals) {
   for (int half_way = GROUP / 2; half_way >= width; half_way /= 2) {
@@ -44,7 +85,7 @@ KERNEL bag_sum(INPUT(T, table), INPUT(INDEX, indices), INPUT(INDEX, offsets), IN
   int slices = SLICED ? 1 << shape.slice_bits : 1, width = GROUP >> (SLICED ? shape.slice_bits : 0);
   int slice = LOCAL_ID * slices / GROUP;
   index_t bag = GROUP_ID * width + LOCAL_ID - slice * width;
-  index_t column = take_digit(&bag, shape.vectors) * VECTOR;
+  index_t vector = take_digit(&bag, shape.vectors), column = vector * VECTOR;
   bool exists = bag < (index_t)shape.bags;
 
   index_t begin = 0, end = 0;
@@ -53,50 +94,24 @@ KERNEL bag_sum(INPUT(T, table), INPUT(INDEX, indices), INPUT(INDEX, offsets), IN
     if (bag + 1 < (index_t)shape.offsets)
       after = offsets[(bag + 1) * (index_t)shape.offsets_stride];
     if (IN_RANGE(after, shape.entries + 1) && IN_RANGE(first, bag > 0 ? after + 1 : 1))
-      begin = first, end = after;
+      begin = first + slice, end = after;
+  }
+  if (bag_of) {
+    index_t step = slices * (index_t)shape.vectors.value;
+    NO_UNROLL
+    for (index_t at = begin + vector * slices; at < end; at += step)
+      bag_of[at * (index_t)shape.bag_of_stride] = bag;
   }
 
   total own = {{0}, 0};
   index_t best[VECTOR];
+  ulong largest = 0;
   table += column * (index_t)shape.table.column;
-  for (index_t first = begin + slice; first < end; first += BATCH * slices) {
-    long rows[BATCH];
-    bool counts[BATCH];
-    T scales[BATCH];
-    uint words[BATCH][WORDS(T, VECTOR)];
-    EACH_ENTRY {
-      index_t at = min(first + entry * slices, end - 1);
-      rows[entry] = indices[at * (index_t)shape.indices_stride];
-      if (WEIGHTED)
-        scales[entry] = weights[at * (index_t)shape.weights_stride];
-    }
-    bool all_in_range = true;
-    EACH_ENTRY {
-      bool in_range = (ulong)rows[entry] < (ulong)shape.rows;
-      all_in_range &= in_range;
-      counts[entry] = in_range && rows[entry] != shape.padding && first + entry * slices < end;
-      load_words(words[entry],
-                 table + (in_range ? (index_t)rows[entry] : 0) * (index_t)shape.table.row,
-                 VECTOR * sizeof(T));
-    }
-    EACH_ENTRY {
-      index_t at = first + entry * slices;
-      if (!all_in_range)
-        (void)IN_RANGE(rows[entry], shape.rows);
-      if (bag_of && column == 0 && at < end)
-        bag_of[at * (index_t)shape.bag_of_stride] = bag;
-      if (!counts[entry])
-        continue;
-      EACH_LANE {
-        VALUE(T) value = UNPACK(T, words[entry], lane);
-        if (!MAXIMUM)
-          own.of[lane] += WEIGHTED ? WIDEN(T, scales[entry]) * value : value;
-        else if (own.count == 0 || value > own.of[lane])
-          own.of[lane] = value, best[lane] = rows[entry];
-      }
-      own.count++;
-    }
-  }
+  NO_UNROLL
+  for (span entries = {begin, slices, end}; entries.first < end; entries.first += BATCH * slices)
+    add_batch(&own, best, &largest, entries, table, indices, weights, shape);
+  if (begin < end)
+    (void)IN_RANGE(largest, shape.rows);
 
 #if SLICED
   local total totals[GROUP];
