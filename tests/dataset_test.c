@@ -47,10 +47,25 @@ START_TEST(a_sample_of_the_traces_matches_the_reference) {
 }
 END_TEST
 
+/* Each needs up to 13 GB, in buffers of over 4 GB. */
+START_TEST(tensors_of_over_2_to_the_31_elements_work) {
+  case_list list = {0};
+  read_cases(&list, TESTDATA "/huge");
+  replay("huge tensors", &list);
+}
+END_TEST
+
+static const TTest *given_room(const TTest *test) {
+  clops_device_info device = {.size = sizeof device};
+  size_t index = 0;
+  bool found = !clops_device_find(NULL, &index) && !clops_device_describe(index, &device);
+  return is_full_run() && found && device.max_buffer >= (uint64_t)10 << 30 ? test : NULL;
+}
+
 static const TTest *given_traces(const TTest *test) {
   const char *folder = getenv("CLOPS_TEST_TRACES");
   return folder && *folder ? test : NULL;
 }
 
-SUITE(dataset, the_pages_match_the_reference,
+SUITE(dataset, the_pages_match_the_reference, given_room(tensors_of_over_2_to_the_31_elements_work),
       given_traces(a_sample_of_the_traces_matches_the_reference))

@@ -4,8 +4,12 @@
 #include "common/fault.h"
 #include "core/scalar.h"
 #include "runtime/programs.h"
+#include "runtime/tuning.h"
 
 #include <string.h>
+
+/* Lets small tensors test the 64-bit indexing that only huge ones need. */
+TUNABLE(wide_index, 0, 0, 0, 1);
 
 void launch_begin(launch *kernel, op_call *call, const char *name, int group) {
   /* The arrays are large and stay unset. */
@@ -13,6 +17,7 @@ void launch_begin(launch *kernel, op_call *call, const char *name, int group) {
   kernel->call = call;
   kernel->name = name;
   kernel->group = group;
+  kernel->needs_wide_index = TUNED(call, wide_index);
   define_number(kernel, "GROUP", group);
 }
 
