@@ -25,7 +25,7 @@ static bool declare_joined(reference_call *call, extents shape, int dim) {
     state->begins[i + 1] = state->begins[i] + state->parts[i].count / state->rows;
   declare_result(call, common_dtype(state->parts, count), shape);
   return split_into(call, EXTENTS(state->rows, state->count),
-                    state->begins[count] / state->count + 1);
+                    state->begins[count] / (state->count + 1) + 1);
 }
 
 static void joined_run(reference_call *call, int64_t unit) {
