@@ -9,6 +9,11 @@
 #define NORMAL_PEAK ((real)0.3989422804014327) /* 1 / sqrt(2 pi). */
 #define ONE_SIXTH ((real)0.16666666666666666)
 
+/* Computes both sides: with ?: a long one becomes a branch, at which work-items would diverge. */
+INLINE real choose(bool condition, real if_true, real if_false) {
+  return condition ? if_true : if_false;
+}
+
 #if SAME_DTYPE(COMMON, f16) || SAME_DTYPE(COMMON, bf16)
 
 /* Below this a short series takes over, where subtracting 1 would cancel. */
@@ -19,8 +24,7 @@ INLINE float exponential(float x) {
 }
 
 INLINE float exponential_minus_1(float x) {
-  float series = x * (1 + x * (0.5f + x * ONE_SIXTH)), direct = exponential(x) - 1;
-  return fabs(x) < SMALL ? series : direct;
+  return choose(fabs(x) < SMALL, x * (1 + x * (0.5f + x * ONE_SIXTH)), exponential(x) - 1);
 }
 
 INLINE float sigmoid(float x) {
@@ -28,8 +32,7 @@ INLINE float sigmoid(float x) {
 }
 
 INLINE float hyperbolic_tangent(float x) {
-  float series = x * (1 - x * x * (2 * ONE_SIXTH)), direct = 2 * sigmoid(2 * x) - 1;
-  return fabs(x) < SMALL ? series : direct;
+  return choose(fabs(x) < SMALL, x * (1 - x * x * (2 * ONE_SIXTH)), 2 * sigmoid(2 * x) - 1);
 }
 
 /*
@@ -52,8 +55,7 @@ INLINE float normal_distribution(float x) {
 
 INLINE float error_function(float x) {
   float series = x * (2 * ROOT_OF_2 * NORMAL_PEAK) * (1 - x * x * (2 * ONE_SIXTH));
-  float direct = 2 * normal_distribution(x * ROOT_OF_2) - 1;
-  return fabs(x) < SMALL ? series : direct;
+  return choose(fabs(x) < SMALL, series, 2 * normal_distribution(x * ROOT_OF_2) - 1);
 }
 
 #else

@@ -28,7 +28,7 @@ OPERATOR(leaky_relu_backward, "aten.leaky_relu_backward.default", FLOATS, (TENSO
 }
 
 POINTWISE_OPERATOR(elu, "aten.elu.default", FLOATS,
-                   "a > 0 ? a * c : exponential_minus_1(a * d) * (b * c)", COEFFICIENTS,
+                   "choose(a > 0, a * c, exponential_minus_1(a * d) * (b * c))", COEFFICIENTS,
                    (TENSOR, self), (SCALAR, alpha, INT(1)), (SCALAR, scale, INT(1)),
                    (SCALAR, input_scale, INT(1)))
 
@@ -38,7 +38,7 @@ OPERATOR(elu_backward, "aten.elu_backward.default", FLOATS, (TENSOR, grad_output
   REQUIRE(!(is_result && scalar_real(alpha) < 0),
           "alpha is %g, so the result does not tell the input's sign", scalar_real(alpha));
   const char *expression = is_result ? "a * (b <= 0 ? e * (b + c * d) : d)"
-                                     : "a * (b <= 0 ? e * c * d * exponential(b * e) : d)";
+                                     : "a * choose(b <= 0, e * c * d * exponential(b * e), d)";
   return POINTWISE(call, expression, COEFFICIENTS, out, NAMED(grad_output), NAMED(self_or_result),
                    NAMED(alpha), NAMED(scale), NAMED(input_scale));
 }
@@ -81,7 +81,7 @@ GRADIENT_OPERATOR(hardsigmoid_backward, "aten.hardsigmoid_backward.default",
 UNARY_OPERATOR(hardswish, "aten.hardswish.default", FLOATS, "a * hard_sigmoid(a)", PLAIN)
 IN_PLACE_OPERATOR(hardswish_, "aten.hardswish_.default", FLOATS, hardswish, (SELF, self))
 GRADIENT_OPERATOR(hardswish_backward, "aten.hardswish_backward.default",
-                  "b <= -3 ? 0 : b < 3 ? a * ((2 * b + 3) * ONE_SIXTH) : a", self)
+                  "choose(b <= -3, 0, a * choose(b < 3, (2 * b + 3) * ONE_SIXTH, 1))", self)
 
 UNARY_OPERATOR(sigmoid, "aten.sigmoid.default", REALS, "sigmoid(a)", TO_FLOAT)
 IN_PLACE_OPERATOR(sigmoid_, "aten.sigmoid_.default", FLOATS, sigmoid, (SELF, self))
