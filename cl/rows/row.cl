@@ -15,7 +15,7 @@
 #define CHUNK (TEAM * STEPS * VECTOR)
 #define SLOTS (STEPS + SHIFTED * ((2 * VECTOR - 2 + TEAM - 1) / TEAM))
 #define WIDTH(slot) ((slot) < STEPS ? VECTOR : 1)
-#define IN_SET(set, operand) ((set) >> (operand)&1)
+#define IN_SET(set, operand) (((set) >> (operand)&1) != 0)
 
 /* The slots of the other inputs that are loaded ahead of their use: all, if registers allow. */
 #define AHEAD (STEPS * VECTOR * sizeof(T) > 64 ? 2 : SLOTS)

@@ -2,7 +2,7 @@
  * The teams of a row kernel's group, and their reductions. A team is consecutive work-items, unless
  * INTERLEAVED: then neighbours take neighbouring rows, which suits rows that run across memory.
  */
-#include "arch/exponential.cl"
+#include "arch/math.cl"
 #include "arch/team.cl"
 #include "common/dtypes.cl"
 
@@ -14,12 +14,12 @@
 typedef double real;
 typedef double2 real2;
 #define LOWEST (-DBL_MAX)
-#define EXP exp
+#define EXP(x) exp(x)
 #else
 typedef float real;
 typedef float2 real2;
 #define LOWEST (-FLT_MAX)
-#define EXP quick_exp
+#define EXP(x) quick_exp2((x)*M_LOG2E_F)
 #endif
 
 /* The real2 elements of local memory that the reductions need. */

@@ -3,16 +3,16 @@
 
 #include "runtime/tuning.h"
 
-POWER_OF_TWO_TUNABLE(rows_group, 128, 32, 32, 256);
+POWER_OF_TWO_TUNABLE(rows_group, 128, 8, 1, 256);
 /* The most vectors that a work-item takes while a larger team is possible. */
 TUNABLE(rows_steps, 3, 2, 1, 4);
 /* Likewise for accesses of less than 8 bytes. */
 TUNABLE(rows_narrow_steps, 12, 2, 1, 16);
-POWER_OF_TWO_TUNABLE(rows_largest_team, 1024, 32, 32, 1024);
+POWER_OF_TWO_TUNABLE(rows_largest_team, 1024, 1, 1, 1024);
 /* The least rows that a group of interleaved teams takes. */
 POWER_OF_TWO_TUNABLE(rows_interleaved, 16, 8, 2, 32);
 /* The shortest row, in vectors, that is split into aligned vectors and edges. */
-TUNABLE(rows_shift_least, 6, 6, 2, INT32_MAX);
+TUNABLE(rows_shift_least, 6, INT32_MAX, 2, INT32_MAX);
 
 /* The most elements that a work-item keeps unpacked from one pass to the next. */
 TUNABLE(rows_unpacked_most, 32, 1024, 0, 1024);
