@@ -41,7 +41,7 @@ INLINE void add_batch(total *own, index_t *best, ulong *largest, span entries,
     if (WEIGHTED)
       scales[entry] = weights[at * (index_t)shape.weights_stride];
     *largest = max(*largest, (ulong)index);
-    bool counts = ((ulong)index < (ulong)shape.rows) & (index != shape.padding) & (at == wanted);
+    bool counts = IS_BELOW(index, shape.rows) & (index != shape.padding) & (at == wanted);
     rows[entry] = counts ? (index_t)index : NO_ROW;
   }
   EACH_ENTRY {
@@ -93,7 +93,7 @@ KERNEL bag_sum(INPUT(T, table), INPUT(INDEX, indices), INPUT(INDEX, offsets), IN
     long first = offsets[bag * (index_t)shape.offsets_stride], after = shape.entries;
     if (bag + 1 < (index_t)shape.offsets)
       after = offsets[(bag + 1) * (index_t)shape.offsets_stride];
-    if (IN_RANGE(after, shape.entries + 1) && IN_RANGE(first, bag > 0 ? after + 1 : 1))
+    if (BOTH_IN_RANGE(after, shape.entries + 1, first, bag > 0 ? (ulong)after + 1 : 1))
       begin = first + slice, end = after;
   }
   if (bag_of) {
