@@ -28,10 +28,10 @@ typedef struct {
 
 enum { NO_ROW = -1 };
 
-/* Adds BATCH entries. `largest` is the greatest index so far, as an unsigned number. */
-INLINE void add_batch(total *own, index_t *best, ulong *largest, span entries,
-                      global const T *table, global const INDEX *indices, global const T *weights,
-                      bag_shape shape) {
+INLINE void add_batch(total *own, index_t *best, span entries, global const T *table,
+                      global const INDEX *indices, global const T *weights, bag_shape shape,
+                      FAULT) {
+  ulong largest = 0;
   index_t rows[BATCH];
   T scales[BATCH];
   uint words[BATCH][WORDS(T, VECTOR)];
@@ -40,7 +40,7 @@ INLINE void add_batch(total *own, index_t *best, ulong *largest, span entries,
     long index = indices[at * (index_t)shape.indices_stride];
     if (WEIGHTED)
       scales[entry] = weights[at * (index_t)shape.weights_stride];
-    *largest = max(*largest, (ulong)index);
+    largest = max(largest, (ulong)index);
     bool counts = IS_BELOW(index, shape.rows) & (index != shape.padding) & (at == wanted);
     rows[entry] = counts ? (index_t)index : NO_ROW;
   }
@@ -48,6 +48,8 @@ INLINE void add_batch(total *own, index_t *best, ulong *largest, span entries,
     load_words(words[entry], table + max(rows[entry], (index_t)0) * (index_t)shape.table.row,
                VECTOR * sizeof(T));
   }
+  /* Here its branch also keeps a compiler from putting off loads to save registers. */
+  (void)IN_RANGE(largest, shape.rows);
   EACH_ENTRY {
     bool counts = rows[entry] != NO_ROW;
     EACH_LANE {
@@ -105,13 +107,10 @@ KERNEL bag_sum(INPUT(T, table), INPUT(INDEX, indices), INPUT(INDEX, offsets), IN
 
   total own = {{0}, 0};
   index_t best[VECTOR];
-  ulong largest = 0;
   table += column * (index_t)shape.table.column;
   NO_UNROLL
   for (span entries = {begin, slices, end}; entries.first < end; entries.first += BATCH * slices)
-    add_batch(&own, best, &largest, entries, table, indices, weights, shape);
-  if (begin < end)
-    (void)IN_RANGE(largest, shape.rows);
+    add_batch(&own, best, entries, table, indices, weights, shape, fault, origin);
 
 #if SLICED
   local total totals[GROUP];

@@ -11,7 +11,7 @@
 #include "common/walk.h"
 #include "runtime/call.h"
 
-enum { MOST_DEFINITIONS = 48, MOST_ARGUMENTS = 40, ARGUMENT_BYTES = 2048 };
+enum { MOST_DEFINITIONS = 48, MOST_ARGUMENTS = 48, ARGUMENT_BYTES = 2048 };
 
 typedef struct definition {
   const char *name, *text; /* Without a text it is the number. */
