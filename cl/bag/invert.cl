@@ -39,7 +39,7 @@ INLINE census add_up(census found, index_t *own_before, local census *items,
 }
 
 /* Runs the statements for each `position` of this work-item whose `row` is not padding. */
-#define EACH_INDEX(...)                                                                            \
+#define EACH_INDEX(statements)                                                                     \
   for (index_t first = LOCAL_ID; first < (index_t)count; first += BATCH * GROUP) {                 \
     long batch[BATCH];                                                                             \
     UNROLL                                                                                         \
@@ -50,7 +50,7 @@ INLINE census add_up(census found, index_t *own_before, local census *items,
       index_t position = first + i * GROUP;                                                        \
       ulong row = batch[i];                                                                        \
       if (position < (index_t)count && (batch[i] != padding || padding < 0)) {                     \
-        __VA_ARGS__                                                                                \
+        statements                                                                                 \
       }                                                                                            \
     }                                                                                              \
   }

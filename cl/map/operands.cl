@@ -60,8 +60,8 @@ INLINE index_t locate(int lane, int count, int access, const axis *axes, int ran
       x##_values[i] = READ(T, x##_base + x##_at[i]);                                               \
   }
 #define FETCH_counter(x, T, AS, access, rank) LOCATE(x, access);
-#define FETCH_staged(...)
-#define FETCH_number(...)
+#define FETCH_staged(x, T, AS, access, rank)
+#define FETCH_number(x, T, AS, access, rank)
 
 #define CONVERTED(x, T, AS, value)                                                                 \
   VALUE(AS) x = SAME_DTYPE(T, AS) ? (VALUE(AS))(value) : ROUND(AS, value);
@@ -69,7 +69,7 @@ INLINE index_t locate(int lane, int count, int access, const axis *axes, int ran
 #define TAKE_staged(x, T, AS, access, rank)                                                        \
   CONVERTED(x, T, AS, READ(T, &x##_tile[row][column + lane_]))
 #define TAKE_counter(x, T, AS, access, rank) long x = x##_start + x##_at[lane_];
-#define TAKE_number(...)
+#define TAKE_number(x, T, AS, access, rank)
 
 /* Fills `results`, an array of VALUE(OUT), for `count` elements from the `first`. */
 #define EVALUATE(results, first, count)                                                            \

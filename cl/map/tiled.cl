@@ -10,9 +10,9 @@
 /* A padding of one word spreads a column over the banks. */
 #define RESERVE_staged(x, T, AS, access, rank)                                                     \
   local T x##_tile[TILE_ROWS][TILE_COLUMNS + (sizeof(T) < 4 ? 4 / sizeof(T) : 1)];
-#define RESERVE_tensor(...)
-#define RESERVE_counter(...)
-#define RESERVE_number(...)
+#define RESERVE_tensor(x, T, AS, access, rank)
+#define RESERVE_counter(x, T, AS, access, rank)
+#define RESERVE_number(x, T, AS, access, rank)
 
 /* Places past the edge repeat it, which keeps branches from holding up the loads. */
 #define STAGE_staged(x, T, AS, access, rank)                                                       \
@@ -26,9 +26,9 @@
       x##_tile[row][column] = origin[min(row, height - 1) + min(column, width - 1) * stride];      \
     }                                                                                              \
   }
-#define STAGE_tensor(...)
-#define STAGE_counter(...)
-#define STAGE_number(...)
+#define STAGE_tensor(x, T, AS, access, rank)
+#define STAGE_counter(x, T, AS, access, rank)
+#define STAGE_number(x, T, AS, access, rank)
 
 KERNEL map_tiled(long rows, long columns, divisor tiles_down, divisor tiles_across,
                  OUTPUT(OUT, out), WALK(OUT_RANK) out_walk EACH_INPUT(PARAMETER)) {

@@ -23,7 +23,7 @@ typedef struct slot_sums {
 
 INLINE void add_slot(slot_sums *sums, const row *r, int slot, real2 statistics) {
   if (r->exists) {
-    WITH_ELEMENTS(*r, slot, sums->weight[i] += a * NORMAL(c, statistics), sums->bias[i] += a)
+    WITH_ELEMENTS(*r, slot, sums->weight[i] += a * NORMAL(c, statistics); sums->bias[i] += a)
   }
 }
 

@@ -166,13 +166,13 @@ INLINE void store_slot(const row *r, int slot, const real *values) {
   (IN_SET(PRESENT, input) ? UNPACK(T, (r).words[input][slot], i) : (real)(missing))
 
 /* Runs a statement on each element `i` of a slot, with the inputs' values as a, b and c. */
-#define WITH_ELEMENTS(r, slot, ...)                                                                \
+#define WITH_ELEMENTS(r, slot, statements)                                                         \
   UNROLL                                                                                           \
   for (int i = 0; i < VECTOR; i++)                                                                 \
     if (i < WIDTH(slot)) {                                                                         \
       real a = ELEMENT(r, ROW_A, slot, 0), b = ELEMENT(r, ROW_B, slot, 1);                         \
       real c = ELEMENT(r, ROW_C, slot, 0);                                                         \
-      __VA_ARGS__;                                                                                 \
+      statements;                                                                                  \
     }
 
 #define EACH_SLOT(slot)                                                                            \
