@@ -7,13 +7,13 @@
 
 POWER_OF_TWO_TUNABLE(bag_group, 256, 32, 32, 512);
 /* Rows that a work-item has in flight, unless the bags are short. */
-TUNABLE(bag_batch, 8, 2, 1, 8);
+TUNABLE(bag_batch, 4, 2, 1, 8);
 /* Bags are cut into slices until each compute unit has about this many work-items. */
 TUNABLE(bag_wave, 1024, 32, 1, 1 << 20);
-POWER_OF_TWO_TUNABLE(bag_dot_team, 8, 2, 1, 32);
+POWER_OF_TWO_TUNABLE(bag_dot_team, 4, 2, 1, 32);
 TUNABLE(bag_dot_steps, 3, 1, 1, 4);
 POWER_OF_TWO_TUNABLE(bag_invert_group, 512, 32, 32, 1024);
-TUNABLE(bag_invert_groups_per_unit, 1, 1, 1, 16);
+TUNABLE(bag_invert_batch, 8, 1, 1, 8);
 
 enum { VECTOR_BYTES = 16, SHORT_BAG = 2, LEAST_WIDTH = 2 };
 
@@ -112,7 +112,7 @@ clops_status bag_dot(op_call *call, const bag_entries *entries, const clops_tens
 
 /* Each group reads all the indices, and each row its group's: the square root balances the two. */
 static int64_t choose_rows_each(const op_call *call, int64_t rows) {
-  int64_t groups = compute_units(call) * TUNED(call, bag_invert_groups_per_unit);
+  int64_t groups = compute_units(call);
   while (rows / groups > 4 * groups)
     groups *= 2;
   return divide_up(rows, groups);
@@ -130,7 +130,7 @@ clops_status bag_invert(op_call *call, const clops_tensor *indices, int64_t rows
   launch_begin(&kernel, call, "bag/invert", group_size(call, TUNED(call, bag_invert_group)));
   define_dtype(&kernel, "INDEX", indices->dtype);
   define_number(&kernel, "RANK", merged.rank);
-  define_number(&kernel, "BATCH", TUNED(call, bag_batch));
+  define_number(&kernel, "BATCH", TUNED(call, bag_invert_batch));
   pass_tensor(&kernel, &merged);
   pass_walk(&kernel, &merged);
   pass_long(&kernel, count);

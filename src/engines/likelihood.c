@@ -8,7 +8,7 @@
 POWER_OF_TWO_TUNABLE(likelihood_group, 256, 64, 32, 1024);
 TUNABLE(likelihood_steps, 4, 1, 1, 8);
 /* The most samples that one group reduces alone, which saves a second launch. */
-TUNABLE(likelihood_alone, 2048, 2048, 1, INT32_MAX);
+TUNABLE(likelihood_alone, 4096, 4096, 1, INT32_MAX);
 /* Vectors of the gradient that a work-item clears. */
 TUNABLE(likelihood_clear_steps, 4, 4, 1, 16);
 
