@@ -15,12 +15,15 @@
 #define CHUNK (TEAM * STEPS * VECTOR)
 #define SLOTS (STEPS + SHIFTED * ((2 * VECTOR - 2 + TEAM - 1) / TEAM))
 #define WIDTH(slot) ((slot) < STEPS ? VECTOR : 1)
-#define IN_SET(set, operand) (((set) >> (operand)&1) != 0)
 
 /* The slots of the other inputs that are loaded ahead of their use: all, if registers allow. */
 #define AHEAD (STEPS * VECTOR * sizeof(T) > 64 ? 2 : SLOTS)
 
 #define ROW_PARAMETERS row_layout layout, INPUT(T, a), INPUT(T, b), INPUT(T, c), OUTPUT(OUT, out)
+
+INLINE bool in_set(int set, int operand) {
+  return set >> operand & 1;
+}
 
 typedef struct row {
   bool exists; /* If not, it repeats the last row. */
@@ -48,7 +51,7 @@ INLINE void locate(row *r, const row_layout *layout, index_t number, index_t out
   UNROLL
   for (int operand = 0; operand < ROW_OPERANDS; operand++) {
     r->starts[operand] = 0;
-    r->along[operand] = IN_SET(STRIDED, operand) ? layout->along[operand] : 1;
+    r->along[operand] = in_set(STRIDED, operand) ? layout->along[operand] : 1;
   }
   UNROLL
   for (int dim = 0; dim < AXES; dim++) {
@@ -88,11 +91,11 @@ INLINE index_t slot_column(const row *r, int slot) {
 }
 
 INLINE void load_slot(row *r, int input, int slot, index_t column) {
-  if (!IN_SET(PRESENT, input))
+  if (!in_set(PRESENT, input))
     return;
   uint *words = r->words[input][slot];
   global const T *from = r->inputs[input] + (r->starts[input] + column * r->along[input]);
-  if (!IN_SET(STRIDED, input)) {
+  if (!in_set(STRIDED, input)) {
     load_words(words, from, WIDTH(slot) * sizeof(T));
     return;
   }
@@ -109,7 +112,8 @@ INLINE void load_slot(row *r, int input, int slot, index_t column) {
 /* Loads some slots of the inputs from `first` up to `end`. */
 INLINE void load_slots(row *r, int first, int end, int first_slot, int end_slot) {
   UNROLL
-  for (int slot = 0; slot < SLOTS; slot++) {
+  for (int turn = 0; turn < SLOTS; turn++) {
+    int slot = (turn + STEPS) % SLOTS; /* Edges first: a compiler would put them off. */
     UNROLL
     for (int input = 0; input < ROW_INPUTS; input++)
       if (input >= first && input < end && slot >= first_slot && slot < end_slot)
@@ -151,7 +155,7 @@ INLINE void store_slot(const row *r, int slot, const real *values) {
   if (!r->exists || !is_filled(r, slot))
     return;
   global OUT *to = r->out + (r->starts[ROW_OUT] + slot_column(r, slot) * r->along[ROW_OUT]);
-  if (slot < STEPS && !IN_SET(STRIDED, ROW_OUT)) {
+  if (slot < STEPS && !in_set(STRIDED, ROW_OUT)) {
     STORE(OUT, to, values, VECTOR);
     return;
   }
@@ -163,7 +167,7 @@ INLINE void store_slot(const row *r, int slot, const real *values) {
 
 /* A missing b is 1 and a missing c is 0, as suits a weight and a bias. */
 #define ELEMENT(r, input, slot, missing)                                                           \
-  (IN_SET(PRESENT, input) ? UNPACK(T, (r).words[input][slot], i) : (real)(missing))
+  (in_set(PRESENT, input) ? UNPACK(T, (r).words[input][slot], i) : (real)(missing))
 
 /* Runs a statement on each element `i` of a slot, with the inputs' values as a, b and c. */
 #define WITH_ELEMENTS(r, slot, statements)                                                         \
