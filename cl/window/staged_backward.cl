@@ -33,7 +33,7 @@ INLINE void add_row(real sums[OPEN_ROWS][STRIDE_X], window_tiling tiling, int ro
   UNROLL
   for (int window = LEFTMOST; window <= RIGHTMOST; window++) {
     int at = clamp(column + window, 0, tiling.source_width - 1);
-    real share = at == column + window ? READ(T, gradients + at) : 0;
+    real gradient = READ(T, gradients + at), share = at == column + window ? gradient : 0;
     int chosen = MAXIMUM ? (int)((uint)indices[at] - corner) : 0;
     if (!MAXIMUM)
       share = ratio(share, divisor_across(at, tiling.width, fixed_divisor));
@@ -110,6 +110,7 @@ KERNEL window_staged_backward(window_tiling tiling, real fixed_divisor, INPUT(T,
     int origin = tile_place(result, mine.plane, 0, tiling.height, tiling.width);
     int end = mine.top < mine.bottom ? end_window(mine.bottom) : 0;
     real sums[OPEN_ROWS][STRIDE_X] = {{0}};
+    NO_UNROLL
     for (int row = first_window(mine.top); row < end; row++) {
       int at = tile_place(source, mine.plane, row, height, width);
       if (row < height)

@@ -18,17 +18,24 @@ INLINE pooled combine(pooled earlier, pooled later) {
   return (pooled){wins ? later.value : earlier.value, wins ? later.index : earlier.index};
 }
 
+/* The host defines ALL_INSIDE if no window reaches over an edge. */
+INLINE int nearest(int tap, int size) {
+  return ALL_INSIDE ? tap : clamp(tap, 0, size - 1);
+}
+
 /*
  * Pools the taps from (y, left) on, in the plane that would start at source[origin]. A tap outside
  * it repeats the nearest element, which changes no maximum, and adds nothing to a sum.
  */
 INLINE pooled pool_row(local const T *source, int origin, int y, int left, int height, int width) {
-  int row = clamp(y, 0, height - 1);
+  int row = nearest(y, height);
+  local const T *line = source + (origin + row * width);
   pooled all;
   UNROLL
   for (int i = 0; i < TAPS_X; i++) {
-    int column = clamp(left + i, 0, width - 1), index = row * width + column;
-    pooled tap = {MAXIMUM || column == left + i ? READ(T, source + origin + index) : 0, index};
+    int column = nearest(left + i, width);
+    real value = READ(T, line + column);
+    pooled tap = {MAXIMUM || column == left + i ? value : 0, row * width + column};
     all = i == 0 ? tap : combine(all, tap);
   }
   all.value = MAXIMUM || row == y ? all.value : 0;
@@ -45,6 +52,7 @@ INLINE void pool_strip(window_tiling tiling, strip mine, real fixed_divisor, loc
   for (int i = 0; i < SHARED_ROWS; i++)
     rows[i] = pool_row(source, origin, y + i, left, height, width);
 
+  NO_UNROLL
   for (int row = mine.top; row < mine.bottom; row++, y += STRIDE_Y, at += tiling.width) {
     UNROLL
     for (int i = SHARED_ROWS; i < TAPS_Y; i++)

@@ -119,18 +119,23 @@ bool window_plan_staged(const op_call *call, const pooling *job, staged_plan *pl
          choose_tiles(call, job, plan);
 }
 
-static bool counts_every_tap(const pooling *job, const window_axis *along) {
-  int64_t margin = job->counts_padding ? along->padding : 0;
+static bool stays_within(const window_axis *along, bool with_padding) {
+  int64_t margin = with_padding ? along->padding : 0;
   int64_t end = (along->output - 1) * along->stride - along->padding + along->taps;
   return margin == along->padding && end <= along->input + margin;
+}
+
+/* Whether no window reaches beyond the input, or beyond the input and its padding. */
+static bool all_inside(const pooling *job, bool with_padding) {
+  return stays_within(&job->rows, with_padding) && stays_within(&job->columns, with_padding);
 }
 
 /* The divisor that all windows share, or 0. */
 static int64_t fixed_divisor(const pooling *job) {
   if (job->divisor != 0)
     return job->divisor;
-  bool is_fixed = counts_every_tap(job, &job->rows) && counts_every_tap(job, &job->columns);
-  return is_fixed || takes_maximum(job) ? job->rows.taps * job->columns.taps : 0;
+  bool is_fixed = takes_maximum(job) || all_inside(job, job->counts_padding);
+  return is_fixed ? job->rows.taps * job->columns.taps : 0;
 }
 
 static void pass_planes(launch *kernel, const clops_tensor *tensor) {
@@ -156,6 +161,8 @@ clops_status window_run_staged(op_call *call, const pooling *job, const staged_p
   define_number(&kernel, "SOURCE_ROOM", plan->source_room);
   define_number(&kernel, "RESULT_ROOM", plan->result_room);
   define_number(&kernel, "ASYNC", TUNED(call, window_async));
+  if (!job->is_backward)
+    define_number(&kernel, "ALL_INSIDE", all_inside(job, false));
   PASS(&kernel, plan->tiling);
   pass_number(&kernel, job->source.dtype, clops_int(fixed));
   pass_planes(&kernel, &job->source);
