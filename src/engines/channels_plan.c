@@ -6,7 +6,7 @@
 
 /* Channels are joined until a strip's row is this long, or to widen vectors up to this row. */
 POWER_OF_TWO_TUNABLE(channels_row_bytes, 64, 64, 1, 256);
-TUNABLE(channels_most_width, 512, 64, 0, 1024);
+TUNABLE(channels_most_width, 128, 64, 0, 1024);
 /* One work-group takes a whole strip up to this size, or up to the next if strips are many. */
 TUNABLE(channels_small_strip, 128 << 10, 16 << 10, 0, INT32_MAX);
 TUNABLE(channels_large_strip, 512 << 10, 1 << 20, 0, INT32_MAX);
@@ -17,13 +17,19 @@ POWER_OF_TWO_TUNABLE(channels_whole_group, 1024, 64, 64, 1024);
 POWER_OF_TWO_TUNABLE(channels_whole_bytes, 128, 16, 16, 128);
 POWER_OF_TWO_TUNABLE(channels_part_group, 256, 64, 64, 1024);
 POWER_OF_TWO_TUNABLE(channels_part_bytes, 64, 16, 16, 128);
-/* Work-items for each compute unit, before any takes more than the fewest steps. */
+/* Work-items for each compute unit, that can run at once. */
 TUNABLE(channels_unit_items, 1024, 1, 1, 1 << 20);
 /* Work-groups for each compute unit, before a part gets more than one chunk. */
 TUNABLE(channels_unit_parts, 16, 4, 1, 1024);
-POWER_OF_TWO_TUNABLE(channels_least_steps, 2, 2, 1, 16);
 
-enum { VECTOR_BYTES = 16, LEAST_GROUP = 64, MOST_STEPS = 16, MOST_LANES = 4, MOST_JOINED = 64 };
+enum {
+  VECTOR_BYTES = 16,
+  LEAST_GROUP = 64,
+  FEW_STEPS = 2,
+  MOST_STEPS = 16,
+  MOST_LANES = 4,
+  MOST_JOINED = 64
+};
 
 static int64_t input_count(const channels_job *job) {
   return job->gradient ? 2 : 1;
@@ -84,30 +90,46 @@ static bool takes_whole_strips(const op_call *call, const channels_job *job,
   return plan->sums && bytes <= most / input_count(job);
 }
 
-/* Small jobs are bound by latency, so work-items take more steps only once the device is full. */
+static int64_t most_steps(const op_call *call, const channels_job *job, const channels_plan *plan,
+                          bool whole) {
+  int64_t held = whole ? TUNED(call, channels_whole_bytes) : TUNED(call, channels_part_bytes);
+  int64_t step_bytes = larger((int64_t)plan->vector * dtype_size(job->input->dtype), 4);
+  return clamped(held / step_bytes / input_count(job), 1, MOST_STEPS);
+}
+
+/*
+ * Small jobs are bound by latency, so groups are as large as lets all run at once. In a large job
+ * they just hold a strip. Work-items with several channels need about twice the registers.
+ */
+static int64_t choose_group(const op_call *call, const channels_job *job, const channels_plan *plan,
+                            bool whole) {
+  const tiling *tiles = &plan->tiles;
+  bool joined = plan->strip_channels > 1;
+  int64_t vectors = tiles->rows * tiles->width.value, most = TUNED(call, channels_part_group);
+  int64_t unit_items = TUNED(call, channels_unit_items) / (joined ? 2 : 1);
+  int64_t at_once = power_of_two_below(compute_units(call) * unit_items / tiles->strips.value);
+  int64_t holding = power_of_two_above(divide_up(vectors, most_steps(call, job, plan, whole)));
+  if (whole)
+    most = joined ? clamped(at_once, most, 2 * most) : TUNED(call, channels_whole_group);
+  int64_t busy = power_of_two_above(divide_up(vectors, FEW_STEPS));
+  int64_t group = smaller(smaller(larger(at_once, holding), busy), most);
+  group = larger(group, larger(joined ? power_of_two_above(tiles->width.value) : 1, LEAST_GROUP));
+  return smaller(group, largest_group(call, job, plan, joined ? plan->vector : 1));
+}
+
+/* A chunk of a part has more than a few steps only once the device is full. */
 static void choose_chunks(const op_call *call, const channels_job *job, bool whole,
                           channels_plan *plan) {
   tiling *tiles = &plan->tiles;
-  bool joined = plan->strip_channels > 1;
-  int64_t width = tiles->width.value, vectors = tiles->rows * width;
-  int64_t held = whole ? TUNED(call, channels_whole_bytes) : TUNED(call, channels_part_bytes);
-  int64_t step_bytes = larger((int64_t)plan->vector * dtype_size(job->input->dtype), 4);
-  int64_t most_steps = clamped(held / step_bytes / input_count(job), 1, MOST_STEPS);
-  int64_t least_steps = smaller(TUNED(call, channels_least_steps), most_steps);
-  int64_t items = compute_units(call) * TUNED(call, channels_unit_items);
-  int64_t steps = power_of_two_above(divide_up(vectors * tiles->strips.value, items));
-  steps = clamped(steps, least_steps, most_steps);
-
-  int64_t group = whole ? TUNED(call, channels_whole_group) : TUNED(call, channels_part_group);
-  group = smaller(group, power_of_two_above(divide_up(vectors, steps)));
-  group = larger(group, joined ? larger(power_of_two_above(width), LEAST_GROUP) : LEAST_GROUP);
-  plan->group = (int)smaller(group, largest_group(call, job, plan, joined ? plan->vector : 1));
-
-  tiles->step_rows = plan->group / width;
-  int64_t all_steps =
-      joined ? divide_up(tiles->rows, tiles->step_rows) : divide_up(vectors, plan->group);
-  steps = whole ? power_of_two_above(all_steps) : smaller(steps, power_of_two_above(all_steps));
-  plan->steps = (int)clamped(steps, least_steps, most_steps);
+  tiles->step_rows = plan->group / tiles->width.value;
+  int64_t all_steps = plan->strip_channels > 1
+                          ? divide_up(tiles->rows, tiles->step_rows)
+                          : divide_up(tiles->rows * tiles->width.value, plan->group);
+  int64_t most = most_steps(call, job, plan, whole), steps = all_steps;
+  if (!whole)
+    steps = smaller(steps, divide_up(all_steps * tiles->strips.value * plan->group,
+                                     compute_units(call) * TUNED(call, channels_unit_items)));
+  plan->steps = (int)smaller(larger(power_of_two_above(steps), FEW_STEPS), most);
   tiles->chunks = larger(divide_up(all_steps, plan->steps), 1);
 }
 
@@ -123,6 +145,7 @@ channels_plan channels_plan_for(const op_call *call, const channels_job *job) {
                     .strips = divisor_of(divide_up(shape[1], plan.strip_channels)),
                     .width = divisor_of(plan.strip_channels * shape[2] / plan.vector)};
   bool whole = takes_whole_strips(call, job, &plan);
+  plan.group = (int)choose_group(call, job, &plan, whole);
   choose_chunks(call, job, whole, &plan);
 
   /* Every part merges the partial sums of all, so strips of many channels get fewer parts. */
