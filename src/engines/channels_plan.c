@@ -13,9 +13,9 @@ TUNABLE(channels_large_strip, 512 << 10, 1 << 20, 0, INT32_MAX);
 /* Many: for each 100 compute units. */
 TUNABLE(channels_many_strips, 50, 100, 0, 10000);
 /* The most work-items, and the most bytes that each holds, for whole strips and for parts. */
-POWER_OF_TWO_TUNABLE(channels_whole_group, 1024, 64, 64, 1024);
+POWER_OF_TWO_TUNABLE(channels_whole_group, 1024, 128, 128, 1024);
 POWER_OF_TWO_TUNABLE(channels_whole_bytes, 128, 16, 16, 128);
-POWER_OF_TWO_TUNABLE(channels_part_group, 256, 64, 64, 1024);
+POWER_OF_TWO_TUNABLE(channels_part_group, 256, 128, 128, 1024);
 POWER_OF_TWO_TUNABLE(channels_part_bytes, 64, 16, 16, 128);
 /* Work-items for each compute unit, that can run at once. */
 TUNABLE(channels_unit_items, 1024, 1, 1, 1 << 20);
@@ -24,7 +24,7 @@ TUNABLE(channels_unit_parts, 16, 4, 1, 1024);
 
 enum {
   VECTOR_BYTES = 16,
-  LEAST_GROUP = 64,
+  LEAST_GROUP = 128,
   FEW_STEPS = 2,
   MOST_STEPS = 16,
   MOST_LANES = 4,
@@ -117,7 +117,6 @@ static int64_t choose_group(const op_call *call, const channels_job *job, const 
   return smaller(group, largest_group(call, job, plan, joined ? plan->vector : 1));
 }
 
-/* A chunk of a part has more than a few steps only once the device is full. */
 static void choose_chunks(const op_call *call, const channels_job *job, bool whole,
                           channels_plan *plan) {
   tiling *tiles = &plan->tiles;
@@ -125,11 +124,8 @@ static void choose_chunks(const op_call *call, const channels_job *job, bool who
   int64_t all_steps = plan->strip_channels > 1
                           ? divide_up(tiles->rows, tiles->step_rows)
                           : divide_up(tiles->rows * tiles->width.value, plan->group);
-  int64_t most = most_steps(call, job, plan, whole), steps = all_steps;
-  if (!whole)
-    steps = smaller(steps, divide_up(all_steps * tiles->strips.value * plan->group,
-                                     compute_units(call) * TUNED(call, channels_unit_items)));
-  plan->steps = (int)smaller(larger(power_of_two_above(steps), FEW_STEPS), most);
+  int64_t steps = power_of_two_above(larger(all_steps, FEW_STEPS));
+  plan->steps = (int)smaller(steps, most_steps(call, job, plan, whole));
   tiles->chunks = larger(divide_up(all_steps, plan->steps), 1);
 }
 
