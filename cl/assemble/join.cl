@@ -56,12 +56,10 @@ INLINE global const unit *locate(index_t number, const join_shape *shape, const 
 KERNEL assemble_join(RESULT, join_shape shape, join_table table EACH_PART(AS_PARAMETER)) {
   global const unit *const sources[PARTS] = {EACH_PART(AS_ELEMENT)};
   unit vectors[STEPS][LANES];
+  /* NVIDIA's compiler leaves the inner of two loops rolled here when STEPS is 1. */
   UNROLL
-  for (int step = 0; step < STEPS; step++) {
-    UNROLL
-    for (int lane = 0; lane < LANES; lane++)
-      vectors[step][lane] =
-          *locate(first_unit_to_load(step, total) + lane, &shape, &table, sources);
-  }
+  for (int i = 0; i < STEPS * LANES; i++)
+    vectors[i / LANES][i % LANES] =
+        *locate(first_unit_to_load(i / LANES, total) + i % LANES, &shape, &table, sources);
   store_vectors(out, out_offset, out_walk, total, vectors);
 }

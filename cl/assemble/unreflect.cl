@@ -9,6 +9,11 @@ INLINE index_t image_of(index_t at, int image, index_t size, index_t begin, inde
   return exists && place >= 0 && place < padded ? place : -1;
 }
 
+/* Whether `at` is near enough to an end to have a mirror image. */
+INLINE bool may_be_mirrored(index_t at, index_t size, index_t begin, index_t padded) {
+  return at <= begin || at >= 2 * size - 1 + begin - padded;
+}
+
 #define ROW(at, image) image_of(at, image, height.value, top, padded_height)
 #define COLUMN(at, image) image_of(at, image, width.value, left, padded_width)
 
@@ -33,14 +38,17 @@ KERNEL assemble_unreflect(OUTPUT(T, out), WALK(OUT_RANK) out_walk, long total, I
   UNROLL
   for (int step = 0; step < STEPS; step++) {
     VALUE(T) sum = WIDEN(T, direct[step]);
-    if (y[step] <= (index_t)top || x[step] <= (index_t)left ||
-        y[step] >= (index_t)(2 * height.value - 1 + top - padded_height) ||
-        x[step] >= (index_t)(2 * width.value - 1 + left - padded_width)) {
-      UNROLL
-      for (int image = 1; image < 9; image++) {
-        index_t row = ROW(y[step], image / 3), column = COLUMN(x[step], image % 3);
-        if ((row | column) >= 0)
-          sum += READ(T, gradient + plane[step] + row * pitch + column);
+    int rows = may_be_mirrored(y[step], height.value, top, padded_height) ? 3 : 1;
+    if (rows > 1 || may_be_mirrored(x[step], width.value, left, padded_width)) {
+      NO_UNROLL
+      for (int down = 0; down < rows; down++) {
+        index_t row = ROW(y[step], down);
+        UNROLL
+        for (int across = 0; across < 3; across++) {
+          index_t column = COLUMN(x[step], across);
+          if ((row | column) >= 0 && down + across > 0)
+            sum += READ(T, gradient + plane[step] + row * pitch + column);
+        }
       }
     }
     if (first + step * GROUP < (index_t)total)

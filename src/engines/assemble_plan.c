@@ -4,13 +4,11 @@
 #include "runtime/tuning.h"
 
 POWER_OF_TWO_TUNABLE(assemble_group, 256, 256, 32, 1024);
-/* What a work-item has in flight. */
-POWER_OF_TWO_TUNABLE(assemble_item_bytes, 32, 16, 16, 128);
 /* Narrow units that are stored together. More share index arithmetic, but spread a load wider. */
 POWER_OF_TWO_TUNABLE(assemble_lanes, 4, 4, 1, 16);
-POWER_OF_TWO_TUNABLE(assemble_most_loads, 16, 4, 1, 32);
-/* Below this many work-items for each compute unit, each takes a single vector. */
-TUNABLE(assemble_busy_items, 2048, 1, 0, INT32_MAX);
+/* A work-item moves as many bytes as the widest unit has, unless that takes more loads than this.
+ */
+POWER_OF_TWO_TUNABLE(assemble_most_loads, 8, 4, 1, 16);
 
 bool assembly_is_whole(const assembly *plan, int dim) {
   return plan->how.begin[dim] == 0 && plan->how.gap[dim] == 0 &&
@@ -107,11 +105,8 @@ int64_t assembly_begin(launch *kernel, op_call *call, const char *name, const as
   most_lanes = smaller(most_lanes, TUNED(call, assemble_lanes));
   int lanes = vector_width(&plan->out, (int)smaller(most_lanes, WIDEST_UNIT / plan->unit_bytes));
   int64_t total = element_count(&plan->out), vectors = total / lanes;
-  int64_t loads = smaller(TUNED(call, assemble_item_bytes) / plan->unit_bytes,
-                          TUNED(call, assemble_most_loads));
+  int64_t loads = smaller(WIDEST_UNIT / plan->unit_bytes, TUNED(call, assemble_most_loads));
   int64_t steps = larger(loads / lanes, 1);
-  if (vectors < compute_units(call) * TUNED(call, assemble_busy_items))
-    steps = 1;
   int group = group_size(call, TUNED(call, assemble_group));
 
   launch_begin(kernel, call, name, group);
