@@ -35,7 +35,8 @@ struct clops_context {
   cl_command_queue queue;
   bool can_profile;
   disk_cache cache;
-  cl_mem fault; /* Where kernels report a bad index. */
+  cl_mem fault;   /* Where kernels report a bad index. */
+  cl_mem tickets; /* See cl/arch/tickets.cl. */
 
   atomic_int references;
 
