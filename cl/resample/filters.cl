@@ -49,14 +49,13 @@ INLINE void filter_planes(VALUE(T) * sums, global const T *from, image_layout la
     sums[plane] = 0;
   FOR_FILTER (row)
     FOR_FILTER (column) {
-      VALUE(T) values[PLANES];
-      read_planes(values, from, layout, mine, rows->index[row], columns->index[column]);
-      FOR_PLANES (plane) {
-        VALUE(T) value = rows->inside[row] && columns->inside[column] ? values[plane] : 0;
+      VALUE(T) values[PLANES] = {0};
+      if (rows->inside[row] && columns->inside[column])
+        read_planes(values, from, layout, mine, rows->index[row], columns->index[column]);
+      FOR_PLANES (plane)
         if (TAPS == 1)
-          sums[plane] = value;
+          sums[plane] = values[plane];
         else
-          sums[plane] += rows->weight[row] * columns->weight[column] * value;
-      }
+          sums[plane] += rows->weight[row] * columns->weight[column] * values[plane];
     }
 }

@@ -58,7 +58,7 @@ INLINE taps grid_taps(REAL coordinate, index_t size, REAL centre, int padding, b
         TAPS < 4 ? (index_t)base + tap
                  : (index_t)tamed(padded(place, size, centre, padding, false).position, size);
     found.inside[tap] = index >= 0 && index < size;
-    found.index[tap] = found.inside[tap] ? index : 0;
+    found.index[tap] = index;
     found.weight[tap] = tap_weight(tap, point.position - base);
     slopes[tap] = tap_slope(tap, point.position - base) * point.slope;
   }

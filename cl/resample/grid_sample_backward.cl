@@ -27,7 +27,7 @@ KERNEL resample_grid_sample_backward(image_sweep sweep, IMAGE_OUTPUT(T, grad_gri
       FOR_FILTER (column) {
         index_t down = rows.index[row], across = columns.index[column];
         bool inside = rows.inside[row] && columns.inside[column];
-        REAL value = READ(T, plane + pixel_offset(in_layout, down, across));
+        REAL value = inside ? READ(T, plane + pixel_offset(in_layout, down, across)) : 0;
         REAL term = TAPS > 1 && inside ? value * gradient : 0;
         by_x += term * rows.weight[row] * column_slopes[column];
         by_y += term * row_slopes[row] * columns.weight[column];

@@ -13,6 +13,10 @@
   UNROLL                                                                                           \
   for (int plane = 0; plane < PLANES; plane++)
 
+/* Moving an integer keeps NVIDIA's compiler from adding the offset again, in 64 bits, at each use.
+ */
+#define MOVED(T, pointer, offset) (global T *)((uintptr_t)(pointer) + (offset) * (long)sizeof(T))
+
 typedef struct share {
   index_t image, y, x;
   index_t channel, channel_step, channel_end;
@@ -47,14 +51,14 @@ INLINE index_t pixel_offset(image_layout layout, index_t y, index_t x) {
 
 INLINE void read_planes(VALUE(T) * values, global const T *from, image_layout layout, share mine,
                         index_t y, index_t x) {
+  from = MOVED(const T, from, pixel_offset(layout, y, x));
   FOR_PLANES (plane)
-    values[plane] =
-        READ(T, from + (plane_offset(layout, mine, plane) + pixel_offset(layout, y, x)));
+    values[plane] = READ(T, from + plane_offset(layout, mine, plane));
 }
 
 INLINE void write_planes(global T *to, image_layout layout, share mine, const VALUE(T) * values) {
-  index_t pixel = pixel_offset(layout, mine.y, mine.x);
+  to = MOVED(T, to, pixel_offset(layout, mine.y, mine.x));
   FOR_PLANES (plane)
     if (mine.channel + plane * mine.channel_step < mine.channel_end)
-      WRITE(T, to + (plane_offset(layout, mine, plane) + pixel), values[plane]);
+      WRITE(T, to + plane_offset(layout, mine, plane), values[plane]);
 }

@@ -5,7 +5,7 @@
 #include "runtime/launch.h"
 #include "runtime/tuning.h"
 
-POWER_OF_TWO_TUNABLE(resample_group, 256, 64, 32, 256);
+POWER_OF_TWO_TUNABLE(resample_group, 128, 64, 32, 256);
 /* The most channels that a work-item takes. */
 POWER_OF_TWO_TUNABLE(resample_planes, 8, 2, 1, 16);
 
@@ -30,7 +30,7 @@ static void pass_image(launch *kernel, const clops_tensor *image) {
 static int64_t begin_sweep(launch *kernel, op_call *call, const char *name, clops_dtype dtype,
                            int64_t most_planes, const clops_tensor *out, const clops_tensor *in) {
   int64_t channels = out->shape[CHANNELS];
-  int64_t planes = smaller(most_planes, power_of_two_above(channels));
+  int64_t planes = clamped(channels, 1, most_planes);
   int64_t shares = divide_up(channels, planes);
   bool channels_last = out->stride[CHANNELS] < out->stride[WIDTH];
   image_sweep sweep = {.lanes = divisor_of(channels_last ? shares : 1),
