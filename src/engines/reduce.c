@@ -101,13 +101,14 @@ static void part_dimensions(task *work) {
 }
 
 /* An index may be as wide as index_t, and then pads the total to its own size. */
-static int state_bytes(const task *work) {
+static int state_bytes(const op_call *call, const task *work) {
   const reduce_job *job = work->job;
   int field = dtype_size(dtype_computed_as(job->dtype));
   if (!job->second || job->reducer == REDUCE_MOMENTS)
     return field * reducers[job->reducer].fields;
-  bool is_huge = larger(element_count(&work->a), element_span(&work->a)) > INT32_MAX / 4 ||
-                 larger(element_span(job->out), element_span(job->second)) > INT32_MAX / 4;
+  int64_t reach = larger(larger(element_count(&work->a), element_span(&work->a)),
+                         larger(element_span(job->out), element_span(job->second)));
+  bool is_huge = needs_wide_index(call, 4 * reach); /* Idle work-items count too. */
   return 2 * (is_huge ? (int)sizeof(int64_t) : field);
 }
 
@@ -218,7 +219,7 @@ clops_status reduce_run(op_call *call, const reduce_job *job) {
     TRY(pair_inputs(call, &work));
   }
   part_dimensions(&work);
-  work.plan.state_bytes = state_bytes(&work);
+  work.plan.state_bytes = state_bytes(call, &work);
   plan_reduction(call, &work.plan);
   if (work.plan.parts == 1)
     return read_inputs(call, &work);

@@ -17,7 +17,7 @@ void launch_begin(launch *kernel, op_call *call, const char *name, int group) {
   kernel->call = call;
   kernel->name = name;
   kernel->group = group;
-  kernel->needs_wide_index = TUNED(call, wide_index);
+  launch_index_reaches(kernel, 0);
   define_number(kernel, "GROUP", group);
 }
 
@@ -41,9 +41,13 @@ void define_dtype(launch *kernel, const char *name, clops_dtype dtype) {
   define_text(kernel, name, clops_dtype_name(dtype));
 }
 
-void launch_index_reaches(launch *kernel, int64_t number) {
+bool needs_wide_index(const op_call *call, int64_t number) {
   /* The margin lets a kernel step past the end before it compares. */
-  kernel->needs_wide_index |= number > INT32_MAX - (1 << 26);
+  return number > INT32_MAX - (1 << 26) || TUNED(call, wide_index);
+}
+
+void launch_index_reaches(launch *kernel, int64_t number) {
+  kernel->needs_wide_index |= needs_wide_index(kernel->call, number);
 }
 
 void pass_bytes(launch *kernel, const void *data, size_t size) {

@@ -39,6 +39,9 @@ void define_text(launch *kernel, const char *name, const char *text);
 /* Defines `name` as f16, i64 and so on: a type of cl/common/dtypes.cl. */
 void define_dtype(launch *kernel, const char *name, clops_dtype dtype);
 
+/* Whether index_t must have 64 bits to reach this number. */
+bool needs_wide_index(const op_call *call, int64_t number);
+
 /* Makes index_t wide enough for this number. pass_tensor does so for a tensor's count and span. */
 void launch_index_reaches(launch *kernel, int64_t number);
 
