@@ -2,8 +2,8 @@
 #include "runtime/context.h"
 
 #include "common/fault.h"
-#include "runtime/launch.h"
 #include "core/version.h"
+#include "runtime/launch.h"
 #include "runtime/tuning.h"
 
 #include <stdlib.h>
