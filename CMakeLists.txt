@@ -10,6 +10,7 @@ string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" clops_is_top_
 option(CLOPS_BUILD_TOOLS "Build the clops command" ${clops_is_top_level})
 option(CLOPS_BUILD_TESTS "Build the test suite, and the tools it needs" ${clops_is_top_level})
 option(CLOPS_INSTALL "Add the install rules" ${clops_is_top_level})
+option(CLOPS_WITH_CLBLAST "Use CLBlast for f32 and f64 products where it is faster" ON)
 option(CLOPS_WERROR "Treat warnings as errors" OFF)
 
 if(clops_is_top_level AND NOT CMAKE_BUILD_TYPE)
@@ -30,6 +31,14 @@ if(NOT OpenCL_FOUND)
                       "(Debian and Ubuntu: ocl-icd-opencl-dev).")
 endif()
 find_package(Threads REQUIRED)
+if(CLOPS_WITH_CLBLAST)
+  find_path(CLBLAST_INCLUDE_DIR clblast_c.h)
+  find_library(CLBLAST_LIBRARY clblast)
+  if(NOT CLBLAST_INCLUDE_DIR OR NOT CLBLAST_LIBRARY)
+    message(FATAL_ERROR "libclops needs CLBlast (Debian and Ubuntu: libclblast-dev). "
+                        "-DCLOPS_WITH_CLBLAST=OFF builds without it.")
+  endif()
+endif()
 include(GNUInstallDirs)
 include(cmake/Generate.cmake)
 

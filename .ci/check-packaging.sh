@@ -62,7 +62,9 @@ read -ra flags < <(pkg-config --cflags --libs --static clops)
 cc "${cflags[@]}" examples/example.c "${flags[@]}" -o "$scratch/pkg-config-static"
 expect_readme_output "$scratch/pkg-config-static"
 
-build_example fetch_content -DCLOPS_GIT_URL="file://$PWD" -DCLOPS_GIT_TAG="$(git rev-parse HEAD)"
+# This build also shows that the library does without CLBlast.
+build_example fetch_content -DCLOPS_WITH_CLBLAST=OFF \
+  -DCLOPS_GIT_URL="file://$PWD" -DCLOPS_GIT_TAG="$(git rev-parse HEAD)"
 if grep -iE '^(cjson|check)_' "$scratch/fetch_content/CMakeCache.txt"; then
   echo "A project that fetches libclops must need neither cJSON nor Check." >&2
   exit 1

@@ -17,5 +17,8 @@ install(FILES cmake/clops-config.cmake ${PROJECT_BINARY_DIR}/clops-config-versio
 # Paths are relative to the .pc file, so that they hold for `cmake --install --prefix` too.
 file(RELATIVE_PATH pc_to_includedir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
      ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+if(CLOPS_WITH_CLBLAST)
+  set(pc_clblast -lclblast)
+endif()
 configure_file(cmake/clops.pc.in clops.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/clops.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -37,6 +37,13 @@ add_library(clops_static STATIC ${merged})
 target_link_libraries(clops_static PRIVATE OpenCL::OpenCL Threads::Threads m)
 set_target_properties(clops_static PROPERTIES OUTPUT_NAME clops LINKER_LANGUAGE C)
 
+target_compile_definitions(clops_objects PUBLIC HAS_CLBLAST=$<BOOL:${CLOPS_WITH_CLBLAST}>)
+if(CLOPS_WITH_CLBLAST)
+  target_include_directories(clops_objects SYSTEM PRIVATE ${CLBLAST_INCLUDE_DIR})
+  target_link_libraries(clops_objects PUBLIC ${CLBLAST_LIBRARY})
+  target_link_libraries(clops_static PRIVATE ${CLBLAST_LIBRARY})
+endif()
+
 foreach(library clops clops_static)
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

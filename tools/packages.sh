@@ -22,5 +22,6 @@ install_missing() {
 
 # What the library, the command and the tests build with.
 install_build_packages() {
-  install_missing gcc libc6-dev make cmake pkg-config ocl-icd-opencl-dev libcjson-dev check
+  install_missing gcc libc6-dev make cmake pkg-config ocl-icd-opencl-dev libclblast-dev \
+    libcjson-dev check
 }

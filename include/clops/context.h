@@ -51,6 +51,12 @@ CLOPS_API clops_status clops_context_device(const clops_context *context, clops_
 CLOPS_API clops_status clops_context_statistics(clops_context *context,
                                                 clops_statistics *statistics);
 
+/**
+ * Why the context passed over a vendor's path or CLBlast: at its first use it failed to build, or
+ * was wrong, or was slower. One text per path, valid as long as the context; NULL past the last.
+ */
+CLOPS_API const char *clops_context_fallback(clops_context *context, size_t index);
+
 /** Gives the pool's idle memory back to the driver. */
 CLOPS_API clops_status clops_context_trim(clops_context *context);
 

@@ -15,7 +15,8 @@ enum {
   CLOPS_FEATURE_FP16 = 1,       /**< cl_khr_fp16. f16 tensors work without it too. */
   CLOPS_FEATURE_FP64 = 2,       /**< cl_khr_fp64, which f64 arithmetic needs. */
   CLOPS_FEATURE_SUB_GROUPS = 4, /**< cl_khr_subgroups or cl_intel_subgroups. */
-  CLOPS_FEATURE_PTX = 8         /**< NVIDIA's inline assembly, on sm_80 and later. */
+  CLOPS_FEATURE_PTX = 8,        /**< NVIDIA's inline assembly, on sm_80 and later. */
+  CLOPS_FEATURE_WGMMA = 16      /**< The matrix instructions of sm_90. */
 };
 
 typedef struct clops_device_info {

@@ -54,7 +54,7 @@ static double round_to_half(float value, clops_dtype dtype) {
   int exponent = ilogbf(value) < least_exponent ? least_exponent : ilogbf(value);
   double spacing = ldexp(1, exponent - fraction_bits);
   double rounded = nearbyint(value / spacing) * spacing;
-  return fabs(rounded) > largest_finite(dtype) ? copysign(INFINITY, value) : rounded;
+  return fabs(rounded) > largest_finite(dtype) ? copysignf(INFINITY, value) : rounded;
 }
 
 clops_scalar scalar_cast(clops_scalar number, clops_dtype dtype) {

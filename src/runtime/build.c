@@ -2,21 +2,16 @@
 #include "runtime/build.h"
 
 #include "core/integers.h"
+#include "runtime/clock.h"
+#include "runtime/retarget.h"
 #include "runtime/source.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 /* -w, because some drivers print their warnings. */
 static const char options[] = "-cl-std=CL1.2 -w";
-
-static double seconds_now(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
 
 static clops_status report_log(const clops_context *context, cl_program program, const char *name) {
   size_t size = 0;
@@ -45,40 +40,70 @@ static clops_status finish(const clops_context *context, cl_program program, con
   return driver_status(code, "clCreateKernel");
 }
 
+static clops_status from_binary(const clops_context *context, const unsigned char *binary,
+                                size_t size, const char *name, cl_kernel *kernel) {
+  cl_int code = CL_SUCCESS;
+  cl_program program =
+      clCreateProgramWithBinary(context->cl, 1, &context->cl_device, &size, &binary, NULL, &code);
+  TRY(driver_status(code, "clCreateProgramWithBinary"));
+  clops_status status = finish(context, program, name, kernel);
+  clReleaseProgram(program);
+  return status;
+}
+
 static bool load(const clops_context *context, cache_key key, const char *name, cl_kernel *kernel) {
   size_t size = 0;
   unsigned char *binary = disk_cache_load(&context->cache, key, &size);
-  if (!binary)
-    return false;
-  cl_program program = clCreateProgramWithBinary(context->cl, 1, &context->cl_device, &size,
-                                                 (const unsigned char **)&binary, NULL, NULL);
-  bool loaded = program && finish(context, program, name, kernel) == CLOPS_OK;
-  if (program)
-    clReleaseProgram(program);
+  bool loaded = binary && from_binary(context, binary, size, name, kernel) == CLOPS_OK;
   free(binary);
   return loaded;
 }
 
-/* A program has a binary for each device of its cl_context, though only ours was built. */
-static void store(const clops_context *context, cache_key key, cl_program program) {
+/*
+ * Our device's binary and then a zero, which the caller frees, or NULL. A program lists a binary
+ * for each device of its cl_context, though only ours was built.
+ */
+static unsigned char *binary_of(const clops_context *context, cl_program program, size_t *size) {
   enum { MOST_DEVICES = 64 };
   cl_device_id devices[MOST_DEVICES] = {0};
-  size_t sizes[MOST_DEVICES] = {0}, ours = 0;
+  size_t sizes[MOST_DEVICES] = {0}, listed = 0, ours = 0;
   unsigned char *binaries[MOST_DEVICES] = {0};
-  size_t listed = 0;
   if (clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, &listed) != CL_SUCCESS)
-    return;
+    return NULL;
   size_t count = listed / sizeof(cl_device_id);
   while (ours + 1 < count && devices[ours] != context->cl_device)
     ours++;
   if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL) ||
       sizes[ours] == 0)
-    return;
-  binaries[ours] = malloc(sizes[ours]);
+    return NULL;
+  *size = sizes[ours];
+  binaries[ours] = calloc(*size + 1, 1);
   if (binaries[ours] && clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *binaries,
                                          binaries, NULL) == CL_SUCCESS)
-    disk_cache_store(&context->cache, key, binaries[ours], sizes[ours]);
+    return binaries[ours];
   free(binaries[ours]);
+  return NULL;
+}
+
+/* Stores the binary of a kernel that was just built, and first retargets it if it asks for that. */
+static clops_status keep(const clops_context *context, cache_key key, cl_program program,
+                         const char *name, cl_kernel *kernel) {
+  bool may_retarget = context->device.info.features & CLOPS_FEATURE_WGMMA;
+  if (!may_retarget && !*context->cache.folder)
+    return CLOPS_OK;
+  size_t size = 0;
+  unsigned char *binary = binary_of(context, program, &size);
+  clops_status status = CLOPS_OK;
+  if (may_retarget && (!binary || retarget_ptx((char *)binary))) {
+    clReleaseKernel(*kernel); /* Without its marked instructions it would compute nonsense. */
+    status = binary
+                 ? from_binary(context, binary, size, name, kernel)
+                 : FAILURE(CLOPS_ERROR_BUILD, "the driver gives no binary of the kernel %s", name);
+  }
+  if (binary && status == CLOPS_OK)
+    disk_cache_store(&context->cache, key, binary, size);
+  free(binary);
+  return status;
 }
 
 /* For reading a program as the driver sees it, or giving it to another compiler. */
@@ -101,8 +126,8 @@ static clops_status compile(const clops_context *context, cache_key key, const c
   cl_program program = clCreateProgramWithSource(context->cl, 1, &source, NULL, &code);
   TRY(driver_status(code, "clCreateProgramWithSource"));
   clops_status status = finish(context, program, name, kernel);
-  if (status == CLOPS_OK && *context->cache.folder)
-    store(context, key, program);
+  if (status == CLOPS_OK)
+    status = keep(context, key, program, name, kernel);
   clReleaseProgram(program);
   return status;
 }

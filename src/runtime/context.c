@@ -3,6 +3,7 @@
 
 #include "common/fault.h"
 #include "core/version.h"
+#include "runtime/clblast.h"
 #include "runtime/launch.h"
 #include "runtime/tuning.h"
 
@@ -125,6 +126,8 @@ void clops_context_release(clops_context *context) {
     return;
   if (context->queue)
     clFinish(context->queue); /* CPU runtimes crash if the process ends under a running kernel. */
+  if (context->used_clblast)
+    clblast_let_go();
   profile_free(&context->profile);
   programs_free(context);
   pool_trim(context);

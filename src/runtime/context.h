@@ -11,7 +11,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { SIZE_CLASSES = 64 * 8, VARIANT_BUCKETS = 2048 };
+enum { SIZE_CLASSES = 64 * 8, VARIANT_BUCKETS = 2048, MOST_VERDICTS = 8 };
 
 struct clops_buffer {
   clops_context *context; /* Holds a reference, except while the buffer is idle. */
@@ -26,6 +26,11 @@ typedef struct profiled_launch {
   const char *op, *kernel;
   cl_event event;
 } profiled_launch;
+
+typedef struct verdict {
+  const struct fast_path *path;
+  char refusal[1024]; /* Empty if the path is trusted. */
+} verdict;
 
 struct clops_context {
   /* These never change. */
@@ -47,7 +52,8 @@ struct clops_context {
   clops_buffer *idle[SIZE_CLASSES];
   struct program *programs;
   struct variant *variants[VARIANT_BUCKETS];
-  bool may_have_faulted;
+  verdict verdicts[MOST_VERDICTS];
+  bool may_have_faulted, used_clblast;
   uint64_t seed, random_calls;
   struct profile {
     bool recording;

@@ -91,6 +91,8 @@ static clops_status describe_features(cl_device_id id, clops_device_info *info) 
     TRY(device_number(id, COMPUTE_CAPABILITY_MAJOR_NV, sizeof(cl_uint), &generation));
   if (generation >= 8)
     info->features |= CLOPS_FEATURE_PTX;
+  if (generation == 9)
+    info->features |= CLOPS_FEATURE_WGMMA;
   return CLOPS_OK;
 }
 

@@ -103,7 +103,7 @@ struct check_outcome;
 void record_outcome(case_record *record, const struct check_outcome *outcome);
 
 /* Prints "clops: " and a line on standard error. Returns EXIT_BAD_INPUT. */
-int complain(const char *format, ...) PRINTF_LIKE(1);
+int complain(const char *format, ...) FORMATS_LIKE_PRINTF(1);
 
 /* The commands. Each returns the exit status. */
 int command_devices(bool as_json);

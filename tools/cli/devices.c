@@ -11,7 +11,8 @@ static const struct {
 } features[] = {{CLOPS_FEATURE_FP16, "fp16"},
                 {CLOPS_FEATURE_FP64, "fp64"},
                 {CLOPS_FEATURE_SUB_GROUPS, "sub_groups"},
-                {CLOPS_FEATURE_PTX, "ptx"}};
+                {CLOPS_FEATURE_PTX, "ptx"},
+                {CLOPS_FEATURE_WGMMA, "wgmma"}};
 
 static const char *type_name(clops_device_type type) {
   return type == CLOPS_DEVICE_GPU ? "GPU" : type == CLOPS_DEVICE_CPU ? "CPU" : "other";

@@ -124,6 +124,8 @@ static void print_programs(const cli_run *run) {
         run->notes,
         "Programs: %" PRIu64 " built in %.1f s, %" PRIu64 " loaded from the cache in %.1f s.\n",
         counts.programs_built, counts.build_seconds, counts.programs_loaded, counts.load_seconds);
+  for (size_t i = 0; clops_context_fallback(run->context, i); i++)
+    (void)fprintf(run->notes, "Not used: %s\n", clops_context_fallback(run->context, i));
 }
 
 void print_summary(const cli_run *run, const case_record *records, double seconds) {

@@ -1,0 +1,120 @@
+/* Verdicts on fast paths: in the context, on disk, or from a proof. */
+#include "runtime/trust.h"
+
+#include "runtime/context.h"
+#include "runtime/source.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Needs the lock. The path's verdict, else a free one, else NULL. */
+static verdict *verdict_on(clops_context *context, const fast_path *path) {
+  for (verdict *each = context->verdicts; each < context->verdicts + MOST_VERDICTS; each++)
+    if (each->path == path || !each->path)
+      return each;
+  return NULL;
+}
+
+/* An empty reason means trust. A reason is never replaced, since users may hold on to it. */
+static void record(clops_context *context, const fast_path *path, const char *reason) {
+  pthread_mutex_lock(&context->lock);
+  verdict *found = verdict_on(context, path);
+  if (found) {
+    found->path = path;
+    if (*reason && !*found->refusal)
+      snprintf(found->refusal, sizeof found->refusal, "%s", reason);
+  }
+  pthread_mutex_unlock(&context->lock);
+}
+
+static bool key_of(const clops_context *context, const fast_path *path, cache_key *key) {
+  const clops_device_info *info = &context->device.info;
+  text source = {0};
+  bool whole = source_append(&source, path->kernel) == CLOPS_OK;
+  if (whole) {
+    const char *identity[] = {path->name, source.data, info->name, info->driver, info->platform};
+    *key = cache_key_of(identity, COUNT_OF(identity));
+  }
+  free(source.data);
+  return whole;
+}
+
+/* A lack of memory says nothing about the path, and leaves the question open. */
+static void settle(clops_context *context, const fast_path *path) {
+  cache_key key;
+  size_t size = 0;
+  if (!key_of(context, path, &key))
+    return;
+  char *stored = (char *)disk_cache_load(&context->cache, key, &size);
+  if (stored) {
+    stored[size - 1] = 0;
+    record(context, path, stored);
+    free(stored);
+    return;
+  }
+  op_call trial;
+  call_begin(&trial, path->name, context, CALL_RUN);
+  clops_status status = call_end(&trial, path->prove(&trial, path->variant));
+  if (status == CLOPS_ERROR_OUT_OF_MEMORY)
+    return;
+  const char *reason = status == CLOPS_OK ? "" : clops_last_error();
+  record(context, path, reason);
+  disk_cache_store(&context->cache, key, (const unsigned char *)reason, strlen(reason) + 1);
+}
+
+static bool look_up(clops_context *context, const fast_path *path, bool *trusted) {
+  pthread_mutex_lock(&context->lock);
+  const verdict *found = verdict_on(context, path);
+  bool known = !found || found->path;
+  *trusted = found && found->path && !*found->refusal;
+  pthread_mutex_unlock(&context->lock);
+  return known;
+}
+
+bool is_trusted(op_call *call, const fast_path *path) {
+  bool trusted = false;
+  if (call->context && !look_up(call->context, path, &trusted)) {
+    settle(call->context, path);
+    look_up(call->context, path, &trusted);
+  }
+  return trusted;
+}
+
+void distrust(op_call *call, const fast_path *path) {
+  error_add_context(path->name);
+  record(call->context, path, clops_last_error());
+}
+
+clops_status trial_wait(const op_call *trial) {
+  return DRIVER(clFinish, trial->context->queue);
+}
+
+static clops_status read_whole(const clops_buffer *buffer, char *data) {
+  return DRIVER(clEnqueueReadBuffer, buffer->context->queue, buffer->memory, CL_TRUE, 0,
+                buffer->size, data, 0, NULL, NULL);
+}
+
+clops_status trial_require_same(const clops_tensor *found, const clops_tensor *expected) {
+  size_t size = found->buffer->size;
+  char *both = malloc(2 * size);
+  clops_status status = both ? read_whole(found->buffer, both) : OUT_OF_HOST_MEMORY();
+  if (status == CLOPS_OK)
+    status = read_whole(expected->buffer, both + size);
+  if (status == CLOPS_OK && memcmp(both, both + size, size) != 0)
+    status = FAILURE(CLOPS_ERROR_DRIVER, "its result differs from the portable kernel's");
+  free(both);
+  return status;
+}
+
+const char *clops_context_fallback(clops_context *context, size_t index) {
+  if (!context)
+    return NULL;
+  const char *reason = NULL;
+  pthread_mutex_lock(&context->lock);
+  for (int i = 0; i < MOST_VERDICTS && !reason; i++)
+    if (*context->verdicts[i].refusal && index-- == 0)
+      reason = context->verdicts[i].refusal;
+  pthread_mutex_unlock(&context->lock);
+  return reason;
+}
