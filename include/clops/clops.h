@@ -26,6 +26,7 @@
 #include <clops/ops/logic.h>
 #include <clops/ops/move.h>
 #include <clops/ops/pool.h>
+#include <clops/ops/products.h>
 #include <clops/ops/random.h>
 #include <clops/ops/reductions.h>
 #include <clops/ops/resample.h>

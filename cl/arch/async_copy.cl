@@ -1,0 +1,50 @@
+/*
+ * Copies from global to local memory that may run in the background. copy_elements moves `count`
+ * aligned 2-byte elements (2, 4 or 8), of which only the first `valid` are read and the rest are 0.
+ * commit_copies closes a batch, and await_copies(n) waits until at most n batches are under way.
+ */
+#include "common/base.cl"
+
+#if HAS_PTX
+
+INLINE uint local_address(local const void *pointer) {
+  return (uint)(size_t)pointer;
+}
+
+#define COPY_ASYNC(cache, bytes)                                                                   \
+  if (whole)                                                                                       \
+    __asm__ volatile("cp.async." cache ".shared.global [%0], [%1], " bytes ";"                     \
+                     :                                                                             \
+                     : "r"(local_address(to)), "l"(from));                                         \
+  else                                                                                             \
+    __asm__ volatile("cp.async." cache ".shared.global [%0], [%1], " bytes ", %2;"                 \
+                     :                                                                             \
+                     : "r"(local_address(to)), "l"(from), "r"(2 * valid))
+
+INLINE void copy_elements(local void *to, global const void *from, int count, bool whole,
+                          int valid) {
+  if (count == 8) {
+    COPY_ASYNC("cg", "16");
+  } else if (count == 4) {
+    COPY_ASYNC("ca", "8");
+  } else {
+    COPY_ASYNC("ca", "4");
+  }
+}
+
+#define commit_copies() __asm__ volatile("cp.async.commit_group;" : : : "memory")
+#define await_copies(pending)                                                                      \
+  __asm__ volatile("cp.async.wait_group %0;" : : "n"(pending) : "memory")
+
+#else
+
+INLINE void copy_elements(local void *to, global const void *from, int count, bool whole,
+                          int valid) {
+  for (int i = 0; i < count; i++)
+    ((local ushort *)to)[i] = whole || i < valid ? ((global const ushort *)from)[i] : 0;
+}
+
+#define commit_copies()
+#define await_copies(pending)
+
+#endif

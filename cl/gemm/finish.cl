@@ -1,0 +1,43 @@
+/*
+ * Adds up the partial products of a split depth, in a fixed order, and stores the result. WAYS
+ * work-items share each vector, so that many splits of a small product still fill the device.
+ */
+#include "common/walk.cl"
+#include "gemm/result.cl"
+
+#define LANES (GROUP / WAYS)
+
+KERNEL gemm_finish(gemm_problem problem, long vectors, divisor rows, divisor columns,
+                   INPUT(PARTIAL, partials), RESULT_PARAMETERS) {
+  local sum_t shares[WAYS][OUT_VECTOR][LANES];
+  int lane = (uint)LOCAL_ID % LANES, way = (uint)LOCAL_ID / LANES, splits = problem.splits.value;
+  index_t vector = GROUP_ID * LANES + lane, size = rows.value * columns.value;
+  index_t matrix = min(vector, (index_t)vectors - 1) * OUT_VECTOR;
+  index_t column = take_digit(&matrix, columns), row = take_digit(&matrix, rows);
+  partials += partials_offset + (matrix * splits * size + row * (index_t)columns.value + column);
+
+  sum_t sums[OUT_VECTOR] = {0};
+#pragma unroll 4
+  for (int split = way; split < splits; split += WAYS) {
+    sum_t terms[OUT_VECTOR];
+    LOAD(PARTIAL, terms, partials + split * size, OUT_VECTOR);
+    UNROLL
+    for (int i = 0; i < OUT_VECTOR; i++)
+      sums[i] += terms[i];
+  }
+#if WAYS > 1
+  UNROLL
+  for (int i = 0; i < OUT_VECTOR; i++)
+    shares[way][i][lane] = sums[i];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int other = 1; other < WAYS && way == 0; other++) {
+    UNROLL
+    for (int i = 0; i < OUT_VECTOR; i++)
+      sums[i] += shares[other][i][lane];
+  }
+#endif
+  if (way == 0 && vector < vectors) {
+    result_writer writer = OPEN_COLUMNS(problem, matrix, column);
+    write_row(&writer, row, sums);
+  }
+}

@@ -1,0 +1,21 @@
+/* Matrix products of one float dtype. f16 and bf16 are summed in f32, and f32 in full precision. */
+#ifndef CLOPS_OPS_PRODUCTS_H
+#define CLOPS_OPS_PRODUCTS_H
+
+#include <clops/operator.h>
+
+/** aten.mm.default: [m, k] times [k, n]. */
+CLOPS_API clops_status clops_mm(clops_context *context, const clops_tensor *self,
+                                const clops_tensor *mat2, clops_tensor *out);
+
+/** aten.bmm.default: [batch, m, k] times [batch, k, n]. */
+CLOPS_API clops_status clops_bmm(clops_context *context, const clops_tensor *self,
+                                 const clops_tensor *mat2, clops_tensor *out);
+
+/** aten.addmm.default: beta * self + alpha * mat1 * mat2. `self` broadcasts, and is not read if
+ * beta is 0. */
+CLOPS_API clops_status clops_addmm(clops_context *context, const clops_tensor *self,
+                                   const clops_tensor *mat1, const clops_tensor *mat2,
+                                   clops_scalar beta, clops_scalar alpha, clops_tensor *out);
+
+#endif

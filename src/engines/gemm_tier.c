@@ -1,0 +1,136 @@
+/* Choosing a tier, and holding it to the portable kernel's results. */
+#include "engines/gemm_tier.h"
+
+#include "engines/copy.h"
+#include "engines/map.h"
+#include "runtime/clock.h"
+#include "runtime/trust.h"
+#include "runtime/tuning.h"
+
+#include <math.h>
+
+/* The highest tier to use. The emulation runs only if it is named. */
+TUNABLE(gemm_tier, TIER_WGMMA, TIER_WGMMA, TIER_PORTABLE, TIER_WGMMA);
+
+enum { CLBLAST_NEVER, CLBLAST_IF_FASTER, CLBLAST_ALWAYS };
+TUNABLE(gemm_clblast, CLBLAST_IF_FASTER, CLBLAST_IF_FASTER, CLBLAST_NEVER, CLBLAST_ALWAYS);
+
+/* CLBlast races us on a cube of this side, and serves only products of that size or more. */
+TUNABLE(gemm_clblast_side, 2048, 1024, 1, 4096);
+
+/* Small integers, so that every order of summing gives the same bits. */
+static clops_status make_factor(op_call *trial, clops_dtype dtype, clops_ints shape,
+                                bool column_major, clops_tensor *factor) {
+  clops_tensor counter = layout_contiguous(CLOPS_I32, shape);
+  int order[] = {column_major ? 1 : 2, column_major ? 2 : 1, 0};
+  TRY(call_temporary(trial, layout_ordered(dtype, shape, order), factor));
+  map job = {.expression = "(int)((uint)(a * a) * 2654435761U >> 29) - 4",
+             .dtype = dtype,
+             .inputs = {clops_tensor_value(&counter)},
+             .counters = INPUT_A};
+  return map_run(trial, &job, factor);
+}
+
+/* `sizes` are the rows, the columns and the depth. */
+static clops_status make_sample(op_call *trial, clops_dtype dtype, const int64_t *sizes,
+                                bool column_major, gemm *job) {
+  *job = (gemm){.alpha = 1};
+  TRY(make_factor(trial, dtype, CLOPS_INTS(1, sizes[0], sizes[2]), column_major, &job->a));
+  TRY(make_factor(trial, dtype, CLOPS_INTS(1, sizes[2], sizes[1]), column_major, &job->b));
+  TRY(call_temporary(trial, layout_contiguous(dtype, CLOPS_INTS(1, sizes[0], sizes[1])),
+                     &job->out));
+  return fill_tensor(trial, &job->out, clops_float(NAN)); /* A pooled buffer may hold the answer. */
+}
+
+/* Each of the tier's kernels for row-major and column-major factors must give the portable result.
+ */
+static clops_status compare_with_portable(op_call *trial, int tier, clops_dtype dtype,
+                                          const int64_t *sizes, gemm *sample) {
+  gemm expected;
+  TRY(make_sample(trial, dtype, sizes, false, &expected));
+  TRY(gemm_run_on(trial, expected, TIER_PORTABLE));
+  for (int column_major = 1; column_major >= 0; column_major--) {
+    TRY(make_sample(trial, dtype, sizes, column_major, sample));
+    TRY(gemm_run_on(trial, *sample, tier));
+    TRY(trial_require_same(&sample->out, &expected.out));
+  }
+  return CLOPS_OK;
+}
+
+static clops_status prove_matrix_tier(op_call *trial, int tier) {
+  /* The largest tile needs the most local memory. It gets edges, and goes round its ring. */
+  const int64_t sizes[] = {120, 248, 456};
+  const device *real = trial->device;
+  device strained = {.info = real->info, .gpu_shapes = true};
+  TRY(tuning_apply(&strained, "gemm_tile=7"));
+  gemm sample;
+  trial->device = &strained;
+  clops_status status = compare_with_portable(trial, tier, CLOPS_F16, sizes, &sample);
+  trial->device = real;
+  return status;
+}
+
+static clops_status best_time(op_call *trial, const gemm *sample, int tier, double *seconds) {
+  *seconds = INFINITY;
+  for (int i = 0; i < 3; i++) {
+    double start = seconds_now();
+    TRY(gemm_run_on(trial, *sample, tier));
+    TRY(trial_wait(trial));
+    *seconds = fmin(*seconds, seconds_now() - start);
+  }
+  return CLOPS_OK;
+}
+
+/* Before version 1.6.3 CLBlast is wrong on some devices. */
+static clops_status prove_clblast(op_call *trial, int dtype) {
+  int64_t side = TUNED(trial, gemm_clblast_side);
+  gemm sample;
+  double ours = 0, theirs = 0;
+  TRY(compare_with_portable(trial, TIER_CLBLAST, (clops_dtype)dtype,
+                            (const int64_t[]){side, side, side}, &sample));
+  TRY(best_time(trial, &sample, TIER_PORTABLE, &ours));
+  TRY(best_time(trial, &sample, TIER_CLBLAST, &theirs));
+  if (theirs > ours)
+    return FAILURE(CLOPS_ERROR_UNSUPPORTED, "it takes %.0f%% longer than the portable kernel",
+                   100 * (theirs / ours - 1));
+  return CLOPS_OK;
+}
+
+static const fast_path matrix_tiers[] = {
+    [TIER_EMULATED] = {"emulated matrix units", "gemm/pipelined", TIER_EMULATED, prove_matrix_tier},
+    [TIER_MMA] = {"mma.sync", "gemm/pipelined", TIER_MMA, prove_matrix_tier},
+    [TIER_WGMMA] = {"wgmma", "gemm/pipelined", TIER_WGMMA, prove_matrix_tier}};
+static const fast_path clblast_f32 = {"CLBlast for f32", "gemm/portable", CLOPS_F32, prove_clblast};
+static const fast_path clblast_f64 = {"CLBlast for f64", "gemm/portable", CLOPS_F64, prove_clblast};
+
+static bool is_offered(const op_call *call, int tier) {
+  if (tier == TIER_EMULATED)
+    return TUNED(call, gemm_tier) == TIER_EMULATED;
+  return call->device->info.features &
+         (tier == TIER_WGMMA ? CLOPS_FEATURE_WGMMA : CLOPS_FEATURE_PTX);
+}
+
+static bool takes_clblast(op_call *call, const gemm *job) {
+  int64_t policy = TUNED(call, gemm_clblast);
+  if (policy == CLBLAST_NEVER || !gemm_suits_clblast(call, job))
+    return false;
+  if (policy == CLBLAST_ALWAYS)
+    return true;
+  int64_t side = smaller(job->a.shape[2], smaller(job->out.shape[1], job->out.shape[2]));
+  return HAS_CLBLAST && side >= TUNED(call, gemm_clblast_side) &&
+         is_trusted(call, job->out.dtype == CLOPS_F32 ? &clblast_f32 : &clblast_f64);
+}
+
+int gemm_tier_for(op_call *call, const gemm *job) {
+  if (!dtype_in(job->out.dtype, HALVES))
+    return takes_clblast(call, job) ? TIER_CLBLAST : TIER_PORTABLE;
+  int tier = (int)TUNED(call, gemm_tier);
+  while (tier != TIER_PORTABLE &&
+         !(is_offered(call, tier) && is_trusted(call, &matrix_tiers[tier])))
+    tier--;
+  return tier;
+}
+
+void gemm_tier_failed(op_call *call, int tier) {
+  distrust(call, &matrix_tiers[tier]);
+}

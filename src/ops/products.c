@@ -1,0 +1,46 @@
+/* Matrix products. */
+#include "dispatch/operator.h"
+#include "engines/gemm.h"
+
+static clops_tensor as_batch(const clops_tensor *tensor) {
+  if (tensor->rank == 3)
+    return *tensor;
+  return view_broadcast(tensor, CLOPS_INTS(1, tensor->shape[0], tensor->shape[1]));
+}
+
+/* `job` brings alpha and beta. `bias` may be NULL. */
+static clops_status multiply(op_call *call, int rank, const clops_tensor *a, const clops_tensor *b,
+                             const clops_tensor *bias, gemm job, clops_tensor *out) {
+  REQUIRE(a->rank == rank && b->rank == rank, "the factors %s and %s must have %d dimensions",
+          SHAPE_TEXT(a), SHAPE_TEXT(b), rank);
+  REQUIRE(a->shape[rank - 1] == b->shape[rank - 2] && (rank == 2 || a->shape[0] == b->shape[0]),
+          "the shapes %s and %s cannot be multiplied", SHAPE_TEXT(a), SHAPE_TEXT(b));
+  TRY(check_dtype("mat2", b, a->dtype));
+  clops_tensor result = *a;
+  result.shape[rank - 1] = b->shape[rank - 1];
+  result = layout_contiguous(a->dtype, shape_of(&result));
+  if (bias) {
+    TRY(check_dtype("mat1", a, bias->dtype));
+    TRY(clops_view_expand(bias, shape_of(&result), &job.bias));
+    job.bias = as_batch(&job.bias);
+  }
+  TRY(call_result(call, out, result));
+  job.a = as_batch(a);
+  job.b = as_batch(b);
+  job.out = as_batch(out);
+  return gemm_run(call, job);
+}
+
+OPERATOR(mm, "aten.mm.default", FLOATS, (TENSOR, self), (TENSOR, mat2), (RESULT, out)) {
+  return multiply(call, 2, self, mat2, NULL, (gemm){.alpha = 1}, out);
+}
+
+OPERATOR(bmm, "aten.bmm.default", FLOATS, (TENSOR, self), (TENSOR, mat2), (RESULT, out)) {
+  return multiply(call, 3, self, mat2, NULL, (gemm){.alpha = 1}, out);
+}
+
+OPERATOR(addmm, "aten.addmm.default", FLOATS, (TENSOR, self), (TENSOR, mat1), (TENSOR, mat2),
+         (SCALAR, beta, INT(1)), (SCALAR, alpha, INT(1)), (RESULT, out)) {
+  gemm job = {.alpha = scalar_real(alpha), .beta = scalar_real(beta)};
+  return multiply(call, 2, mat1, mat2, self, job, out);
+}

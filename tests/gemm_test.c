@@ -1,0 +1,126 @@
+/* The tiers of the GEMM engine, and how a context comes to trust or to drop one. */
+#include "case_files.h"
+#include "runtime/context.h"
+#include "runtime/trust.h"
+
+#include <stdlib.h>
+
+static clops_context *tuned_context(const char *tuning) {
+  clops_context_options options = {.size = sizeof options, .tuning = tuning};
+  clops_context *context = NULL;
+  ASSERT_OK(clops_context_create(&options, &context));
+  return context;
+}
+
+/* The file begins with the half types. */
+enum { FIRST_F32_ROW = 7, END_OF_F32_ROWS = 12 };
+
+/* Replays rows `first` to `end` of the products' path cases. */
+static void replay_products(clops_context *context, const char *label, size_t first, size_t end) {
+  case_list list = {0};
+  case_tally tally = {0};
+  read_cases(&list, TESTDATA "/paths/products.tsv");
+  harness *tools = harness_create(context);
+  for (test_case *row = list.cases + first; row < list.cases + end; row++) {
+    const clops_operator *op = bind_row(row, &tally);
+    ck_assert_ptr_nonnull(op);
+    check_options options = {.budget = TEST_BUDGET};
+    check_outcome outcome = check_case(tools, op, &row->arguments, &options);
+    count_outcome(&tally, row, label, &outcome);
+  }
+  harness_free(tools);
+  case_list_free(&list);
+  assert_all_passed(label, &tally);
+}
+
+START_TEST(every_tier_and_tile_is_right) {
+  /* A device without matrix units runs the portable kernel for tier 2. */
+  static const struct {
+    const char *tuning;
+    size_t first, end;
+  } runs[] = {{"as_gpu=1,compute_units=16,gemm_tier=1", 0, 6},
+              {"as_gpu=1,gemm_tier=1,gemm_tile=4,gemm_repack_work=0,gemm_repack_reuse=0", 2, 3},
+              {"as_gpu=1,compute_units=16,gemm_tier=2", 0, 6},
+              {"as_gpu=1,gemm_tier=0,gemm_tile=2", 0, 1}};
+  for (size_t i = 0; i < COUNT_OF(runs); i++) {
+    clops_context *context = tuned_context(runs[i].tuning);
+    replay_products(context, runs[i].tuning, runs[i].first, runs[i].end);
+    ck_assert_pstr_eq(clops_context_fallback(context, 0), NULL);
+    clops_context_release(context);
+  }
+}
+END_TEST
+
+START_TEST(a_tier_that_does_not_build_is_dropped_with_its_reason) {
+  clops_context *context = tuned_context("gemm_tier=3");
+  uint32_t *features = &context->device.info.features;
+  if (!(*features & CLOPS_FEATURE_PTX)) {
+    *features |= CLOPS_FEATURE_WGMMA;
+    replay_products(context, "with wgmma claimed", 0, 1);
+    ck_assert_ptr_nonnull(strstr(clops_context_fallback(context, 0), "wgmma: the kernel"));
+    ck_assert_ptr_null(clops_context_fallback(context, 1));
+  }
+  clops_context_release(context);
+}
+END_TEST
+
+START_TEST(clblast_is_kept_from_its_faults) {
+  clops_context *context = tuned_context("gemm_clblast=2");
+  replay_products(context, "through CLBlast", FIRST_F32_ROW, END_OF_F32_ROWS);
+  ck_assert(context->used_clblast);
+  clops_context_release(context);
+}
+END_TEST
+
+START_TEST(clblast_serves_only_if_it_wins_its_race) {
+  clops_context *context = tuned_context("gemm_clblast_side=48");
+  replay_products(context, "after the race", FIRST_F32_ROW, FIRST_F32_ROW + 1);
+  const char *reason = clops_context_fallback(context, 0);
+  ck_assert_msg(reason ? strstr(reason, "longer than the portable") != NULL : context->used_clblast,
+                "%s", reason);
+  clops_context_release(context);
+}
+END_TEST
+
+static int proofs;
+
+static clops_status prove_with(op_call *trial, int status) {
+  (void)trial;
+  proofs++;
+  return FAILURE((clops_status)status, "it disagrees");
+}
+
+static bool ask(clops_context *context, const fast_path *path) {
+  op_call call;
+  call_begin(&call, "test", context, CALL_RUN);
+  return is_trusted(&call, path);
+}
+
+START_TEST(a_verdict_is_reached_once_and_kept_on_disk) {
+  static const fast_path good = {"good", "gemm/finish", CLOPS_OK, prove_with};
+  static const fast_path bad = {"bad", "gemm/finish", CLOPS_ERROR_DRIVER, prove_with};
+  static const fast_path starved = {"starved", "gemm/finish", CLOPS_ERROR_OUT_OF_MEMORY,
+                                    prove_with};
+  char folder[] = BUILD_FOLDER "/verdicts.XXXXXX";
+  ck_assert_ptr_nonnull(mkdtemp(folder));
+  for (int round = 0; round < 2; round++) {
+    clops_context_options options = {.size = sizeof options, .cache_dir = folder};
+    clops_context *context = NULL;
+    ASSERT_OK(clops_context_create(&options, &context));
+    proofs = 0;
+    for (int i = 0; i < 2; i++)
+      ck_assert(ask(context, &good) && !ask(context, &bad));
+    ck_assert_int_eq(proofs, round == 0 ? 2 : 0);
+    ck_assert_str_eq(clops_context_fallback(context, 0), "bad: it disagrees");
+    proofs = 0;
+    ck_assert(!ask(context, &starved) && !ask(context, &starved));
+    ck_assert_int_eq(proofs, 2);
+    clops_context_release(context);
+  }
+}
+END_TEST
+
+SUITE(gemm, every_tier_and_tile_is_right, a_tier_that_does_not_build_is_dropped_with_its_reason,
+      HAS_CLBLAST ? clblast_is_kept_from_its_faults : NULL,
+      HAS_CLBLAST ? clblast_serves_only_if_it_wins_its_race : NULL,
+      a_verdict_is_reached_once_and_kept_on_disk)
