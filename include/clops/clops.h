@@ -21,6 +21,7 @@
 #include <clops/ops/channel_norms.h>
 #include <clops/ops/copies.h>
 #include <clops/ops/elementary.h>
+#include <clops/ops/fft.h>
 #include <clops/ops/index.h>
 #include <clops/ops/layer_norm.h>
 #include <clops/ops/logic.h>
