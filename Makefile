@@ -36,6 +36,8 @@ docs: all
 # clang-tidy reads the generated sources, so this builds first.
 lint: all
 	@clang-format --dry-run --Werror $(C_FILES)
+	@# OpenCL C 1.2 has no variadic macros. NVIDIA refuses them, but the CPU runtimes do not.
+	! grep -rnE '#define \w+\([^)]*\.\.\.\)' cl tools/check/*.cl
 	ruff format --check
 	ruff check
 	mypy
