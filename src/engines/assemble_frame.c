@@ -7,7 +7,6 @@
 #include <string.h>
 
 TUNABLE(assemble_unreflect_steps, 4, 1, 1, 16);
-TUNABLE(assemble_copies, 1, 1, 0, 1);
 
 static bool is_plain_copy(const framing *how, const clops_tensor *source, const clops_tensor *out) {
   for (int dim = 0; dim < out->rank; dim++)
@@ -48,7 +47,7 @@ clops_status assemble_frame(op_call *call, const framing *how, const clops_tenso
     return CLOPS_OK;
   if (element_count(source) == 0)
     return fill_tensor(call, out, how->constant);
-  if (is_plain_copy(how, source, out) && (TUNED(call, assemble_copies) || out->rank == 0))
+  if (is_plain_copy(how, source, out))
     return copy_tensor(call, source, out);
   clops_tensor simplified = *source;
   assembly plan = {.out = *out, .sources = &simplified, .source_count = 1, .how = *how};
