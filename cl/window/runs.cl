@@ -32,25 +32,9 @@ INLINE run split_run(global const void *first, uint count, uint size) {
     if (step_ * GROUP < (of).vectors - LOCAL_ID)
 #define VECTOR_OF(space, of, first) ((space uint4 *)((first) + (of).head) + LOCAL_ID)[step_ * GROUP]
 
-/* Staging has two halves, so that the loads of several runs can be in flight together. */
-#if HAS_PTX && ASYNC
-#define FETCH_RUN(T, name, place, count, capacity)                                                 \
-  run name##_run = split_run(name, count, sizeof(T));                                              \
-  T name##_end = name##_run.has_end ? name[name##_run.end] : 0;                                    \
-  FOR_VECTORS(T, name##_run, capacity)                                                             \
-  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(                              \
-                       (uint)(size_t)&VECTOR_OF(local, name##_run, place)),                        \
-                   "l"(&VECTOR_OF(global const, name##_run, name))                                 \
-                   : "memory")
-
-#define STAGE_RUN(T, name, place, capacity)                                                        \
-  do {                                                                                             \
-    if (name##_run.has_end)                                                                        \
-      (place)[name##_run.end] = name##_end;                                                        \
-    __asm__ volatile("cp.async.wait_all;" ::: "memory");                                           \
-  } while (0)
-#else
-#define FETCH_RUN(T, name, place, count, capacity)                                                 \
+/* Staging from the pointer `name` has two halves, so that the loads of several runs can be in
+ * flight together. */
+#define FETCH_RUN(T, name, count, capacity)                                                        \
   run name##_run = split_run(name, count, sizeof(T));                                              \
   T name##_end = name##_run.has_end ? name[name##_run.end] : 0;                                    \
   uint4 name##_held[RUN_STEPS(T, capacity)];                                                       \
@@ -64,7 +48,6 @@ INLINE run split_run(global const void *first, uint count, uint size) {
     if (name##_run.has_end)                                                                        \
       (place)[name##_run.end] = name##_end;                                                        \
   } while (0)
-#endif
 
 #define FLUSH_RUN(T, first, place, count, capacity)                                                \
   do {                                                                                             \

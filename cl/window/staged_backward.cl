@@ -89,9 +89,9 @@ KERNEL window_staged_backward(window_tiling tiling, real fixed_divisor, INPUT(T,
   local long *staged_indices = PLACE(long, indices_room, indices);
 
   int count = tile_count(source, height, width);
-  FETCH_RUN(T, in, staged_in, count, SOURCE_ROOM);
+  FETCH_RUN(T, in, count, SOURCE_ROOM);
 #if MAXIMUM
-  FETCH_RUN(long, indices, staged_indices, count, SOURCE_ROOM);
+  FETCH_RUN(long, indices, count, SOURCE_ROOM);
   STAGE_RUN(long, indices, staged_indices, SOURCE_ROOM);
 #endif
   STAGE_RUN(T, in, staged_in, SOURCE_ROOM);

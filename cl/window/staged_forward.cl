@@ -89,7 +89,7 @@ KERNEL window_staged_forward(window_tiling tiling, real fixed_divisor, INPUT(T, 
   local T *staged_in = PLACE(T, in_room, in), *staged_out = PLACE(T, out_room, out);
   local long *staged_indices = PLACE(long, indices_room, indices);
 
-  FETCH_RUN(T, in, staged_in, tile_count(source, height, width), SOURCE_ROOM);
+  FETCH_RUN(T, in, tile_count(source, height, width), SOURCE_ROOM);
   STAGE_RUN(T, in, staged_in, SOURCE_ROOM);
   barrier(CLK_LOCAL_MEM_FENCE);
 

@@ -11,7 +11,6 @@ TUNABLE(window_tile_bytes, 12288, 4096, 256, 49152);
 TUNABLE(window_tiles_per_unit, 4, 1, 0, 64);
 /* The longest side of a window that is unrolled. */
 TUNABLE(window_most_taps, 13, 5, 0, 16);
-TUNABLE(window_async, 0, 0, 0, 1);
 
 enum { MOST_STRIDE = 8, MOST_PLANE = 1 << 30, ALIGNMENT_BYTES = 3 * 32 };
 
@@ -160,7 +159,6 @@ clops_status window_run_staged(op_call *call, const pooling *job, const staged_p
   define_number(&kernel, "COUNTS_PADDING", fixed == 0 && job->counts_padding);
   define_number(&kernel, "SOURCE_ROOM", plan->source_room);
   define_number(&kernel, "RESULT_ROOM", plan->result_room);
-  define_number(&kernel, "ASYNC", TUNED(call, window_async));
   if (!job->is_backward)
     define_number(&kernel, "ALL_INSIDE", all_inside(job, false));
   PASS(&kernel, plan->tiling);
