@@ -14,8 +14,6 @@ POWER_OF_TWO_TUNABLE(layer_norm_column_group, 256, 32, 32, 512);
 /* For partial sums: the size of a group, and the work-items for each compute unit. */
 POWER_OF_TWO_TUNABLE(layer_norm_partial_group, 256, 32, 32, 512);
 TUNABLE(layer_norm_partial_items, 512, 64, 1, 4096);
-/* The longest transposed row that the gradient's kernel reads in place. */
-TUNABLE(layer_norm_transposed_most, 1024, 1024, 0, INT32_MAX);
 
 enum { PARTIALS_GROUP = 256, PARTIALS_LANES = 8 };
 
@@ -188,8 +186,7 @@ static clops_status plan_backward(op_call *call, backward *pass) {
   clops_tensor *operands = pass->job.operands;
   rows as_given = pass->job;
   pass->plan = rows_plan(call, &pass->job);
-  if (!pass->plan.interleaved ||
-      (!pass->plan.chunked && pass->plan.length <= TUNED(call, layer_norm_transposed_most)))
+  if (!pass->plan.interleaved || !pass->plan.chunked)
     return CLOPS_OK;
   pass->job = as_given;
   for (int i = ROW_A; i < ROW_INPUTS; i++)
