@@ -70,6 +70,5 @@ KERNEL reduce_columns(SOURCES, WALK(KEPT_RANK) kept_walk, WALK(ROW_RANK) row_wal
     if (finisher == 0 && left + (int)place < (index_t)results)
       DELIVER(all, left + (int)place, part);
   }
-  FINISH_IF_LAST(strip, LANES * VECTOR, scratch)
 #endif
 }

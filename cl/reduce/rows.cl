@@ -45,5 +45,4 @@ KERNEL reduce_rows(SOURCES, WALK(KEPT_RANK) kept_walk, WALK(ROW_RANK) row_walk, 
   own = combine_team(own, TEAM, scratch);
   if (member == 0 && result < (index_t)results)
     DELIVER(own, result, part);
-  FINISH_IF_LAST(group, GROUP / TEAM, scratch)
 }

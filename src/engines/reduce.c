@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { FINISH_GROUP = 256, FINISH_WIDTH = 8, ALIGNED_ELEMENTS = 16 };
+enum { FINISH_GROUP = 256, FINISH_TEAM = 32, FINISH_STEPS = 4, ALIGNED_ELEMENTS = 16 };
 
 static const struct {
   const char *name;
@@ -118,26 +118,28 @@ static void add_walk(launch *kernel, const char *rank_name, const clops_tensor *
 }
 
 /* All that cl/reduce/results.cl needs. */
-static void add_results(launch *kernel, const task *work) {
+static void add_results(launch *kernel, const task *work, bool split) {
   const reduce_job *job = work->job;
   define_number(kernel, reducers[job->reducer].name, 1);
   define_dtype(kernel, "COMMON", job->dtype);
-  define_text(kernel, "FINISH", job->finish ? job->finish : "total");
-  define_number(kernel, "SPLIT", work->plan.parts > 1);
-  define_number(kernel, "TICKETED", work->plan.ticketed);
+  define_text(kernel, "FINISH", job->finish && !split ? job->finish : "total");
+  define_number(kernel, "SPLIT", split);
   /* Both passes must agree on index_t, which a state may hold. */
   launch_index_reaches(kernel, larger(element_count(&work->a), element_span(&work->a)));
+  launch_index_reaches(kernel, element_span(&work->out));
+  if (job->second) {
+    define_dtype(kernel, "SECOND", job->second->dtype);
+    launch_index_reaches(kernel, element_span(&work->second));
+  }
   pass_long(kernel, element_count(&work->out));
-  pass_long(kernel, work->plan.parts);
-  pass_tensor(kernel, &work->partials);
-  pass_tickets(kernel);
-  pass_long(kernel, work->repeats);
+  pass_long(kernel, split ? work->plan.parts : work->repeats);
   pass_number(kernel, job->dtype, job->p);
-  pass_tensor(kernel, &work->out);
+  pass_tensor(kernel, split ? &work->partials : &work->out);
+  if (split)
+    return;
   define_dtype(kernel, "OUT", work->out.dtype);
   add_walk(kernel, "OUT_RANK", &work->out);
   if (job->second) {
-    define_dtype(kernel, "SECOND", job->second->dtype);
     pass_tensor(kernel, &work->second);
     add_walk(kernel, "SECOND_RANK", &work->second);
   }
@@ -195,17 +197,22 @@ static clops_status read_inputs(op_call *call, const task *work) {
   else
     add_columns(&kernel, work);
   PASS(&kernel, groups_across);
-  add_results(&kernel, work);
+  add_results(&kernel, work, plan->parts > 1);
   return launch_run(&kernel, plan->groups_across * plan->parts);
 }
 
 static clops_status combine_parts(op_call *call, const task *work) {
-  int64_t results = element_count(&work->out), width = results > 1 ? FINISH_WIDTH : 1;
+  int group = group_size(call, FINISH_GROUP);
+  bool few = work->plan.parts <= (int64_t)FINISH_TEAM * FINISH_STEPS;
+  int team = few ? (int)smaller(FINISH_TEAM, group) : group;
   launch kernel;
-  launch_begin(&kernel, call, "reduce/finish", group_size(call, FINISH_GROUP));
-  define_number(&kernel, "WIDTH", width);
-  add_results(&kernel, work);
-  return launch_run(&kernel, divide_up(results, width));
+  launch_begin(&kernel, call, "reduce/finish", group);
+  define_number(&kernel, "TEAM", team);
+  define_number(&kernel, "STEPS", FINISH_STEPS);
+  pass_tensor(&kernel, &work->partials);
+  pass_long(&kernel, work->plan.parts);
+  add_results(&kernel, work, false);
+  return launch_run(&kernel, divide_up(element_count(&work->out), group / team));
 }
 
 clops_status reduce_run(op_call *call, const reduce_job *job) {
@@ -226,7 +233,7 @@ clops_status reduce_run(op_call *call, const reduce_job *job) {
   int64_t bytes = element_count(&work.out) * work.plan.parts * work.plan.state_bytes;
   TRY(call_scratch(call, CLOPS_U8, bytes, &work.partials));
   TRY(read_inputs(call, &work));
-  return work.plan.ticketed ? CLOPS_OK : combine_parts(call, &work);
+  return combine_parts(call, &work);
 }
 
 clops_status sum_tensor(op_call *call, const clops_tensor *from, unsigned dims,

@@ -1,29 +1,27 @@
 /* Sharing out a reduction: the kernel, the width of its loads, its teams, and when to split. */
 #include "engines/reduce_plan.h"
 
-#include "runtime/launch.h"
 #include "runtime/tuning.h"
 
 /* The usual group, and the largest, which serves where there are few results. */
 POWER_OF_TWO_TUNABLE(reduce_group, 256, 64, 32, 1024);
 POWER_OF_TWO_TUNABLE(reduce_large_group, 1024, 64, 32, 1024);
 /* The work-items that keep a compute unit busy. */
-TUNABLE(reduce_unit_items, 2048, 256, 1, 65536);
+TUNABLE(reduce_unit_items, 1024, 256, 1, 65536);
 /* What a work-item has in flight, and what it should read before a team grows. */
 POWER_OF_TWO_TUNABLE(reduce_flight_bytes, 64, 1, 1, 256);
 POWER_OF_TWO_TUNABLE(reduce_item_loads, 2, 64, 1, 1024);
 /* The widths of a strip of columns: where there are enough strips, and at least. */
 POWER_OF_TWO_TUNABLE(reduce_strip_bytes, 128, 128, 16, 512);
 POWER_OF_TWO_TUNABLE(reduce_narrow_strip_bytes, 32, 64, 16, 512);
-/* What a compute unit reads in the time that it takes to combine parts through tickets. */
-TUNABLE(reduce_split_bytes, 96 << 10, 16 << 10, 0, INT32_MAX);
+/* What a compute unit reads in the time that a second launch takes. */
+TUNABLE(reduce_split_bytes, 384 << 10, 64 << 10, 0, INT32_MAX);
 
 enum {
   VECTOR_BYTES = 16,
   MOST_COLUMNS = 8, /* In a vector, since each has a state in registers. */
   MOST_STEPS = 16,
   MOST_ITEM_LOADS = 1 << 14, /* Which bounds the rounding error of a running sum. */
-  LAUNCH_PER_TICKET = 4,     /* What a second launch costs instead. */
   TILE_PADDING = 64
 };
 
@@ -92,7 +90,7 @@ static int64_t strip_lanes(const op_call *call, const reduce_plan *plan, bool ma
 
 static void shape_groups(const op_call *call, reduce_plan *plan, bool split) {
   int usual = fitting_group(call, plan, TUNED(call, reduce_group));
-  int largest = fitting_group(call, plan, TUNED(call, reduce_large_group));
+  int largest = split ? usual : fitting_group(call, plan, TUNED(call, reduce_large_group));
   int64_t lanes = plan->along_rows ? 1 : smaller(strip_lanes(call, plan, !split), largest);
   int64_t useful = power_of_two_above(divide_up(plan->loads, TUNED(call, reduce_item_loads)));
   int64_t filling = power_of_two_below(device_items(call) / team_count(plan));
@@ -107,8 +105,7 @@ static void shape_groups(const op_call *call, reduce_plan *plan, bool split) {
 static bool is_worth_splitting(const op_call *call, const reduce_plan *plan) {
   int64_t bytes = team_count(plan) * plan->loads * vector_bytes(plan);
   int64_t saved = bytes / plan->groups_across - bytes / compute_units(call);
-  int64_t cost = TUNED(call, reduce_split_bytes) * (has_tickets(call) ? 1 : LAUNCH_PER_TICKET);
-  return saved > cost || plan->loads / plan->team > MOST_ITEM_LOADS;
+  return saved > TUNED(call, reduce_split_bytes) || plan->loads / plan->team > MOST_ITEM_LOADS;
 }
 
 void plan_reduction(const op_call *call, reduce_plan *plan) {
@@ -131,5 +128,4 @@ void plan_reduction(const op_call *call, reduce_plan *plan) {
   if (split)
     plan->parts = clamped(device_items(call) / plan->group / plan->groups_across,
                           divide_up(item_loads, MOST_ITEM_LOADS), divide_up(item_loads, steps));
-  plan->ticketed = plan->parts > 1 && has_tickets(call) && plan->groups_across <= TICKET_COUNT;
 }

@@ -18,7 +18,6 @@ typedef struct reduce_plan {
   int group, team;     /* A team shares those loads. */
   int steps;           /* The loads that a work-item has in flight. */
   int64_t groups_across, parts;
-  bool ticketed; /* Whether the last of a result's groups combines the parts. */
 } reduce_plan;
 
 void plan_reduction(const op_call *call, reduce_plan *plan);

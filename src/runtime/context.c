@@ -69,9 +69,6 @@ static clops_status set_up(clops_context *context, cl_command_queue queue,
   fault_report none = {0};
   cl_int code = CL_SUCCESS;
   context->fault = clCreateBuffer(context->cl, CL_MEM_COPY_HOST_PTR, sizeof none, &none, &code);
-  TRY(driver_status(code, "clCreateBuffer"));
-  uint32_t zeros[TICKET_COUNT] = {0};
-  context->tickets = clCreateBuffer(context->cl, CL_MEM_COPY_HOST_PTR, sizeof zeros, zeros, &code);
   return driver_status(code, "clCreateBuffer");
 }
 
@@ -133,8 +130,6 @@ void clops_context_release(clops_context *context) {
   pool_trim(context);
   if (context->fault)
     clReleaseMemObject(context->fault);
-  if (context->tickets)
-    clReleaseMemObject(context->tickets);
   if (context->queue)
     clReleaseCommandQueue(context->queue);
   if (context->cl)

@@ -40,8 +40,7 @@ struct clops_context {
   cl_command_queue queue;
   bool can_profile;
   disk_cache cache;
-  cl_mem fault;   /* Where kernels report a bad index. */
-  cl_mem tickets; /* See cl/arch/tickets.cl. */
+  cl_mem fault; /* Where kernels report a bad index. */
 
   atomic_int references;
 

@@ -93,11 +93,6 @@ void pass_fault(launch *kernel) {
   kernel->may_fault = true;
 }
 
-void pass_tickets(launch *kernel) {
-  cl_mem memory = kernel->call->context ? kernel->call->context->tickets : NULL;
-  pass_bytes(kernel, &memory, sizeof(cl_mem));
-}
-
 divisor divisor_of(int64_t value) {
   divisor result = {.value = larger(value, 1)};
   if (value > INT32_MAX) { /* Only wide indices reach it, and they divide plainly. */

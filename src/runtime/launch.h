@@ -63,14 +63,6 @@ void pass_number(launch *kernel, clops_dtype dtype, clops_scalar number);
 /* For FAULT, through which a kernel reports a bad index. */
 void pass_fault(launch *kernel);
 
-/* For TICKETS of cl/arch/tickets.cl, which only a device that has_tickets can take. */
-enum { TICKET_COUNT = 1024 };
-void pass_tickets(launch *kernel);
-
-static inline bool has_tickets(const op_call *call) {
-  return call->device->info.features & CLOPS_FEATURE_PTX;
-}
-
 /* Queues `groups` work-groups, or nothing if that is 0. */
 clops_status launch_run(launch *kernel, int64_t groups);
 
