@@ -6,7 +6,6 @@
  *
  * The including kernel first defines its formula. See forward.cl for the types and functions.
  */
-#include "arch/cache.cl"
 #include "arch/team.cl"
 #include "channels/share.cl"
 
@@ -32,21 +31,12 @@ typedef struct {
   uint input[STEPS][WORDS(T, VECTOR)], gradient[STEPS][WORDS(T, VECTOR)];
 } chunk_words;
 
-INLINE void fetch(const sweep *job, index_t chunk, bool backwards, chunk_words *held) {
-  bool stays_held = PHASE == PHASE_WHOLE && chunk == job->own.last_chunk;
-  bool last = backwards || FROZEN || stays_held;
+INLINE void fetch(const sweep *job, index_t chunk, chunk_words *held) {
   UNROLL
   for (int step = 0; step < STEPS; step++) {
     place at = place_of(&job->tiles, &job->own, chunk, step);
-#if HINTS
-    load_words_hinted(held->input[step], vector_at(&job->input, &job->own, at), VECTOR * sizeof(T),
-                      last);
-    load_words_hinted(held->gradient[step], vector_at(&job->gradient, &job->own, at),
-                      VECTOR * sizeof(T), last);
-#else
     load_words(held->input[step], vector_at(&job->input, &job->own, at), VECTOR * sizeof(T));
     load_words(held->gradient[step], vector_at(&job->gradient, &job->own, at), VECTOR * sizeof(T));
-#endif
   }
 }
 
@@ -98,7 +88,7 @@ INLINE void pass_forwards(const sweep *job, chunk_words *held, summary *lanes) {
   }
   index_t vectors = 0;
   NO_UNROLL
-  for (index_t chunk = job->own.first_chunk;; fetch(job, ++chunk, false, held)) {
+  for (index_t chunk = job->own.first_chunk;; fetch(job, ++chunk, held)) {
     vectors += add_chunk(job, chunk, held, tallies);
     if (FROZEN && WRITES)
       map_chunk(job, chunk, held, maps);
@@ -117,7 +107,7 @@ INLINE void pass_backwards(const sweep *job, chunk_words *held, local const work
   for (int lane = 0; lane < LANES; lane++)
     maps[lane] = shared->maps[channel_of_lane(&job->tiles, &job->own, lane)];
   NO_UNROLL
-  for (index_t chunk = job->own.last_chunk;; fetch(job, --chunk, true, held)) {
+  for (index_t chunk = job->own.last_chunk;; fetch(job, --chunk, held)) {
     map_chunk(job, chunk, held, maps);
     if (chunk == job->own.first_chunk)
       break;
@@ -152,11 +142,10 @@ INLINE summary merge_partials(global const summary *partials, int parts) {
 }
 
 INLINE void run_sweep(sweep *job, local workspace *shared) {
-  bool backwards = PHASE == PHASE_FINISH;
-  index_t group = backwards ? (index_t)get_num_groups(0) - 1 - GROUP_ID : GROUP_ID;
+  index_t group = PHASE == PHASE_FINISH ? (index_t)get_num_groups(0) - 1 - GROUP_ID : GROUP_ID;
   job->own = share_of(&job->tiles, group);
   chunk_words held;
-  fetch(job, backwards ? job->own.last_chunk : job->own.first_chunk, backwards, &held);
+  fetch(job, PHASE == PHASE_FINISH ? job->own.last_chunk : job->own.first_chunk, &held);
 
   index_t index = job->own.strip * CHANNELS + LOCAL_ID / TEAM, channels = job->tiles.channels;
   bool leads = LOCAL_ID % TEAM == 0 && index < channels, records = leads && job->own.part == 0;

@@ -1,9 +1,6 @@
 /* Launching the kernels of the channels engine. */
 #include "engines/channels_plan.h"
 #include "runtime/launch.h"
-#include "runtime/tuning.h"
-
-TUNABLE(channels_hints, 0, 0, 0, 1);
 
 static void pass_strips(launch *kernel, const channels_plan *plan, const clops_tensor *tensor) {
   strip_strides strides = {0};
@@ -75,7 +72,6 @@ static clops_status run_phase(op_call *call, const channels_job *job, const chan
   define_number(&kernel, "ROWS", job->rows);
   define_number(&kernel, "FROZEN", job->frozen);
   define_number(&kernel, "SUMS", plan->sums);
-  define_number(&kernel, "HINTS", TUNED(call, channels_hints));
   define_number(&kernel, "WRITES", writes);
   PASS(&kernel, plan->tiles);
   pass_tensor(&kernel, partials);
