@@ -4,6 +4,20 @@
  */
 #include "map/operands.cl"
 
+/* Round a loop of one trip, NVIDIA's compiler can forget to unroll the loops inside. */
+#if STEPS > 1
+#define EACH_STEP(statement)                                                                       \
+  UNROLL                                                                                           \
+  for (int step = 0; step < STEPS; step++)                                                         \
+  statement
+#else
+#define EACH_STEP(statement)                                                                       \
+  {                                                                                                \
+    const int step = 0;                                                                            \
+    statement;                                                                                     \
+  }
+#endif
+
 KERNEL map_flat(long whole_groups, long total, OUTPUT(OUT, out),
                 WALK(OUT_RANK) out_walk EACH_INPUT(PARAMETER)) {
   OPEN(out);
@@ -11,12 +25,9 @@ KERNEL map_flat(long whole_groups, long total, OUTPUT(OUT, out),
   if (GROUP_ID < (index_t)whole_groups) {
     index_t first = (GROUP_ID * STEPS * GROUP + LOCAL_ID) * VECTOR;
     /* The output may be an input, so loads overlap only if they come before all the stores. */
-    UNROLL
-    for (int step = 0; step < STEPS; step++)
-      EVALUATE(results[step], first + step * GROUP * VECTOR, VECTOR);
-    UNROLL
-    for (int step = 0; step < STEPS; step++)
-      STORE(OUT, out + OFFSET_OF(out_walk, first + step * GROUP * VECTOR), results[step], VECTOR);
+    EACH_STEP(EVALUATE(results[step], first + step * GROUP * VECTOR, VECTOR));
+    EACH_STEP(STORE(OUT, out + OFFSET_OF(out_walk, first + step * GROUP * VECTOR), results[step],
+                    VECTOR));
   } else {
     index_t element = ((index_t)whole_groups * (STEPS * VECTOR - 1) + GROUP_ID) * GROUP + LOCAL_ID;
     if (element < (index_t)total) {
