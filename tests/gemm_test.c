@@ -96,21 +96,24 @@ static bool ask(clops_context *context, const fast_path *path) {
   return is_trusted(&call, path);
 }
 
-START_TEST(a_verdict_is_reached_once_and_kept_on_disk) {
+START_TEST(a_verdict_is_reached_once_per_tuning_and_kept_on_disk) {
   static const fast_path good = {"good", "gemm/finish", CLOPS_OK, prove_with};
   static const fast_path bad = {"bad", "gemm/finish", CLOPS_ERROR_DRIVER, prove_with};
   static const fast_path starved = {"starved", "gemm/finish", CLOPS_ERROR_OUT_OF_MEMORY,
                                     prove_with};
   char folder[] = BUILD_FOLDER "/verdicts.XXXXXX";
   ck_assert_ptr_nonnull(mkdtemp(folder));
-  for (int round = 0; round < 2; round++) {
-    clops_context_options options = {.size = sizeof options, .cache_dir = folder};
+  /* Only the last round finds verdicts that were reached under its own tuning. */
+  const char *const tunings[] = {"max_group_size=64", "gemm_clblast_side=48", "", ""};
+  for (size_t round = 0; round < COUNT_OF(tunings); round++) {
+    clops_context_options options = {
+        .size = sizeof options, .cache_dir = folder, .tuning = tunings[round]};
     clops_context *context = NULL;
     ASSERT_OK(clops_context_create(&options, &context));
     proofs = 0;
     for (int i = 0; i < 2; i++)
       ck_assert(ask(context, &good) && !ask(context, &bad));
-    ck_assert_int_eq(proofs, round == 0 ? 2 : 0);
+    ck_assert_int_eq(proofs, round < COUNT_OF(tunings) - 1 ? 2 : 0);
     ck_assert_str_eq(clops_context_fallback(context, 0), "bad: it disagrees");
     proofs = 0;
     ck_assert(!ask(context, &starved) && !ask(context, &starved));
@@ -123,4 +126,4 @@ END_TEST
 SUITE(gemm, every_tier_and_tile_is_right, a_tier_that_does_not_build_is_dropped_with_its_reason,
       HAS_CLBLAST ? clblast_is_kept_from_its_faults : NULL,
       HAS_CLBLAST ? clblast_serves_only_if_it_wins_its_race : NULL,
-      a_verdict_is_reached_once_and_kept_on_disk)
+      a_verdict_is_reached_once_per_tuning_and_kept_on_disk)

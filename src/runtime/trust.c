@@ -3,6 +3,7 @@
 
 #include "runtime/context.h"
 #include "runtime/source.h"
+#include "runtime/tuning.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,9 +29,20 @@ static void record(clops_context *context, const fast_path *path, const char *re
   pthread_mutex_unlock(&context->lock);
 }
 
+/* Tuning can make a path fail its proof or win its race, which says nothing about other tunings. */
+static void add_settings(text *identity, const device *target) {
+  const clops_device_info *info = &target->info;
+  text_add(identity, "%d %" PRIu32 " %" PRIu64 " %" PRIu64 " %" PRIu64, target->gpu_shapes,
+           info->features, info->compute_units, info->max_group_size, info->local_memory);
+  for (int i = 0; i < target->override_count; i++)
+    text_add(identity, " %s=%" PRId64, target->overrides[i].tunable->name,
+             target->overrides[i].value);
+}
+
 static bool key_of(const clops_context *context, const fast_path *path, cache_key *key) {
   const clops_device_info *info = &context->device.info;
   text source = {0};
+  add_settings(&source, &context->device);
   bool whole = source_append(&source, path->kernel) == CLOPS_OK;
   if (whole) {
     const char *identity[] = {path->name, source.data, info->name, info->driver, info->platform};

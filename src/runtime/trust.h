@@ -1,6 +1,6 @@
 /*
  * Fast paths that lean on more than a driver promises must prove themselves first. A verdict holds
- * for one device, driver and kernel source, and is kept in the disk cache.
+ * for one device, driver, tuning and kernel source, and is kept in the disk cache.
  */
 #ifndef RUNTIME_TRUST_H
 #define RUNTIME_TRUST_H
