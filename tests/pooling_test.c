@@ -1,4 +1,4 @@
-/* Indices that no forward pass gives to the gradient of maximum pooling. PyTorch does not check. */
+/* Pooling beyond PyTorch's answers: indices that no forward pass gives, and huge windows. */
 #include "run_clops.h"
 #include "testing.h"
 
@@ -34,5 +34,14 @@ START_TEST(an_index_outside_its_window_passes_nothing_on) {
 }
 END_TEST
 
+/* The square of such a window's side overflows, which a sanitizer would report. */
+START_TEST(a_huge_adaptive_window_is_planned) {
+  clops_tensor self, out = {0};
+  ASSERT_OK(clops_tensor_create(NULL, CLOPS_F32, CLOPS_INTS(1, 1, INT64_C(1) << 40), &self));
+  ASSERT_OK(clops_adaptive_avg_pool2d(NULL, &self, CLOPS_INTS(1, 2), &out));
+  ck_assert_int_eq(clops_tensor_count(&out), 2);
+}
+END_TEST
+
 SUITE(pooling, an_index_outside_the_plane_is_an_error,
-      an_index_outside_its_window_passes_nothing_on)
+      an_index_outside_its_window_passes_nothing_on, a_huge_adaptive_window_is_planned)

@@ -33,8 +33,8 @@ static void simplify_adaptive(pooling *job) {
 }
 
 static bool is_copy(const pooling *job) {
-  return !job->is_adaptive && !takes_maximum(job) && job->divisor == 0 &&
-         job->rows.taps * job->rows.stride == 1 && job->columns.taps * job->columns.stride == 1;
+  return !job->is_adaptive && !takes_maximum(job) && job->divisor == 0 && job->rows.taps == 1 &&
+         job->rows.stride == 1 && job->columns.taps == 1 && job->columns.stride == 1;
 }
 
 static bool has_channels_last(const clops_tensor *tensor) {
