@@ -65,7 +65,7 @@ CLOPS_API clops_status clops_context_seed(clops_context *context, uint64_t seed)
 
 /**
  * Waits for all queued work. If a kernel met an index out of range, it touched no memory through
- * it, and this call (or a read or download before it) reports CLOPS_ERROR_INDEX, once.
+ * it, and this call (or an earlier one that waits) reports CLOPS_ERROR_INDEX, once.
  */
 CLOPS_API clops_status clops_synchronize(clops_context *context);
 

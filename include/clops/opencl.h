@@ -20,7 +20,10 @@ CLOPS_API clops_status clops_context_adopt(struct _cl_command_queue *queue,
 /** The context's queue, borrowed. clGetCommandQueueInfo gives its cl_context and device. */
 CLOPS_API struct _cl_command_queue *clops_context_queue(const clops_context *context);
 
-/** Makes a buffer of the caller's cl_mem, and retains that. It never enters the pool. */
+/**
+ * Makes a buffer of the caller's cl_mem, and retains that. It never enters the pool. Calls do not
+ * notice overlap between different cl_mems, such as a sub-buffer and its parent.
+ */
 CLOPS_API clops_status clops_buffer_wrap(clops_context *context, struct _cl_mem *memory,
                                          clops_buffer **buffer);
 

@@ -18,7 +18,10 @@ typedef enum clops_status {
 /** A short fixed description of a status. */
 CLOPS_API const char *clops_status_name(clops_status status);
 
-/** Why this thread's last failing call failed. Valid until the thread's next failure. */
+/**
+ * Why this thread's last call failed. Read it at once: even a call that succeeds may overwrite it,
+ * as when it passes over a vendor's path.
+ */
 CLOPS_API const char *clops_last_error(void);
 
 #endif
