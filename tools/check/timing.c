@@ -20,9 +20,8 @@ typedef struct stopwatch {
   const clops_operator *op;
   case_call *call;
   bool host_fell_behind;
-  uint64_t flush_end_ns[REPETITIONS];
-  clops_profile_record *records;
-  size_t record_count, record_capacity;
+  case_timing *timing;
+  size_t kernel_capacity;
 } stopwatch;
 
 bool create_flush_buffer(harness *tools, clops_buffer **buffer, problem *why) {
@@ -35,9 +34,9 @@ bool create_flush_buffer(harness *tools, clops_buffer **buffer, problem *why) {
          problem_set(why, "%s", clops_last_error());
 }
 
-static bool flush_cache(const stopwatch *watch, cl_event *event, problem *why) {
+static bool flush_cache(const stopwatch *watch, problem *why) {
   return fill_pattern(watch->tools, watch->flush_buffer, 0, clops_buffer_size(watch->flush_buffer),
-                      0, event, why);
+                      0, NULL, why);
 }
 
 /* The results come from the pool each time, as they do in PyTorch. */
@@ -53,85 +52,90 @@ static bool has_finished(cl_event event) {
   return state == CL_COMPLETE;
 }
 
-static check_outcome queue_repetitions(stopwatch *watch, int head_start, cl_event *flushes) {
+/* A marker is what a CUDA event is: a time stamp that waits for the work before it. */
+static bool mark(const stopwatch *watch, cl_event *marker, problem *why) {
+  cl_command_queue queue = clops_context_queue(harness_context(watch->tools));
+  cl_int error = clEnqueueMarkerWithWaitList(queue, 0, NULL, marker);
+  return !error || problem_set(why, "a marker failed with OpenCL error %d", error);
+}
+
+static check_outcome queue_repetitions(stopwatch *watch, int head_start, cl_event markers[][2]) {
   check_outcome outcome = {.verdict = VERDICT_ERROR};
   for (int i = 0; i < head_start; i++)
-    if (!flush_cache(watch, NULL, &outcome.why))
+    if (!flush_cache(watch, &outcome.why))
       return outcome;
   watch->host_fell_behind = false;
   for (int i = 0; i < REPETITIONS; i++) {
-    if (!flush_cache(watch, &flushes[i], &outcome.why))
+    if (!flush_cache(watch, &outcome.why) || !mark(watch, &markers[i][0], &outcome.why))
       return outcome;
     clops_status status = call_again(watch);
     if (status)
       return outcome_of_status(status);
-    watch->host_fell_behind |= has_finished(flushes[i]);
+    if (!mark(watch, &markers[i][1], &outcome.why))
+      return outcome;
+    watch->host_fell_behind |= has_finished(markers[i][0]);
   }
   return (check_outcome){.verdict = VERDICT_PASS};
-}
-
-static void keep_record(const clops_profile_record *record, void *user) {
-  stopwatch *watch = user;
-  watch->records =
-      grow_array(watch->records, &watch->record_capacity, watch->record_count + 1, sizeof *record);
-  watch->records[watch->record_count++] = *record;
-}
-
-static check_outcome run_repetitions(stopwatch *watch, int head_start) {
-  clops_context *context = harness_context(watch->tools);
-  cl_event flushes[REPETITIONS] = {NULL};
-  clops_status status = clops_profile_start(context);
-  if (status)
-    return outcome_of_status(status);
-  check_outcome outcome = queue_repetitions(watch, head_start, flushes);
-  watch->record_count = 0;
-  status = clops_profile_stop(context, keep_record, watch);
-  if (!status)
-    status = clops_synchronize(context);
-  if (status && outcome.verdict == VERDICT_PASS)
-    outcome = outcome_of_status(status);
-  for (int i = 0; i < REPETITIONS && flushes[i]; i++) {
-    cl_int error = clGetEventProfilingInfo(flushes[i], CL_PROFILING_COMMAND_END, sizeof(cl_ulong),
-                                           &watch->flush_end_ns[i], NULL);
-    if (error && outcome.verdict == VERDICT_PASS)
-      outcome = (check_outcome){.verdict = VERDICT_ERROR, .why = {"a flush has no time"}};
-    clReleaseEvent(flushes[i]);
-  }
-  return outcome;
 }
 
 static double microseconds(uint64_t from_ns, uint64_t to_ns) {
   return (double)(int64_t)(to_ns - from_ns) * 1e-3;
 }
 
-static int median_of(const double *times) {
+static check_outcome run_repetitions(stopwatch *watch, int head_start, double *times) {
+  cl_event markers[REPETITIONS][2] = {{NULL}};
+  check_outcome outcome = queue_repetitions(watch, head_start, markers);
+  clops_status status = clops_synchronize(harness_context(watch->tools));
+  if (status && outcome.verdict == VERDICT_PASS)
+    outcome = outcome_of_status(status);
+  for (int i = 0; i < REPETITIONS; i++) {
+    cl_ulong ns[2] = {0};
+    for (int end = 0; end < 2 && markers[i][end]; end++) {
+      cl_int error = clGetEventProfilingInfo(markers[i][end], CL_PROFILING_COMMAND_END, sizeof *ns,
+                                             &ns[end], NULL);
+      if ((error || ns[end] == 0) && outcome.verdict == VERDICT_PASS)
+        outcome = (check_outcome){.verdict = VERDICT_ERROR, .why = {"a marker has no time"}};
+      clReleaseEvent(markers[i][end]);
+    }
+    times[i] = microseconds(ns[0], ns[1]);
+  }
+  return outcome;
+}
+
+static double median_of(const double *times) {
   for (int i = 0; i < REPETITIONS - 1; i++) {
     int below = 0;
     for (int j = 0; j < REPETITIONS; j++)
       below += times[j] < times[i] || (times[j] == times[i] && j < i);
     if (below == REPETITIONS / 2)
-      return i;
+      return times[i];
   }
-  return REPETITIONS - 1;
+  return times[REPETITIONS - 1];
 }
 
-/* Every repetition launches the same kernels. */
-static void take_median(const stopwatch *watch, case_timing *timing) {
-  size_t each = watch->record_count / REPETITIONS;
-  if (each == 0)
-    return;
-  double times[REPETITIONS];
-  for (size_t i = 0; i < REPETITIONS; i++)
-    times[i] = microseconds(watch->flush_end_ns[i], watch->records[(i + 1) * each - 1].end_ns);
-  int median = median_of(times);
-  timing->us = times[median];
-  timing->kernel_count = each;
-  timing->kernels = allocate(each, sizeof *timing->kernels);
-  for (size_t i = 0; i < each; i++) {
-    const clops_profile_record *record = &watch->records[(size_t)median * each + i];
-    timing->kernels[i] =
-        (kernel_time){record->kernel, microseconds(record->start_ns, record->end_ns)};
-  }
+static void keep_kernel(const clops_profile_record *record, void *user) {
+  stopwatch *watch = user;
+  case_timing *timing = watch->timing;
+  timing->kernels = grow_array(timing->kernels, &watch->kernel_capacity, timing->kernel_count + 1,
+                               sizeof *timing->kernels);
+  timing->kernels[timing->kernel_count++] =
+      (kernel_time){record->kernel, microseconds(record->start_ns, record->end_ns)};
+}
+
+/* A call of its own, since an event on each kernel adds microseconds that the case does not take.
+ */
+static check_outcome list_kernels(stopwatch *watch) {
+  clops_context *context = harness_context(watch->tools);
+  check_outcome outcome = {.verdict = VERDICT_ERROR};
+  if (!flush_cache(watch, &outcome.why))
+    return outcome;
+  clops_status status = clops_profile_start(context);
+  if (status)
+    return outcome_of_status(status);
+  status = call_again(watch);
+  outcome = status ? outcome_of_status(status) : (check_outcome){.verdict = VERDICT_PASS};
+  clops_status stopped = clops_profile_stop(context, keep_kernel, watch);
+  return stopped && !status ? outcome_of_status(stopped) : outcome;
 }
 
 /* A broadcast element counts once. */
@@ -160,10 +164,15 @@ static check_outcome warm_up_and_repeat(stopwatch *watch, bool waits_for_device)
   clops_status status = call_again(watch);
   if (status)
     return outcome_of_status(status);
+  check_outcome outcome = list_kernels(watch);
+  if (outcome.verdict != VERDICT_PASS || watch->timing->kernel_count == 0)
+    return outcome;
   for (int head_start = FIRST_HEAD_START;; head_start *= 8) {
-    check_outcome outcome = run_repetitions(watch, head_start);
-    bool is_final = !watch->host_fell_behind || watch->record_count == 0 || waits_for_device;
-    if (outcome.verdict != VERDICT_PASS || is_final || head_start >= LAST_HEAD_START)
+    double times[REPETITIONS];
+    outcome = run_repetitions(watch, head_start, times);
+    watch->timing->us = median_of(times);
+    bool is_final = !watch->host_fell_behind || waits_for_device || head_start >= LAST_HEAD_START;
+    if (outcome.verdict != VERDICT_PASS || is_final)
       return outcome;
   }
 }
@@ -174,7 +183,11 @@ check_outcome time_case(harness *tools, clops_buffer *flush_buffer, const clops_
   case_call_make(bound, &timing->call);
   /* A call whose shapes depend on the data has to wait, so no head start can hide the host. */
   bool waits_for_device = case_call_run(&timing->call, NULL, op) == CLOPS_ERROR_UNSUPPORTED;
-  stopwatch watch = {.tools = tools, .flush_buffer = flush_buffer, .op = op, .call = &timing->call};
+  stopwatch watch = {.tools = tools,
+                     .flush_buffer = flush_buffer,
+                     .op = op,
+                     .call = &timing->call,
+                     .timing = timing};
   check_outcome outcome = {.verdict = VERDICT_ERROR};
   reference_call planned;
   plan_inputs(&planned, op, bound);
@@ -183,12 +196,10 @@ check_outcome time_case(harness *tools, clops_buffer *flush_buffer, const clops_
     outcome = warm_up_and_repeat(&watch, waits_for_device);
   harness_leave(tools, UINT64_MAX);
   if (outcome.verdict == VERDICT_PASS) {
-    take_median(&watch, timing);
     timing->bytes = bytes_moved(&planned, &timing->call);
     timing->flop = planned.flop;
   }
   reference_call_free(&planned);
-  free(watch.records);
   return outcome;
 }
 

@@ -12,7 +12,7 @@ typedef struct kernel_time {
 typedef struct case_timing {
   double us; /* The median, from the end of the flush to the end of the call's last kernel. */
   double bytes, flop;
-  kernel_time *kernels; /* Of the median call. */
+  kernel_time *kernels; /* Of one more call, which is profiled. */
   size_t kernel_count;
   case_call call; /* As the last call left it. */
 } case_timing;
