@@ -44,13 +44,28 @@ KERNEL map_tiled(long rows, long columns, divisor tiles_down, divisor tiles_acro
   EACH_INPUT(STAGE)
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  for (uint place = LOCAL_ID * VECTOR; place < TILE; place += GROUP * VECTOR) {
-    int row = place / TILE_COLUMNS, column = place % TILE_COLUMNS;
-    if (row < height && column < width) {
-      index_t first = corner + row * (index_t)columns + column;
-      VALUE(OUT) results[VECTOR];
-      EVALUATE(results, first, VECTOR);
-      STORE(OUT, out + OFFSET_OF(out_walk, first), results, VECTOR);
+  /* A batch's loads overlap. Past the edge they repeat it, so the barrier keeps them before stores.
+   */
+  NO_UNROLL
+  for (uint batch = 0; batch < TILE; batch += BATCH * GROUP * VECTOR) {
+    VALUE(OUT) results[BATCH][VECTOR];
+    UNROLL
+    for (int step = 0; step < BATCH; step++) {
+      uint place = batch + (step * GROUP + LOCAL_ID) * VECTOR;
+      int row = min((int)(place / TILE_COLUMNS), height - 1);
+      int column = min((int)(place % TILE_COLUMNS), width - VECTOR);
+      EVALUATE(results[step], corner + row * (index_t)columns + column, VECTOR);
     }
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    UNROLL
+    for (int step = 0; step < BATCH; step++) {
+      uint place = batch + (step * GROUP + LOCAL_ID) * VECTOR;
+      int row = place / TILE_COLUMNS, column = place % TILE_COLUMNS;
+      if (row < height && column < width)
+        STORE(OUT, out + OFFSET_OF(out_walk, corner + row * (index_t)columns + column),
+              results[step], VECTOR);
+    }
+    if (BATCH * GROUP * VECTOR < TILE)
+      barrier(CLK_GLOBAL_MEM_FENCE);
   }
 }

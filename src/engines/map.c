@@ -9,6 +9,8 @@ POWER_OF_TWO_TUNABLE(map_group, 256, 256, 32, 1024);
 /* What a work-item has in flight, of its widest operand. */
 POWER_OF_TWO_TUNABLE(map_item_bytes, 16, 16, 16, 128);
 POWER_OF_TWO_TUNABLE(map_tile_group, 256, 64, 32, 256);
+/* The most vectors of a tile that a work-item loads before it stores. */
+POWER_OF_TWO_TUNABLE(map_tile_batch, 8, 2, 2, 16);
 /* The least rows times columns for which a transposed input passes through local memory. */
 TUNABLE(map_tile_least, 1024, 1024, 1, INT32_MAX);
 
@@ -226,7 +228,10 @@ static clops_status run_tiled(op_call *call, const map *job, plan *loop) {
   divisor across = divisor_of(divide_up(columns, tile_columns));
 
   launch kernel;
-  launch_begin(&kernel, call, "map/tiled", group_size(call, TUNED(call, map_tile_group)));
+  int group = group_size(call, TUNED(call, map_tile_group));
+  launch_begin(&kernel, call, "map/tiled", group);
+  define_number(&kernel, "BATCH",
+                smaller(tile / group / loop->vector, TUNED(call, map_tile_batch)));
   define_number(&kernel, "TILE_ROWS", tile_rows);
   define_number(&kernel, "TILE_COLUMNS", tile_columns);
   pass_long(&kernel, rows);
