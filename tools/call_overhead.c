@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { REPETITIONS = 101, MAX_BYTES = 1 << 20 };
+enum { REPETITIONS = 101 };
 
 static double now_us(void) {
   struct timespec now;
@@ -72,8 +72,6 @@ static double time_case(harness *tools, const clops_operator *op, test_case *sou
   problem why;
   if (!case_arguments_bind(&source->arguments, op, &why))
     return -1;
-  /* Shrinking keeps the device ahead of the host; the plan costs the same. */
-  case_arguments_shrink(&source->arguments, op, MAX_BYTES);
   case_call call;
   case_call_make(&source->arguments, &call);
   bool filled = fill_inputs(tools, op, &source->arguments, &call, &why);

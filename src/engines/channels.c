@@ -57,45 +57,55 @@ static void add_backward_terms(launch *kernel, const channels_job *job) {
   PASS(kernel, group_channels);
 }
 
-static clops_status run_phase(op_call *call, const channels_job *job, const channels_plan *plan,
-                              enum channels_phase phase, const clops_tensor *partials) {
+/* All but the phase, which alone differs between a job's launches. */
+static void describe(launch *kernel, op_call *call, const channels_job *job,
+                     const channels_plan *plan, const clops_tensor *partials) {
+  launch_begin(kernel, call, job->gradient ? "channels/backward" : "channels/forward", plan->group);
+  define_dtype(kernel, "T", job->input->dtype);
+  define_number(kernel, "VECTOR", plan->vector);
+  define_number(kernel, "CHANNELS", plan->strip_channels);
+  define_number(kernel, "STEPS", plan->steps);
+  define_number(kernel, "ROWS", job->rows);
+  define_number(kernel, "FROZEN", job->frozen);
+  define_number(kernel, "SUMS", plan->sums);
+  PASS(kernel, plan->tiles);
+  pass_tensor(kernel, partials);
+  pass_strips(kernel, plan, job->input);
+  pass_strips(kernel, plan, job->output);
+  if (job->gradient) {
+    pass_strips(kernel, plan, job->gradient);
+    add_backward_terms(kernel, job);
+  } else {
+    add_forward_terms(kernel, job);
+  }
+}
+
+static clops_status run_phase(launch *kernel, const channels_job *job, const channels_plan *plan,
+                              enum channels_phase phase) {
   /* The map runs beside the sums if it does not depend on them, and otherwise after them. */
   bool writes = job->output && phase != (job->frozen ? PHASE_FINISH : PHASE_SUM);
-  launch kernel;
-  launch_begin(&kernel, call, job->gradient ? "channels/backward" : "channels/forward",
-               plan->group);
-  define_dtype(&kernel, "T", job->input->dtype);
-  define_number(&kernel, "VECTOR", plan->vector);
-  define_number(&kernel, "CHANNELS", plan->strip_channels);
-  define_number(&kernel, "STEPS", plan->steps);
-  define_number(&kernel, "PHASE", phase);
-  define_number(&kernel, "ROWS", job->rows);
-  define_number(&kernel, "FROZEN", job->frozen);
-  define_number(&kernel, "SUMS", plan->sums);
-  define_number(&kernel, "WRITES", writes);
-  PASS(&kernel, plan->tiles);
-  pass_tensor(&kernel, partials);
-  pass_strips(&kernel, plan, job->input);
-  pass_strips(&kernel, plan, job->output);
-  if (job->gradient) {
-    pass_strips(&kernel, plan, job->gradient);
-    add_backward_terms(&kernel, job);
-  } else {
-    add_forward_terms(&kernel, job);
-  }
+  int shared_definitions = kernel->definition_count;
+  define_number(kernel, "PHASE", phase);
+  define_number(kernel, "WRITES", writes);
   int64_t parts = phase == PHASE_FINISH && !writes ? 1 : plan->tiles.parts;
-  return launch_run(&kernel, plan->tiles.strips.value * parts);
+  clops_status status = launch_run(kernel, plan->tiles.strips.value * parts);
+  kernel->definition_count = shared_definitions;
+  return status;
 }
 
 static clops_status run_phases(op_call *call, const channels_job *job) {
   channels_plan plan = channels_plan_for(call, job);
-  if (!plan.sums || plan.tiles.parts == 1)
-    return run_phase(call, job, &plan, PHASE_WHOLE, NULL);
+  launch kernel;
+  if (!plan.sums || plan.tiles.parts == 1) {
+    describe(&kernel, call, job, &plan, NULL);
+    return run_phase(&kernel, job, &plan, PHASE_WHOLE);
+  }
   clops_tensor partials;
   TRY(call_scratch(call, dtype_computed_as(job->input->dtype),
                    plan.tiles.channels * plan.tiles.parts * plan.summary_size, &partials));
-  TRY(run_phase(call, job, &plan, PHASE_SUM, &partials));
-  return run_phase(call, job, &plan, PHASE_FINISH, &partials);
+  describe(&kernel, call, job, &plan, &partials);
+  TRY(run_phase(&kernel, job, &plan, PHASE_SUM));
+  return run_phase(&kernel, job, &plan, PHASE_FINISH);
 }
 
 clops_status channels_run(op_call *call, const channels_job *job) {

@@ -79,7 +79,7 @@ static clops_status take_from_pool(clops_context *context, size_t size, clops_bu
 
 static clops_buffer *hand_out(clops_buffer *buffer, size_t size) {
   buffer->size = size;
-  atomic_store(&buffer->references, 1);
+  atomic_init(&buffer->references, 1); /* Nobody else holds it. */
   atomic_fetch_add(&buffer->context->references, 1);
   return buffer;
 }

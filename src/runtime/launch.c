@@ -60,13 +60,18 @@ void pass_bytes(launch *kernel, const void *data, size_t size) {
   kernel->bytes_used += (size + 7) / 8 * 8;
 }
 
+static void pass_memory(launch *kernel, cl_mem memory) {
+  kernel->buffer_arguments |= (uint64_t)1 << kernel->argument_count;
+  pass_bytes(kernel, &memory, sizeof(cl_mem));
+}
+
 void pass_long(launch *kernel, int64_t number) {
   PASS(kernel, number);
 }
 
 void pass_buffer(launch *kernel, const clops_buffer *buffer) {
   cl_mem memory = buffer ? buffer->memory : NULL;
-  pass_bytes(kernel, &memory, sizeof(cl_mem));
+  pass_memory(kernel, memory);
 }
 
 void pass_tensor(launch *kernel, const clops_tensor *tensor) {
@@ -88,7 +93,7 @@ void pass_fault(launch *kernel) {
   cl_mem memory = call->context ? call->context->fault : NULL;
   fault_origin origin = {{0}};
   memcpy(origin.name, call->name, strnlen(call->name, sizeof origin.name));
-  pass_bytes(kernel, &memory, sizeof(cl_mem));
+  pass_memory(kernel, memory);
   PASS(kernel, origin);
   kernel->may_fault = true;
 }
@@ -114,21 +119,36 @@ void pass_walk(launch *kernel, const clops_tensor *tensor) {
   pass_bytes(kernel, axes, (size_t)larger(tensor->rank, 1) * sizeof *axes);
 }
 
-static clops_status set_arguments(const launch *kernel, cl_kernel built) {
-  const unsigned char *bytes = kernel->argument_bytes;
+static bool same_words(const unsigned char *a, const unsigned char *b, size_t size) {
+  return size == 8 ? memcmp(a, b, 8) == 0 : memcmp(a, b, size) == 0; /* The first is inlined. */
+}
+
+/*
+ * Most numbers, such as offsets, are as they were at the last launch, and need no call. Buffers are
+ * always set, since a new one can have the handle of one that is gone.
+ */
+static clops_status set_arguments(const launch *kernel, built_kernel *built) {
+  bool had_arguments = built->has_arguments;
+  built->has_arguments = false;
+  size_t at = 0;
   for (int i = 0; i < kernel->argument_count; i++) {
     size_t size = kernel->argument_sizes[i];
-    cl_int code = clSetKernelArg(built, (cl_uint)i, size, bytes);
+    const unsigned char *bytes = kernel->argument_bytes + at;
+    bool is_set = had_arguments && !(kernel->buffer_arguments >> i & 1) &&
+                  same_words(bytes, built->argument_bytes + at, size);
+    cl_int code = is_set ? CL_SUCCESS : clSetKernelArg(built->kernel, (cl_uint)i, size, bytes);
     if (code != CL_SUCCESS)
       return FAILURE(CLOPS_ERROR_DRIVER, "argument %d of the kernel %s: OpenCL error %d", i,
                      kernel->name, code);
-    bytes += (size + 7) / 8 * 8;
+    at += (size + 7) / 8 * 8;
   }
+  memcpy(built->argument_bytes, kernel->argument_bytes, at);
+  built->has_arguments = true;
   return CLOPS_OK;
 }
 
 static clops_status enqueue(clops_context *context, const launch *kernel, int64_t groups) {
-  cl_kernel built = NULL;
+  built_kernel *built = NULL;
   TRY(programs_get(context, kernel, &built));
   if (kernel->call->mode != CALL_RUN)
     return CLOPS_OK;
@@ -137,11 +157,12 @@ static clops_status enqueue(clops_context *context, const launch *kernel, int64_
   TRY(set_arguments(kernel, built));
   size_t local = (size_t)kernel->group, global = local * (size_t)groups;
   cl_event event = NULL, *wanted = profiled ? &event : NULL;
-  cl_int code =
-      clEnqueueNDRangeKernel(context->queue, built, 1, NULL, &global, &local, 0, NULL, wanted);
+  cl_int code = clEnqueueNDRangeKernel(context->queue, built->kernel, 1, NULL, &global, &local, 0,
+                                       NULL, wanted);
   if (driver_lacked_memory(code)) { /* Some drivers allocate a buffer at its first use. */
     pool_trim(context);
-    code = clEnqueueNDRangeKernel(context->queue, built, 1, NULL, &global, &local, 0, NULL, wanted);
+    code = clEnqueueNDRangeKernel(context->queue, built->kernel, 1, NULL, &global, &local, 0, NULL,
+                                  wanted);
   }
   if (code != CL_SUCCESS) {
     clops_status status = driver_status(code, "clEnqueueNDRangeKernel");

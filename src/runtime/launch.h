@@ -25,6 +25,7 @@ typedef struct launch {
   bool needs_fp64, needs_wide_index, may_fault, overflowed;
   int definition_count, argument_count;
   size_t bytes_used;
+  uint64_t buffer_arguments; /* A bit for each. */
   definition definitions[MOST_DEFINITIONS];
   size_t argument_sizes[MOST_ARGUMENTS];
   unsigned char argument_bytes[ARGUMENT_BYTES];

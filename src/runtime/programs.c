@@ -14,15 +14,15 @@ struct program {
   struct program *next;
   const char *name;
   char *preamble;
-  cl_kernel kernel; /* NULL until a build succeeds. */
   bool building;
+  built_kernel built; /* Its kernel is NULL until a build succeeds. */
 };
 
 /* One way to spell a program. */
 struct variant {
   struct variant *next;
   const char *name;
-  cl_kernel kernel;
+  built_kernel *kernel;
   size_t bytes;
   definition definitions[];
 };
@@ -68,7 +68,8 @@ static struct program *program_of(clops_context *context, const launch *request)
   if (!program) {
     program = malloc(sizeof *program);
     if (program) {
-      *program = (struct program){context->programs, request->name, preamble, NULL, false};
+      *program =
+          (struct program){.next = context->programs, .name = request->name, .preamble = preamble};
       return context->programs = program;
     }
   }
@@ -79,20 +80,20 @@ static struct program *program_of(clops_context *context, const launch *request)
 static clops_status build_once(clops_context *context, struct program *program) {
   while (program->building)
     pthread_cond_wait(&context->program_settled, &context->lock);
-  if (program->kernel)
+  if (program->built.kernel)
     return CLOPS_OK;
   program->building = true;
   pthread_mutex_unlock(&context->lock);
   cl_kernel kernel = NULL;
   clops_status status = build_kernel(context, program->name, program->preamble, &kernel);
   pthread_mutex_lock(&context->lock);
-  program->kernel = status == CLOPS_OK ? kernel : NULL;
+  program->built.kernel = status == CLOPS_OK ? kernel : NULL;
   program->building = false;
   pthread_cond_broadcast(&context->program_settled);
   return status;
 }
 
-clops_status programs_get(clops_context *context, const launch *request, cl_kernel *kernel) {
+clops_status programs_get(clops_context *context, const launch *request, built_kernel **kernel) {
   struct variant **bucket = bucket_of(context, request);
   size_t bytes = definition_bytes(request);
   for (const struct variant *known = *bucket; known; known = known->next)
@@ -109,10 +110,10 @@ clops_status programs_get(clops_context *context, const launch *request, cl_kern
   struct variant *variant = malloc(sizeof *variant + bytes);
   if (!variant)
     return OUT_OF_HOST_MEMORY();
-  *variant = (struct variant){*bucket, request->name, program->kernel, bytes};
+  *variant = (struct variant){*bucket, request->name, &program->built, bytes};
   memcpy(variant->definitions, request->definitions, bytes);
   *bucket = variant;
-  *kernel = program->kernel;
+  *kernel = &program->built;
   return CLOPS_OK;
 }
 
@@ -126,8 +127,8 @@ void programs_free(clops_context *context) {
   while (context->programs) {
     struct program *program = context->programs;
     context->programs = program->next;
-    if (program->kernel)
-      clReleaseKernel(program->kernel);
+    if (program->built.kernel)
+      clReleaseKernel(program->built.kernel);
     free(program->preamble);
     free(program);
   }

@@ -5,7 +5,13 @@
 #include "runtime/context.h"
 #include "runtime/launch.h"
 
+typedef struct built_kernel {
+  cl_kernel kernel;
+  bool has_arguments;
+  unsigned char argument_bytes[ARGUMENT_BYTES]; /* As the last launch set them. */
+} built_kernel;
+
 /* Needs the context's lock, and lets go of it for as long as it builds. */
-clops_status programs_get(clops_context *context, const launch *request, cl_kernel *kernel);
+clops_status programs_get(clops_context *context, const launch *request, built_kernel **kernel);
 
 #endif
