@@ -19,6 +19,7 @@
 #include <clops/ops/activations.h>
 #include <clops/ops/arithmetic.h>
 #include <clops/ops/channel_norms.h>
+#include <clops/ops/convolution.h>
 #include <clops/ops/copies.h>
 #include <clops/ops/elementary.h>
 #include <clops/ops/fft.h>
