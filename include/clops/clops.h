@@ -30,6 +30,7 @@
 #include <clops/ops/pool.h>
 #include <clops/ops/products.h>
 #include <clops/ops/random.h>
+#include <clops/ops/recurrent.h>
 #include <clops/ops/reductions.h>
 #include <clops/ops/resample.h>
 #include <clops/ops/scans.h>

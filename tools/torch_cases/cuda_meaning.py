@@ -158,3 +158,49 @@ def nll_loss(call: Call) -> Results:
     """The mean of a lone sample that is ignored is 0."""
     is_ignored = call["self"].dim() == 1 and (call["target"] == call["ignore_index"]).all()
     return run_rounding_once(call.changed(reduction=2) if is_ignored else call)
+
+
+def run_lstm(call: Call) -> tuple[list[torch.Tensor], list[torch.Tensor]]:
+    """The f64 leaves (input, hx, cx, weights) and results of one layer, with the steps first."""
+    given = [steps_first(call, call["input"]), call["hx"], call["cx"], *call["weight"]]
+    if any(tensor is None or tensor.dtype != given[0].dtype for tensor in given):
+        raise RuntimeError("an LSTM needs hx, cx and weights of the input's dtype")
+    leaves = [tensor.double().clone().requires_grad_() for tensor in given]
+    has_biases = call["weight_stride0"] == 4
+    results = torch.lstm(leaves[0], leaves[1:3], leaves[3:], has_biases, 1, 0.0, True, False, False)
+    return leaves, list(results)
+
+
+def steps_first(call: Call, sequence: torch.Tensor) -> torch.Tensor:
+    return sequence.transpose(0, 1) if call["batch_first"] else sequence
+
+
+def lstm_results(call: Call, tensors: list[torch.Tensor]) -> Results:
+    """cuDNN keeps the steps outermost in memory."""
+    sequence, *others = (t.detach().to(call["input"].dtype).contiguous() for t in tensors)
+    return [steps_first(call, sequence), *others]
+
+
+@differs("aten._cudnn_rnn.default")
+def lstm(call: Call) -> Results:
+    """The CPU lacks it. cuDNN's two private buffers are empty in libclops."""
+    buffers = [torch.empty(0, dtype=dtype) for dtype in (torch.uint8, call["input"].dtype)]
+    return [*lstm_results(call, run_lstm(call)[1]), *buffers]
+
+
+@differs("aten._cudnn_rnn_backward.default")
+def lstm_backward(call: Call) -> Results:
+    """The CPU lacks it. The mask turns off only the gradients of the weights."""
+    leaves, (output, hy, cy) = run_lstm(call)
+    results = {"grad_output": steps_first(call, output), "grad_hy": hy, "grad_cy": cy}
+    given = [name for name in results if call[name] is not None]
+    if not given:
+        return [None] * len(leaves)
+    if not call["train"]:
+        raise RuntimeError("only a training pass has gradients")
+    gradients = torch.autograd.grad(
+        [results[name] for name in given],
+        leaves if call["output_mask"][3] else leaves[:3],
+        [call[name].double() for name in given],
+    )
+    return lstm_results(call, list(gradients))
