@@ -99,17 +99,16 @@ static void load_layer(reference_call *call, layer *it) {
   }
 }
 
-/* Four sums at once, since a layer of true size has 10^10 terms. */
+/* Four terms at once, since a layer of true size has 10^10 of them. */
 static sum_of_terms dot(const double *a, const double *b, int64_t length) {
-  double values[4] = {0}, sizes[4] = {0};
+  sum_of_terms sum = {0};
   int64_t i = 0;
-  for (; i + 4 <= length; i += 4)
-    for (int lane = 0; lane < 4; lane++) {
-      values[lane] += a[i + lane] * b[i + lane];
-      sizes[lane] += fabs(a[i + lane] * b[i + lane]);
-    }
-  sum_of_terms sum = {values[0] + values[1] + values[2] + values[3],
-                      sizes[0] + sizes[1] + sizes[2] + sizes[3], i};
+  for (; i + 4 <= length; i += 4) {
+    double terms[] = {a[i] * b[i], a[i + 1] * b[i + 1], a[i + 2] * b[i + 2], a[i + 3] * b[i + 3]};
+    sum.value += (terms[0] + terms[1]) + (terms[2] + terms[3]);
+    sum.magnitude += (fabs(terms[0]) + fabs(terms[1])) + (fabs(terms[2]) + fabs(terms[3]));
+  }
+  sum.length = i;
   for (; i < length; i++)
     add_term(&sum, a[i] * b[i]);
   return sum;
@@ -226,7 +225,8 @@ static bool plan_backward(reference_call *call) {
   for (size_t i = 0; i < back->weights_wanted; i++)
     declare_result(call, it->input->dtype, it->weights[i].shape);
   declare_flop(call, (back->weights_wanted ? 2 : 1) * forward_flop(it));
-  return split_into(call, EXTENTS(1), 1); /* A weight's gradient needs every sample. */
+  /* A weight's gradient needs every sample, so the units are the results, and share one pass. */
+  return split_into(call, EXTENTS(FIRST_WEIGHT + (int64_t)back->weights_wanted), 1);
 }
 
 static void retreat_cell(const backward_pass *back, int64_t row, int64_t column) {
@@ -310,31 +310,32 @@ static void run_backward(reference_call *call, backward_pass *back) {
   }
 }
 
-static void backward_layer(reference_call *call, int64_t unit) {
-  (void)unit;
+static void backward_result(reference_call *call, int64_t unit) {
   backward_pass *back = reference_state(call, sizeof *back);
   layer *it = &back->layer;
-  load_layer(call, it);
-  run_samples(it, 0, it->batch);
-  run_backward(call, back);
-  FOR_SAMPLED(at, call, it->input->count) {
-    int64_t row = at / it->features, column = at % it->features;
-    expect_sum(call, SEQUENCE, sequence_position(it, row, column, it->features),
-               operand_result(back, row, column));
+  if (!it->joined) {
+    load_layer(call, it);
+    run_samples(it, 0, it->batch);
+    run_backward(call, back);
   }
-  FOR_SAMPLED(at, call, it->hx->count) {
-    expect_sum(call, HIDDEN_STATE, at,
-               operand_result(back, at / it->width, it->features + at % it->width));
-    expect_sum(call, CELL_STATE, at, back->of_cell[at]);
-  }
-  for (size_t i = 0; i < back->weights_wanted; i++) {
-    int64_t first = it->first_operand[i], columns = it->first_operand[i + 1] - first;
-    FOR_SAMPLED(at, call, it->weights[i].count) {
-      expect_sum(call, FIRST_WEIGHT + (int)i, at,
-                 weight_result(back, at / columns, first + at % columns));
+  int result = (int)unit;
+  int64_t count = extents_count(result_extents(call, result));
+  FOR_SAMPLED(at, call, count) {
+    if (result == SEQUENCE) {
+      int64_t row = at / it->features, column = at % it->features;
+      expect_sum(call, result, sequence_position(it, row, column, it->features),
+                 operand_result(back, row, column));
+    } else if (result == HIDDEN_STATE) {
+      expect_sum(call, result, at,
+                 operand_result(back, at / it->width, it->features + at % it->width));
+    } else if (result == CELL_STATE) {
+      expect_sum(call, result, at, back->of_cell[at]);
+    } else {
+      int64_t first = it->first_operand[result - FIRST_WEIGHT], columns = count / it->gate_count;
+      expect_sum(call, result, at, weight_result(back, at / columns, first + at % columns));
     }
   }
 }
 
 REFERENCE(cudnn_rnn_backward, "aten._cudnn_rnn_backward.default", .plan = plan_backward,
-          .unit = backward_layer)
+          .unit = backward_result)
