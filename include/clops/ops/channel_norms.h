@@ -20,8 +20,10 @@ CLOPS_API clops_status clops_native_batch_norm(clops_context *context, const clo
                                                double momentum, double eps, clops_tensor *out,
                                                clops_tensor *save_mean, clops_tensor *save_invstd);
 
-/** aten.native_batch_norm_backward.default: needs the saved statistics if `train`, else the
- * running. */
+/**
+ * aten.native_batch_norm_backward.default: needs the saved statistics if `train`, else the running.
+ * A new grad_input is always laid out like the input; outside training, PyTorch's is row-major.
+ */
 CLOPS_API clops_status clops_native_batch_norm_backward(
     clops_context *context, const clops_tensor *grad_out, const clops_tensor *input,
     const clops_tensor *weight, const clops_tensor *running_mean, const clops_tensor *running_var,
