@@ -98,7 +98,8 @@ static bool ask(clops_context *context, const fast_path *path) {
 
 START_TEST(a_verdict_is_reached_once_per_tuning_and_kept_on_disk) {
   static const fast_path good = {"good", "gemm/finish", CLOPS_OK, prove_with};
-  static const fast_path bad = {"bad", "gemm/finish", CLOPS_ERROR_DRIVER, prove_with};
+  static const fast_path bad = {"bad", "gemm/finish", CLOPS_ERROR_UNSUPPORTED, prove_with};
+  static const fast_path unlucky = {"unlucky", "gemm/finish", CLOPS_ERROR_DRIVER, prove_with};
   static const fast_path starved = {"starved", "gemm/finish", CLOPS_ERROR_OUT_OF_MEMORY,
                                     prove_with};
   char folder[] = BUILD_FOLDER "/verdicts.XXXXXX";
@@ -115,6 +116,9 @@ START_TEST(a_verdict_is_reached_once_per_tuning_and_kept_on_disk) {
       ck_assert(ask(context, &good) && !ask(context, &bad));
     ck_assert_int_eq(proofs, round < COUNT_OF(tunings) - 1 ? 2 : 0);
     ck_assert_str_eq(clops_context_fallback(context, 0), "bad: it disagrees");
+    proofs = 0;
+    ck_assert(!ask(context, &unlucky) && !ask(context, &unlucky));
+    ck_assert_int_eq(proofs, 1);
     proofs = 0;
     ck_assert(!ask(context, &starved) && !ask(context, &starved));
     ck_assert_int_eq(proofs, 2);

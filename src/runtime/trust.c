@@ -72,7 +72,8 @@ static void settle(clops_context *context, const fast_path *path) {
     return;
   const char *reason = status == CLOPS_OK ? "" : clops_last_error();
   record(context, path, reason);
-  disk_cache_store(&context->cache, key, (const unsigned char *)reason, strlen(reason) + 1);
+  if (status != CLOPS_ERROR_DRIVER) /* That may pass, so the next context asks again. */
+    disk_cache_store(&context->cache, key, (const unsigned char *)reason, strlen(reason) + 1);
 }
 
 static bool look_up(clops_context *context, const fast_path *path, bool *trusted) {
@@ -114,7 +115,7 @@ clops_status trial_require_same(const clops_tensor *found, const clops_tensor *e
   if (status == CLOPS_OK)
     status = read_whole(expected->buffer, both + size);
   if (status == CLOPS_OK && memcmp(both, both + size, size) != 0)
-    status = FAILURE(CLOPS_ERROR_DRIVER, "its result differs from the portable kernel's");
+    status = FAILURE(CLOPS_ERROR_UNSUPPORTED, "its result differs from the portable kernel's");
   free(both);
   return status;
 }
