@@ -99,6 +99,14 @@ clops_status check_dtype(const char *name, const clops_tensor *tensor, clops_dty
   return CLOPS_OK;
 }
 
+clops_status check_if_given(const char *name, const clops_tensor *tensor, clops_ints shape,
+                            clops_dtype dtype) {
+  if (!tensor)
+    return CLOPS_OK;
+  TRY(check_shape(name, tensor, shape));
+  return check_dtype(name, tensor, dtype);
+}
+
 clops_status wrap_dimension(const char *name, int64_t dim, int rank, int *wrapped) {
   int bound = rank > 0 ? rank : 1;
   REQUIRE(dim >= -bound && dim < bound, "%s is %" PRId64 ", but must be from %d to %d", name, dim,

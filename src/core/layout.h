@@ -31,6 +31,10 @@ clops_status layout_check(const char *name, const clops_tensor *tensor);
 clops_status check_shape(const char *name, const clops_tensor *tensor, clops_ints shape);
 clops_status check_dtype(const char *name, const clops_tensor *tensor, clops_dtype dtype);
 
+/* Both checks, which NULL passes. */
+clops_status check_if_given(const char *name, const clops_tensor *tensor, clops_ints shape,
+                            clops_dtype dtype);
+
 /* Turns a dimension that may count from the end into 0 ... rank - 1. Rank 0 counts as 1. */
 clops_status wrap_dimension(const char *name, int64_t dim, int rank, int *wrapped);
 

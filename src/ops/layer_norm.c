@@ -6,14 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-static clops_status check_if_given(const char *name, const clops_tensor *tensor, clops_ints shape,
-                                   clops_dtype dtype) {
-  if (!tensor)
-    return CLOPS_OK;
-  TRY(check_shape(name, tensor, shape));
-  return check_dtype(name, tensor, dtype);
-}
-
 /* Checks what both directions take. Sets the outer rank, and the layout of the statistics. */
 static clops_status check_arguments(layer_norm *norm, clops_ints shape, const clops_tensor *bias,
                                     clops_tensor *statistics) {

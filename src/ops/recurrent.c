@@ -17,15 +17,6 @@ static clops_status check_supported(int64_t mode, int64_t proj_size, int64_t num
   return feature ? FAILURE(CLOPS_ERROR_UNSUPPORTED, "%s is not supported", feature) : CLOPS_OK;
 }
 
-/* None passes. */
-static clops_status check_part(const char *name, const clops_tensor *tensor, clops_dtype dtype,
-                               clops_ints shape) {
-  if (!tensor)
-    return CLOPS_OK;
-  TRY(check_dtype(name, tensor, dtype));
-  return check_shape(name, tensor, shape);
-}
-
 /* Turns a caller's sequence into the engine's, or back. */
 static clops_tensor swapped_if(bool batch_first, const clops_tensor *sequence) {
   return batch_first ? view_in_order(sequence, (const int[]){2, 0, 1}) : *sequence;
@@ -47,8 +38,8 @@ static clops_status check_layer(const clops_tensor *input, clops_tensors weight,
           "hidden_size is %" PRId64 ", but must be from 1 to %d", hidden_size, INT32_MAX);
   REQUIRE(cx, "cx is None, but an LSTM needs it");
   clops_ints state = CLOPS_INTS(1, input->shape[batch_first ? 0 : 1], hidden_size);
-  TRY(check_part("hx", hx, input->dtype, state));
-  TRY(check_part("cx", cx, input->dtype, state));
+  TRY(check_if_given("hx", hx, state, input->dtype));
+  TRY(check_if_given("cx", cx, state, input->dtype));
   REQUIRE(weight.count == INPUT_BIAS || weight.count == LSTM_WEIGHTS,
           "weight has %zu tensors, but must have 2 or 4", weight.count);
   REQUIRE(weight_stride0 == (int64_t)weight.count,
@@ -56,8 +47,8 @@ static clops_status check_layer(const clops_tensor *input, clops_tensors weight,
           weight.count);
   for (size_t i = 0; i < weight.count; i++) {
     int64_t shape[] = {LSTM_GATES * hidden_size, i == INPUT_WEIGHT ? input->shape[2] : hidden_size};
-    TRY(check_part(names[i], &weight.data[i], input->dtype,
-                   (clops_ints){shape, i < INPUT_BIAS ? 2 : 1}));
+    TRY(check_if_given(names[i], &weight.data[i], (clops_ints){shape, i < INPUT_BIAS ? 2 : 1},
+                       input->dtype));
   }
   return CLOPS_OK;
 }
@@ -96,10 +87,10 @@ OPERATOR(cudnn_rnn_backward, "aten._cudnn_rnn_backward.default", FLOATS, (TENSOR
   TRY(check_supported(mode, proj_size, num_layers, dropout, bidirectional, batch_sizes));
   TRY(check_layer(input, weight, weight_stride0, hx, cx, hidden_size, batch_first));
   clops_ints sequence = CLOPS_INTS(input->shape[0], input->shape[1], hidden_size);
-  TRY(check_part("output", output, input->dtype, sequence));
-  TRY(check_part("grad_output", grad_output, input->dtype, sequence));
-  TRY(check_part("grad_hy", grad_hy, input->dtype, shape_of(hx)));
-  TRY(check_part("grad_cy", grad_cy, input->dtype, shape_of(hx)));
+  TRY(check_if_given("output", output, sequence, input->dtype));
+  TRY(check_if_given("grad_output", grad_output, sequence, input->dtype));
+  TRY(check_if_given("grad_hy", grad_hy, shape_of(hx), input->dtype));
+  TRY(check_if_given("grad_cy", grad_cy, shape_of(hx), input->dtype));
   REQUIRE(output_mask.count == MASK_FLAGS, "output_mask has %zu elements, not 4",
           output_mask.count);
   clops_tensor *grad_weights = NULL;
