@@ -44,7 +44,7 @@ bool measure_limits(harness *tools, device_limits *limits, problem *why) {
   double copy_seconds = 0, fma_seconds = 0;
   harness_argument of_copy[] = {BY_BUFFER(buffer), BY_VALUE(chunks), {0}};
   harness_argument of_fma[] = {BY_BUFFER(buffer), BY_VALUE(factor), {0}};
-  bool is_measured = fill_pattern(tools, buffer, 0, bytes, poison_of(CLOPS_F32), NULL, why) &&
+  bool is_measured = fill_pattern(tools, buffer, 0, bytes, poison_of(CLOPS_F32), why) &&
                      best_seconds(tools, KERNEL_COPY_PROBE, chunks, of_copy, &copy_seconds, why) &&
                      best_seconds(tools, KERNEL_FMA_PROBE, items, of_fma, &fma_seconds, why);
   if (is_measured)

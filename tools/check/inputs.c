@@ -8,11 +8,11 @@ uint64_t poison_of(clops_dtype dtype) {
 }
 
 bool fill_pattern(harness *tools, clops_buffer *buffer, uint64_t offset, uint64_t size,
-                  uint64_t pattern, struct _cl_event **event, problem *why) {
+                  uint64_t pattern, problem *why) {
   uint64_t first = offset / CHUNK_BYTES, count = size / CHUNK_BYTES;
   harness_argument arguments[] = {
       BY_BUFFER(buffer), BY_VALUE(first), BY_VALUE(count), BY_VALUE(pattern), {0}};
-  return harness_launch(tools, KERNEL_FILL, count, arguments, event, why);
+  return harness_launch(tools, KERNEL_FILL, count, arguments, NULL, why);
 }
 
 static uint64_t whole_chunks(uint64_t bytes) {
@@ -30,7 +30,7 @@ bool place_output(harness *tools, size_t guard, uint64_t pattern, clops_tensor *
                   problem *why) {
   uint64_t bytes = whole_chunks(case_storage_bytes(tensor));
   return attach_buffer(tools, bytes, guard, tensor, why) &&
-         fill_pattern(tools, tensor->buffer, 0, bytes + 2 * guard, pattern, NULL, why);
+         fill_pattern(tools, tensor->buffer, 0, bytes + 2 * guard, pattern, why);
 }
 
 static int32_t format_of(clops_dtype dtype) {
@@ -61,12 +61,12 @@ static bool place_input(harness *tools, const host_tensor *from, size_t guard, c
   uint64_t bytes = whole_chunks(exact), poison = poison_of(from->dtype);
   if (!from->storage)
     return attach_buffer(tools, bytes, guard, to, why) &&
-           fill_pattern(tools, to->buffer, 0, guard, poison, NULL, why) &&
+           fill_pattern(tools, to->buffer, 0, guard, poison, why) &&
            generate(tools, from, to->buffer, guard, bytes, why) &&
-           fill_pattern(tools, to->buffer, guard + bytes, guard, poison, NULL, why);
+           fill_pattern(tools, to->buffer, guard + bytes, guard, poison, why);
   /* Without guards the buffer ends where the storage does, for views that are refused past it. */
   if (!attach_buffer(tools, guard ? bytes : exact, guard, to, why) ||
-      (guard && !fill_pattern(tools, to->buffer, 0, bytes + 2 * guard, poison, NULL, why)))
+      (guard && !fill_pattern(tools, to->buffer, 0, bytes + 2 * guard, poison, why)))
     return false;
   return !clops_buffer_write(to->buffer, guard, from->storage, exact) ||
          problem_set(why, "%s", clops_last_error());

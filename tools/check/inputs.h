@@ -23,8 +23,8 @@ bool place_output(harness *tools, size_t guard, uint64_t pattern, clops_tensor *
 /* Eight bytes of poison: a NaN that no arithmetic makes, or an unlikely integer. */
 uint64_t poison_of(clops_dtype dtype);
 
-/* Repeats eight bytes over a range whose ends are multiples of CHUNK_BYTES. `event` may be NULL. */
+/* Repeats eight bytes over a range whose ends are multiples of CHUNK_BYTES. */
 bool fill_pattern(harness *tools, clops_buffer *buffer, uint64_t offset, uint64_t size,
-                  uint64_t pattern, struct _cl_event **event, problem *why);
+                  uint64_t pattern, problem *why);
 
 #endif

@@ -16,7 +16,7 @@ bool inspection_begin(inspection *look, harness *tools, size_t tallies, size_t s
   look->bytes = allocate(look->size, 1);
   if (clops_buffer_create(harness_context(tools), look->size, &look->findings))
     return problem_set(why, "%s", clops_last_error());
-  return fill_pattern(tools, look->findings, 0, look->tally_bytes, 0, NULL, why);
+  return fill_pattern(tools, look->findings, 0, look->tally_bytes, 0, why);
 }
 
 static scan_region whole_buffer(const clops_buffer *buffer, size_t element_bytes) {

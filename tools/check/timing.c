@@ -36,7 +36,7 @@ bool create_flush_buffer(harness *tools, clops_buffer **buffer, problem *why) {
 
 static bool flush_cache(const stopwatch *watch, problem *why) {
   return fill_pattern(watch->tools, watch->flush_buffer, 0, clops_buffer_size(watch->flush_buffer),
-                      0, NULL, why);
+                      0, why);
 }
 
 /* The results come from the pool each time, as they do in PyTorch. */
