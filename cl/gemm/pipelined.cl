@@ -4,6 +4,7 @@
  * way.
  */
 #include "arch/matrix.cl"
+#include "common/vectors.cl"
 #include "gemm/loader.cl"
 #include "gemm/result.cl"
 
@@ -12,7 +13,7 @@
 #define RING_BYTES (STAGES * STAGE_BYTES)
 #define SUM_BYTES (TILE_ROWS * PITCH * 4)
 
-KERNEL gemm_pipelined(gemm_problem problem, INPUT(IN, a), INPUT(IN, b), RESULT_PARAMETERS) {
+MATRIX_KERNEL gemm_pipelined(gemm_problem problem, INPUT(IN, a), INPUT(IN, b), RESULT_PARAMETERS) {
   local uchar ring[RING_BYTES > SUM_BYTES ? RING_BYTES : SUM_BYTES] __attribute__((aligned(1024)));
   tile_place tile = place_tile(problem);
   index_t loaded = tile.depth;
@@ -53,10 +54,13 @@ KERNEL gemm_pipelined(gemm_problem problem, INPUT(IN, a), INPUT(IN, b), RESULT_P
 
   local float *table = (local float *)ring;
   UNROLL
-  for (int pair = 0; pair < SUMS / 2; pair++) {
-    uint2 place = pair_place(pair);
-    *(local float2 *)(table + place.x * PITCH + place.y) =
-        (float2)(sums[2 * pair], sums[2 * pair + 1]);
+  for (int run = 0; run < SUMS / SUM_RUN; run++) {
+    uint2 place = run_place(run);
+    uint words[SUM_RUN];
+    UNROLL
+    for (int i = 0; i < SUM_RUN; i++)
+      words[i] = as_uint(sums[SUM_RUN * run + i]);
+    store_local_words(table + place.x * PITCH + place.y, words, sizeof words);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 

@@ -1,6 +1,7 @@
 /* Choosing a product's plan: each tile and split is priced by a model, and the cheapest wins. */
 #include "engines/gemm_plan.h"
 
+#include "engines/gemm_tier.h"
 #include "runtime/tuning.h"
 
 #include <math.h>
@@ -28,11 +29,6 @@ static const tile_choice portable_tiles[] = {{64, 64, 4, 0.55, 1.5}, {128, 128, 
 
 enum { MATRIX_DEPTH = 64, MOST_STAGES = 6, LEAST_SPLIT_DEPTH = 256 };
 
-/* NVIDIA reports 48 KiB, but grants a static array more; the tier's proof checks that. */
-static int64_t local_bytes(const op_call *call, int tier) {
-  return tier == TIER_WGMMA ? 224 << 10 : tier == TIER_MMA ? 96 << 10 : local_memory(call);
-}
-
 static int64_t stage_bytes(const tile_choice *tile) {
   return (int64_t)(tile->rows + tile->columns) * MATRIX_DEPTH * 2;
 }
@@ -41,7 +37,9 @@ static bool suits(const op_call *call, int tier, gemm_shape shape, const tile_ch
   if (tier == TIER_PORTABLE) /* Else the sums of f64 would not fit in registers. */
     return shape.dtype != CLOPS_F64 || tile->rows == 64;
   int64_t sum_bytes = (int64_t)tile->rows * (tile->columns + 8) * 4;
-  return larger(sum_bytes, 2 * stage_bytes(tile)) <= local_bytes(call, tier) &&
+  tier_traits traits = gemm_tier_traits(call, tier);
+  return larger(sum_bytes, 2 * stage_bytes(tile)) <= traits.local_bytes &&
+         tile->columns <= traits.most_columns && tile->columns % traits.column_step == 0 &&
          !(shape.by_element && tile->columns > 128);
 }
 
@@ -86,10 +84,12 @@ static int64_t best_splits(const op_call *call, gemm_shape shape, const tile_cho
 
 static void plan_pipeline(const op_call *call, int tier, gemm_shape shape, const tile_choice *tile,
                           gemm_plan *plan) {
+  tier_traits traits = gemm_tier_traits(call, tier);
   int64_t steps = plan->split_depth / MATRIX_DEPTH,
-          fitting = local_bytes(call, tier) / stage_bytes(tile);
+          fitting = traits.local_bytes / stage_bytes(tile);
   bool shared = groups_per_unit(call, shape, tile, plan->splits) > 1 && tile->resident > 1;
   int64_t wanted = TUNED(call, gemm_stages) ? larger(TUNED(call, gemm_stages), 2)
+                   : !traits.async_copies   ? 2
                    : shared                 ? 3
                                             : MOST_STAGES;
   if (steps <= 2) {
@@ -97,7 +97,7 @@ static void plan_pipeline(const op_call *call, int tier, gemm_shape shape, const
     return;
   }
   plan->stages = (int)smaller(wanted, fitting);
-  plan->pending = tier == TIER_WGMMA && plan->stages >= 4 && TUNED(call, gemm_pending);
+  plan->pending = traits.async_products && plan->stages >= 4 && TUNED(call, gemm_pending);
   plan->ahead = plan->stages - 1 - plan->pending;
 }
 

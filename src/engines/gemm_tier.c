@@ -18,6 +18,15 @@ TUNABLE(gemm_clblast, CLBLAST_IF_FASTER, CLBLAST_IF_FASTER, CLBLAST_NEVER, CLBLA
 /* CLBlast races us on a cube of this side, and serves only products of that size or more. */
 TUNABLE(gemm_clblast_side, 2048, 1024, 1, 4096);
 
+/* NVIDIA reports 48 KiB, but grants a static array more; the tier's proof checks that. */
+tier_traits gemm_tier_traits(const op_call *call, int tier) {
+  if (tier == TIER_WGMMA)
+    return (tier_traits){224 << 10, 256, 16, true, true};
+  if (tier == TIER_MMA)
+    return (tier_traits){96 << 10, 256, 32, true, false};
+  return (tier_traits){local_memory(call), 256, 16, true, false};
+}
+
 /* Small integers, so that every order of summing gives the same bits. */
 static clops_status make_factor(op_call *trial, clops_dtype dtype, clops_ints shape,
                                 bool column_major, clops_tensor *factor) {

@@ -7,6 +7,17 @@
 
 enum { TIER_CLBLAST = -1 };
 
+/* What a plan must know of a tier of matrix instructions. */
+typedef struct tier_traits {
+  int64_t local_bytes; /* That a group may use. */
+  int most_columns;    /* Of a tile, whose rows are 64 or 128. */
+  int column_step;     /* A tile's columns are a multiple of this. */
+  bool async_copies;   /* Else more than two stages gain nothing. */
+  bool async_products; /* They may run on while the next stage is published. */
+} tier_traits;
+
+tier_traits gemm_tier_traits(const op_call *call, int tier);
+
 /* The best tier for a product that the device has, and that has proved itself there. */
 int gemm_tier_for(op_call *call, const gemm *job);
 
