@@ -73,7 +73,7 @@ START_TEST(clblast_is_kept_from_its_faults) {
 END_TEST
 
 START_TEST(clblast_serves_only_if_it_wins_its_race) {
-  clops_context *context = tuned_context("gemm_clblast_side=48");
+  clops_context *context = tuned_context("gemm_clblast=1,gemm_clblast_side=48");
   replay_products(context, "after the race", FIRST_F32_ROW, FIRST_F32_ROW + 1);
   const char *reason = clops_context_fallback(context, 0);
   ck_assert_msg(reason ? strstr(reason, "longer than the portable") != NULL : context->used_clblast,

@@ -157,6 +157,8 @@ clops_status gemm_run_on(op_call *call, gemm job, int tier) {
   job = with_row_major_result(job);
   if (tier == TIER_CLBLAST)
     return gemm_run_on_clblast(call, &job);
+  if (tier == TIER_PORTABLE && !call->device->gpu_shapes)
+    return gemm_run_blocked(call, &job);
   gemm_shape shape = {job.out.shape[BATCH], job.out.shape[ROW], job.out.shape[COLUMN],
                       job.a.shape[COLUMN],  job.out.dtype,      false};
   factor a = factor_of(job.a, tier), b = factor_of(transposed(&job.b), tier);

@@ -19,6 +19,9 @@ clops_status gemm_run(op_call *call, gemm job);
  * itself. */
 clops_status gemm_run_on(op_call *call, gemm job, int tier);
 
+/* The portable tier of CPUs. */
+clops_status gemm_run_blocked(op_call *call, const gemm *job);
+
 bool gemm_suits_clblast(const op_call *call, const gemm *job);
 clops_status gemm_run_on_clblast(op_call *call, const gemm *job);
 

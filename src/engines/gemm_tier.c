@@ -13,7 +13,7 @@
 TUNABLE(gemm_tier, TIER_WGMMA, TIER_WGMMA, TIER_PORTABLE, TIER_WGMMA);
 
 enum { CLBLAST_NEVER, CLBLAST_IF_FASTER, CLBLAST_ALWAYS };
-TUNABLE(gemm_clblast, CLBLAST_IF_FASTER, CLBLAST_IF_FASTER, CLBLAST_NEVER, CLBLAST_ALWAYS);
+TUNABLE(gemm_clblast, CLBLAST_IF_FASTER, CLBLAST_NEVER, CLBLAST_NEVER, CLBLAST_ALWAYS);
 
 /* CLBlast races us on a cube of this side, and serves only products of that size or more. */
 TUNABLE(gemm_clblast_side, 2048, 1024, 1, 4096);
