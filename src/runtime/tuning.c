@@ -12,11 +12,11 @@
 #include "tunables.inc"
 #undef ENTRY
 
-static const tunable as_gpu = {"as_gpu", 0, 0, 0, 1, false};
-static const tunable compute_units = {"compute_units", 0, 0, 1, 4096, false};
-static const tunable max_group_size = {"max_group_size", 0, 0, 64, 1024, true};
-static const tunable local_memory = {"local_memory", 0, 0, 32 << 10, 1 << 20, false};
-static const tunable fp64 = {"fp64", 0, 0, 0, 1, false};
+static const tunable as_gpu = {"as_gpu", 0, 0, 0, 1, false, true};
+static const tunable compute_units = {"compute_units", 0, 0, 1, 4096, false, true};
+static const tunable max_group_size = {"max_group_size", 0, 0, 64, 1024, true, true};
+static const tunable local_memory = {"local_memory", 0, 0, 32 << 10, 1 << 20, false, true};
+static const tunable fp64 = {"fp64", 0, 0, 0, 1, false, true};
 
 #define ENTRY(name) &tunable_##name,
 static const tunable *const tunables[] = {

@@ -11,11 +11,14 @@
 typedef struct tunable {
   const char *name;
   int64_t for_gpu, for_cpu, least, most;
-  bool power_of_two;
+  bool power_of_two, is_switch;
 } tunable;
 
-#define TUNABLE(name, ...) const tunable tunable_##name = {#name, __VA_ARGS__, false}
-#define POWER_OF_TWO_TUNABLE(name, ...) const tunable tunable_##name = {#name, __VA_ARGS__, true}
+#define TUNABLE(name, ...) const tunable tunable_##name = {#name, __VA_ARGS__, false, false}
+#define POWER_OF_TWO_TUNABLE(name, ...)                                                            \
+  const tunable tunable_##name = {#name, __VA_ARGS__, true, false}
+/* Picks a tier, skips a proof or serves tests, so `clops tune` neither searches nor stores it. */
+#define SWITCH_TUNABLE(name, ...) const tunable tunable_##name = {#name, __VA_ARGS__, false, true}
 #define TUNED(call, name) tuned_value((call)->device, &tunable_##name)
 
 int64_t tuned_value(const device *target, const tunable *choice);
