@@ -1,79 +1,13 @@
-/*
- * Buffers and their pool. A released buffer can be handed out again at once, since whatever still
- * uses it comes earlier in the one in-order queue.
- */
+/* Buffers: their references and their contents. */
 #include "runtime/context.h"
 
 #include <stdlib.h>
-
-/* Rounds up to one of eight sizes per power of two, which wastes an eighth at most. */
-static int size_class(size_t size, size_t *capacity) {
-  int shift = 9;
-  while (size > (size_t)16 << shift)
-    shift++;
-  size_t steps = size ? ((size - 1) >> shift) + 1 : 1;
-  *capacity = steps << shift;
-  return 8 * (shift - 9) + (int)steps;
-}
-
-void pool_trim(clops_context *context) {
-  for (int i = 0; i < SIZE_CLASSES; i++)
-    while (context->idle[i]) {
-      clops_buffer *buffer = context->idle[i];
-      context->idle[i] = buffer->next_idle;
-      clReleaseMemObject(buffer->memory);
-      free(buffer);
-    }
-  context->statistics.bytes_pooled = 0;
-}
 
 clops_status clops_context_trim(clops_context *context) {
   REQUIRE_POINTER(context);
   pthread_mutex_lock(&context->lock);
   pool_trim(context);
   pthread_mutex_unlock(&context->lock);
-  return CLOPS_OK;
-}
-
-static clops_status allocate(clops_context *context, size_t capacity, clops_buffer **result) {
-  clops_statistics *statistics = &context->statistics;
-  /* Some drivers overcommit and fail only later, so the pool makes way before the device is full.
-   */
-  if (statistics->bytes_in_use + statistics->bytes_pooled + capacity >
-      context->device.info.global_memory / 4 * 3)
-    pool_trim(context);
-  cl_int code = CL_SUCCESS;
-  cl_mem memory = clCreateBuffer(context->cl, CL_MEM_READ_WRITE, capacity, NULL, &code);
-  if (code != CL_SUCCESS) {
-    pool_trim(context);
-    memory = clCreateBuffer(context->cl, CL_MEM_READ_WRITE, capacity, NULL, &code);
-  }
-  TRY(driver_status(code, "clCreateBuffer"));
-  *result = malloc(sizeof **result);
-  if (!*result) {
-    clReleaseMemObject(memory);
-    return OUT_OF_HOST_MEMORY();
-  }
-  **result = (clops_buffer){.context = context, .memory = memory, .capacity = capacity};
-  statistics->device_allocations++;
-  return CLOPS_OK;
-}
-
-static clops_status take_from_pool(clops_context *context, size_t size, clops_buffer **buffer) {
-  clops_statistics *statistics = &context->statistics;
-  size_t capacity = 0, most = context->device.info.max_buffer;
-  clops_buffer **idle = &context->idle[size_class(size, &capacity)];
-  capacity = capacity < most ? capacity : most;
-  if (*idle) {
-    *buffer = *idle;
-    *idle = (*idle)->next_idle;
-    statistics->bytes_pooled -= capacity;
-  } else {
-    TRY(allocate(context, capacity, buffer));
-  }
-  statistics->bytes_in_use += capacity;
-  if (statistics->bytes_in_use > statistics->peak_bytes_in_use)
-    statistics->peak_bytes_in_use = statistics->bytes_in_use;
   return CLOPS_OK;
 }
 
@@ -93,7 +27,7 @@ clops_status clops_buffer_create(clops_context *context, size_t size, clops_buff
                    context->device.info.max_buffer);
   clops_buffer *taken = NULL;
   pthread_mutex_lock(&context->lock);
-  clops_status status = take_from_pool(context, size, &taken);
+  clops_status status = pool_take(context, size, &taken);
   pthread_mutex_unlock(&context->lock);
   if (status == CLOPS_OK)
     *buffer = hand_out(taken, size);
@@ -137,13 +71,8 @@ void clops_buffer_release(clops_buffer *buffer) {
     return;
   clops_context *context = buffer->context;
   if (buffer->capacity) {
-    size_t rounded = 0;
-    clops_buffer **idle = &context->idle[size_class(buffer->size, &rounded)];
     pthread_mutex_lock(&context->lock);
-    buffer->next_idle = *idle;
-    *idle = buffer;
-    context->statistics.bytes_in_use -= buffer->capacity;
-    context->statistics.bytes_pooled += buffer->capacity;
+    pool_put(context, buffer);
     pthread_mutex_unlock(&context->lock);
   } else {
     clReleaseMemObject(buffer->memory);
@@ -174,8 +103,13 @@ clops_status clops_buffer_write(clops_buffer *buffer, size_t offset, const void 
   TRY(check_range(buffer, offset, data, size));
   if (size == 0)
     return CLOPS_OK;
-  return DRIVER(clEnqueueWriteBuffer, buffer->context->queue, buffer->memory, CL_TRUE, offset, size,
-                data, 0, NULL, NULL);
+  clops_context *context = buffer->context;
+  attempt writing = {0};
+  do
+    writing.status = DRIVER(clEnqueueWriteBuffer, context->queue, buffer->memory, CL_TRUE, offset,
+                            size, data, 0, NULL, NULL);
+  while (context_retries(context, &writing));
+  return writing.status;
 }
 
 clops_status clops_buffer_read(clops_buffer *buffer, size_t offset, void *data, size_t size) {

@@ -60,29 +60,29 @@ static bool load(const clops_context *context, cache_key key, const char *name, 
 }
 
 /*
- * Our device's binary and then a zero, which the caller frees, or NULL. A program lists a binary
- * for each device of its cl_context, though only ours was built.
+ * Our device's binary and then a zero, which the caller frees even after a failure. A program lists
+ * a binary for each device of its cl_context, though only ours was built.
  */
-static unsigned char *binary_of(const clops_context *context, cl_program program, size_t *size) {
+static clops_status binary_of(const clops_context *context, cl_program program,
+                              unsigned char **binary, size_t *size) {
   enum { MOST_DEVICES = 64 };
   cl_device_id devices[MOST_DEVICES] = {0};
   size_t sizes[MOST_DEVICES] = {0}, listed = 0, ours = 0;
   unsigned char *binaries[MOST_DEVICES] = {0};
-  if (clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, &listed) != CL_SUCCESS)
-    return NULL;
+  TRY(DRIVER(clGetProgramInfo, program, CL_PROGRAM_DEVICES, sizeof devices, devices, &listed));
   size_t count = listed / sizeof(cl_device_id);
   while (ours + 1 < count && devices[ours] != context->cl_device)
     ours++;
-  if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL) ||
-      sizes[ours] == 0)
-    return NULL;
+  TRY(DRIVER(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes,
+             NULL));
   *size = sizes[ours];
-  binaries[ours] = calloc(*size + 1, 1);
-  if (binaries[ours] && clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *binaries,
-                                         binaries, NULL) == CL_SUCCESS)
-    return binaries[ours];
-  free(binaries[ours]);
-  return NULL;
+  if (*size == 0)
+    return FAILURE(CLOPS_ERROR_BUILD, "the driver gives no binaries of its programs");
+  *binary = binaries[ours] = calloc(*size + 1, 1);
+  if (!*binary)
+    return OUT_OF_HOST_MEMORY();
+  return DRIVER(clGetProgramInfo, program, CL_PROGRAM_BINARIES, count * sizeof *binaries, binaries,
+                NULL);
 }
 
 /* Stores the binary of a kernel that was just built, and first retargets it if it asks for that. */
@@ -92,18 +92,17 @@ static clops_status keep(const clops_context *context, cache_key key, cl_program
   if (!may_retarget && !*context->cache.folder)
     return CLOPS_OK;
   size_t size = 0;
-  unsigned char *binary = binary_of(context, program, &size);
-  clops_status status = CLOPS_OK;
-  if (may_retarget && (!binary || retarget_ptx((char *)binary))) {
+  unsigned char *binary = NULL;
+  clops_status status = binary_of(context, program, &binary, &size);
+  if (may_retarget && (status != CLOPS_OK || retarget_ptx((char *)binary))) {
     clReleaseKernel(*kernel); /* Without its marked instructions it would compute nonsense. */
-    status = binary
-                 ? from_binary(context, binary, size, name, kernel)
-                 : FAILURE(CLOPS_ERROR_BUILD, "the driver gives no binary of the kernel %s", name);
+    if (status == CLOPS_OK)
+      status = from_binary(context, binary, size, name, kernel);
   }
-  if (binary && status == CLOPS_OK)
+  if (status == CLOPS_OK)
     disk_cache_store(&context->cache, key, binary, size);
   free(binary);
-  return status;
+  return may_retarget ? status : CLOPS_OK;
 }
 
 /* For reading a program as the driver sees it, or giving it to another compiler. */

@@ -34,14 +34,17 @@ clops_status clblast_multiply(op_call *call, const clblast_product *job) {
     return CLOPS_OK;
   clops_context *context = call->context;
   cl_event event = NULL;
-  pthread_mutex_lock(&clblast_lock);
-  CLBlastStatusCode code = enqueue(context->queue, job, &event);
-  pthread_mutex_unlock(&clblast_lock);
+  attempt product = {0};
+  do { /* Only its last kernel writes the result, so it can start again. */
+    pthread_mutex_lock(&clblast_lock);
+    product.status = driver_status(enqueue(context->queue, job, &event), "CLBlast");
+    pthread_mutex_unlock(&clblast_lock);
+  } while (context_retries(context, &product));
 
   pthread_mutex_lock(&context->lock);
   context->used_clblast = true;
   profiled_launch *profiled = NULL;
-  clops_status status = driver_status(code, "CLBlast");
+  clops_status status = product.status == CLOPS_OK ? context_keep_pace(context) : product.status;
   if (status == CLOPS_OK)
     status = profile_reserve(context, &profiled);
   if (profiled) {

@@ -1,4 +1,4 @@
-/* The life of a context, and waiting for it. */
+/* The life of a context. */
 #include "runtime/context.h"
 
 #include "common/fault.h"
@@ -128,6 +128,8 @@ void clops_context_release(clops_context *context) {
   profile_free(&context->profile);
   programs_free(context);
   pool_trim(context);
+  if (context->milestone)
+    clReleaseEvent(context->milestone);
   if (context->fault)
     clReleaseMemObject(context->fault);
   if (context->queue)
@@ -163,32 +165,4 @@ clops_status clops_context_seed(clops_context *context, uint64_t seed) {
   context->random_calls = 0;
   pthread_mutex_unlock(&context->lock);
   return CLOPS_OK;
-}
-
-static clops_status take_fault(clops_context *context) {
-  fault_report report, none = {0};
-  TRY(DRIVER(clEnqueueReadBuffer, context->queue, context->fault, CL_TRUE, 0, sizeof report,
-             &report, 0, NULL, NULL));
-  if (report.raised)
-    TRY(DRIVER(clEnqueueWriteBuffer, context->queue, context->fault, CL_TRUE, 0, sizeof none, &none,
-               0, NULL, NULL));
-  context->may_have_faulted = false;
-  if (!report.raised)
-    return CLOPS_OK;
-  return FAILURE(CLOPS_ERROR_INDEX, "%.*s: index %" PRId64 " is out of range for size %" PRId64,
-                 (int)sizeof report.op.name, (const char *)report.op.name, report.index,
-                 report.size);
-}
-
-clops_status context_collect_fault(clops_context *context) {
-  pthread_mutex_lock(&context->lock);
-  clops_status status = context->may_have_faulted ? take_fault(context) : CLOPS_OK;
-  pthread_mutex_unlock(&context->lock);
-  return status;
-}
-
-clops_status clops_synchronize(clops_context *context) {
-  REQUIRE_POINTER(context);
-  TRY(DRIVER(clFinish, context->queue));
-  return context_collect_fault(context);
 }

@@ -5,13 +5,14 @@
 #include "runtime/device.h"
 #include "runtime/disk_cache.h"
 #include "runtime/driver.h"
+#include "runtime/pool.h"
 
 #include <clops/clops.h>
 
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { SIZE_CLASSES = 64 * 8, VARIANT_BUCKETS = 2048, MOST_VERDICTS = 8 };
+enum { VARIANT_BUCKETS = 2048, MOST_VERDICTS = 8 };
 
 struct clops_buffer {
   clops_context *context; /* Holds a reference, except while the buffer is idle. */
@@ -20,6 +21,7 @@ struct clops_buffer {
   size_t capacity; /* 0 if the memory is the caller's. */
   atomic_int references;
   clops_buffer *next_idle;
+  uint64_t idle_since;
 };
 
 typedef struct profiled_launch {
@@ -48,7 +50,9 @@ struct clops_context {
   pthread_mutex_t lock;
   pthread_cond_t program_settled;
   clops_statistics statistics;
-  clops_buffer *idle[SIZE_CLASSES];
+  buffer_pool pool;
+  cl_event milestone; /* See context_keep_pace. */
+  uint64_t launches_at_milestone;
   struct program *programs;
   struct variant *variants[VARIANT_BUCKETS];
   verdict verdicts[MOST_VERDICTS];
@@ -64,8 +68,13 @@ struct clops_context {
 /* Reports a bad index, if a finished kernel met one. Takes the lock. */
 clops_status context_collect_fault(clops_context *context);
 
+/* pool_retries, for a caller that does not hold the lock. */
+bool context_retries(clops_context *context, attempt *last);
+
+/* Keeps the queue from growing without end. Needs the lock, and lets go of it while it waits. */
+clops_status context_keep_pace(clops_context *context);
+
 /* These need the lock, or a context that nobody else holds. */
-void pool_trim(clops_context *context);
 void programs_free(clops_context *context);
 void profile_free(struct profile *profile);
 

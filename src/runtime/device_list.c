@@ -1,4 +1,5 @@
 /* Listing the machine's devices, and choosing one. */
+#include "core/integers.h"
 #include "core/text.h"
 #include "core/version.h"
 #include "runtime/device.h"
@@ -8,51 +9,79 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64 };
 
 static struct listed_device {
   cl_device_id id;
+  bool is_discrete;
   clops_device_info info;
 } devices[MOST_DEVICES];
 static size_t device_count;
 
-static bool has_property(cl_device_id id, cl_device_info query) {
-  cl_bool answer = CL_FALSE;
-  return clGetDeviceInfo(id, query, sizeof answer, &answer, NULL) == CL_SUCCESS && answer;
+/*
+ * A broken platform or device is passed over, so that it cannot hide the others. A moment without
+ * memory must not do that: it would leave a program on its CPU for good.
+ */
+static clops_status if_out_of_memory(clops_status status) {
+  return status == CLOPS_ERROR_OUT_OF_MEMORY ? status : CLOPS_OK;
 }
 
-static void list_platform(cl_platform_id platform) {
+static clops_status list_device(cl_device_id id) {
+  static const cl_device_info needs[] = {CL_DEVICE_AVAILABLE, CL_DEVICE_COMPILER_AVAILABLE,
+                                         CL_DEVICE_ENDIAN_LITTLE};
+  for (size_t i = 0; i < COUNT_OF(needs); i++) {
+    cl_bool answer = CL_FALSE;
+    TRY(DRIVER(clGetDeviceInfo, id, needs[i], sizeof answer, &answer, NULL));
+    if (!answer)
+      return CLOPS_OK;
+  }
+  struct listed_device *listed = &devices[device_count];
+  TRY(device_describe(id, &listed->info));
+  cl_bool unified = CL_FALSE; /* A newer driver need not answer. */
+  TRY(if_out_of_memory(
+      DRIVER(clGetDeviceInfo, id, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL)));
+  listed->id = id;
+  listed->is_discrete = !unified;
+  device_count++;
+  return CLOPS_OK;
+}
+
+static clops_status list_platform(cl_platform_id platform) {
   cl_device_id ids[MOST_DEVICES];
   cl_uint count = 0;
-  if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, ids, &count) != CL_SUCCESS)
-    return;
+  TRY(DRIVER(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, ids, &count));
   for (cl_uint i = 0; i < count && i < MOST_DEVICES && device_count < MOST_DEVICES; i++)
-    if (has_property(ids[i], CL_DEVICE_AVAILABLE) &&
-        has_property(ids[i], CL_DEVICE_COMPILER_AVAILABLE) &&
-        has_property(ids[i], CL_DEVICE_ENDIAN_LITTLE) &&
-        device_describe(ids[i], &devices[device_count].info) == CLOPS_OK)
-      devices[device_count++].id = ids[i];
+    TRY(if_out_of_memory(list_device(ids[i])));
+  return CLOPS_OK;
 }
 
-/* A broken platform is passed over, so that it cannot hide the others. */
-static void list_platforms(void) {
+static clops_status list_platforms(void) {
   cl_platform_id platforms[MOST_PLATFORMS];
   cl_uint count = 0;
-  if (clGetPlatformIDs(MOST_PLATFORMS, platforms, &count) == CL_SUCCESS)
-    for (cl_uint i = 0; i < count && i < MOST_PLATFORMS; i++)
-      list_platform(platforms[i]);
+  TRY(DRIVER(clGetPlatformIDs, MOST_PLATFORMS, platforms, &count));
+  for (cl_uint i = 0; i < count && i < MOST_PLATFORMS; i++)
+    TRY(if_out_of_memory(list_platform(platforms[i])));
+  return CLOPS_OK;
 }
 
-static void list_once(void) {
-  static pthread_once_t listed = PTHREAD_ONCE_INIT;
-  pthread_once(&listed, list_platforms);
+/* Once this gives true, the list never changes. Otherwise the next call tries again. */
+static clops_status list_devices(bool *found) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&lock);
+  clops_status status = device_count > 0 ? CLOPS_OK : if_out_of_memory(list_platforms());
+  if (status != CLOPS_OK)
+    device_count = 0;
+  *found = device_count > 0;
+  pthread_mutex_unlock(&lock);
+  return status;
 }
 
 const char *clops_device_advice(void) {
-  list_once();
-  for (size_t i = 0; i < device_count; i++)
+  bool found = false;
+  if (list_devices(&found) != CLOPS_OK)
+    return NULL;
+  for (size_t i = 0; found && i < device_count; i++)
     if (strstr(devices[i].info.platform, "NVIDIA"))
       return NULL;
   void *library = dlopen("libnvidia-opencl.so.1", RTLD_LAZY | RTLD_LOCAL);
@@ -66,8 +95,9 @@ const char *clops_device_advice(void) {
 }
 
 static clops_status require_devices(void) {
-  list_once();
-  if (device_count > 0)
+  bool found = false;
+  TRY(list_devices(&found));
+  if (found)
     return CLOPS_OK;
   const char *advice = clops_device_advice();
   return FAILURE(CLOPS_ERROR_NO_DEVICE, "no usable OpenCL device. %s",
@@ -80,7 +110,7 @@ static clops_status require_devices(void) {
 clops_status clops_device_count(size_t *count) {
   REQUIRE_POINTER(count);
   clops_status status = require_devices();
-  *count = device_count;
+  *count = status == CLOPS_OK ? device_count : 0;
   return status;
 }
 
@@ -94,14 +124,22 @@ clops_status clops_device_describe(size_t index, clops_device_info *info) {
 static uint64_t merit(const struct listed_device *listed) {
   if (listed->info.type != CLOPS_DEVICE_GPU)
     return listed->info.type == CLOPS_DEVICE_CPU;
-  bool discrete = !has_property(listed->id, CL_DEVICE_HOST_UNIFIED_MEMORY);
-  return ((uint64_t)discrete << 62) + listed->info.global_memory + 2;
+  return ((uint64_t)listed->is_discrete << 62) + listed->info.global_memory + 2;
+}
+
+/* Not tolower, which in a Turkish locale would keep "nvidia" from NVIDIA. */
+static int lower(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
 }
 
 static bool contains(const char *whole, const char *part) {
-  for (size_t length = strlen(part); *whole; whole++)
-    if (strncasecmp(whole, part, length) == 0)
+  for (; *whole; whole++) {
+    size_t same = 0;
+    while (part[same] && lower(whole[same]) == lower(part[same]))
+      same++;
+    if (!part[same])
       return true;
+  }
   return false;
 }
 

@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,20 +26,27 @@ static header header_for(cache_key key, const unsigned char *data, size_t size) 
   return (header){"clops-1", key, size, hash_bytes(0, data, size)};
 }
 
+/* The path is absolute, since the program may change its folder later. */
+static void set_folder(disk_cache *cache, const char *base, const char *below) {
+  char current[sizeof cache->folder] = "";
+  if ((*base != '/' && !getcwd(current, sizeof current)) ||
+      (size_t)snprintf(cache->folder, sizeof cache->folder, "%s%s%s%s", current,
+                       *current ? "/" : "", base, below) >= sizeof cache->folder)
+    *cache->folder = 0;
+}
+
 void disk_cache_open(disk_cache *cache, const char *folder, uint64_t limit) {
+  const char *xdg = getenv("XDG_CACHE_HOME");
   const struct {
     const char *base, *below;
   } places[] = {{folder, ""},
                 {getenv("CLOPS_CACHE_DIR"), ""},
-                {getenv("XDG_CACHE_HOME"), "/clops"},
+                {xdg && *xdg == '/' ? xdg : NULL, "/clops"}, /* As XDG has it. */
                 {getenv("HOME"), "/.cache/clops"}};
-  cache->limit = limit ? limit : 512 << 20;
+  *cache = (disk_cache){.limit = limit ? limit : 512 << 20};
   for (size_t i = 0; i < sizeof places / sizeof *places; i++)
     if (places[i].base && *places[i].base) {
-      int length =
-          snprintf(cache->folder, sizeof cache->folder, "%s%s", places[i].base, places[i].below);
-      if ((size_t)length >= sizeof cache->folder)
-        *cache->folder = 0;
+      set_folder(cache, places[i].base, places[i].below);
       return;
     }
 }
@@ -56,11 +64,16 @@ static void entry_path(char *path, const disk_cache *cache, cache_key key, const
            key.words[1], ending);
 }
 
-/* An entry is code that will run, so only the user's own files count. */
-static unsigned char *read_entry(int file, cache_key key, size_t *size) {
+/* An entry is code that will run, so it counts only if nobody else can have written it. */
+static bool is_private(const struct stat *status) {
+  return S_ISREG(status->st_mode) && status->st_uid == geteuid() &&
+         !(status->st_mode & (S_IWGRP | S_IWOTH));
+}
+
+static unsigned char *read_entry(int file, cache_key key, uint64_t limit, size_t *size) {
   struct stat status;
   header found;
-  if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode) || status.st_uid != geteuid() ||
+  if (fstat(file, &status) != 0 || !is_private(&status) || (uint64_t)status.st_size > limit ||
       read(file, &found, sizeof found) != sizeof found || found.size == 0 ||
       found.size != (uint64_t)status.st_size - sizeof found)
     return NULL;
@@ -78,10 +91,10 @@ static unsigned char *read_entry(int file, cache_key key, size_t *size) {
 unsigned char *disk_cache_load(const disk_cache *cache, cache_key key, size_t *size) {
   char path[PATH_ROOM];
   entry_path(path, cache, key, "");
-  int file = *cache->folder ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+  int file = *cache->folder ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW) : -1;
   if (file < 0)
     return NULL;
-  unsigned char *data = read_entry(file, key, size);
+  unsigned char *data = read_entry(file, key, cache->limit, size);
   if (data)
     futimens(file, NULL); /* Marks it as recently used. */
   close(file);
@@ -115,7 +128,8 @@ static stored_file *list_files(DIR *folder, size_t *count) {
   size_t capacity = 0;
   struct stat status;
   for (struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
-    if (!is_ours(entry->d_name) || fstatat(dirfd(folder), entry->d_name, &status, 0) != 0)
+    if (!is_ours(entry->d_name) || fstatat(dirfd(folder), entry->d_name, &status, 0) != 0 ||
+        status.st_uid != geteuid())
       continue;
     if (*count == capacity) {
       capacity = 2 * capacity + 256;
@@ -156,9 +170,16 @@ static void enforce_limit(const disk_cache *cache) {
   closedir(folder);
 }
 
+/* A write past `ulimit -f` would end the process with a signal. */
+static bool may_write(const disk_cache *cache, uint64_t size) {
+  struct rlimit most;
+  return *cache->folder && size <= cache->limit && getrlimit(RLIMIT_FSIZE, &most) == 0 &&
+         size <= most.rlim_cur;
+}
+
 void disk_cache_store(const disk_cache *cache, cache_key key, const unsigned char *data,
                       size_t size) {
-  if (!*cache->folder)
+  if (!may_write(cache, sizeof(header) + size))
     return;
   char path[PATH_ROOM], unfinished[PATH_ROOM];
   entry_path(path, cache, key, "");
@@ -167,6 +188,7 @@ void disk_cache_store(const disk_cache *cache, cache_key key, const unsigned cha
   int file = mkstemp(unfinished);
   if (file < 0)
     return;
+  fcntl(file, F_SETFD, FD_CLOEXEC);
   header head = header_for(key, data, size);
   bool whole =
       write(file, &head, sizeof head) == sizeof head && write(file, data, size) == (ssize_t)size;

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Lets small tensors test the 64-bit indexing that only huge ones need. */
-TUNABLE(wide_index, 0, 0, 0, 1);
+SWITCH_TUNABLE(wide_index, 0, 0, 0, 1);
 
 void launch_begin(launch *kernel, op_call *call, const char *name, int group) {
   /* The arrays are large and stay unset. */
@@ -138,8 +138,8 @@ static clops_status set_arguments(const launch *kernel, built_kernel *built) {
                   same_words(bytes, built->argument_bytes + at, size);
     cl_int code = is_set ? CL_SUCCESS : clSetKernelArg(built->kernel, (cl_uint)i, size, bytes);
     if (code != CL_SUCCESS)
-      return FAILURE(CLOPS_ERROR_DRIVER, "argument %d of the kernel %s: OpenCL error %d", i,
-                     kernel->name, code);
+      return FAILURE(driver_lacked_memory(code) ? CLOPS_ERROR_OUT_OF_MEMORY : CLOPS_ERROR_DRIVER,
+                     "argument %d of the kernel %s: OpenCL error %d", i, kernel->name, code);
     at += (size + 7) / 8 * 8;
   }
   memcpy(built->argument_bytes, kernel->argument_bytes, at);
@@ -152,22 +152,20 @@ static clops_status enqueue(clops_context *context, const launch *kernel, int64_
   TRY(programs_get(context, kernel, &built));
   if (kernel->call->mode != CALL_RUN)
     return CLOPS_OK;
+  TRY(context_keep_pace(context));
   profiled_launch *profiled = NULL;
   TRY(profile_reserve(context, &profiled));
   TRY(set_arguments(kernel, built));
   size_t local = (size_t)kernel->group, global = local * (size_t)groups;
-  cl_event event = NULL, *wanted = profiled ? &event : NULL;
-  cl_int code = clEnqueueNDRangeKernel(context->queue, built->kernel, 1, NULL, &global, &local, 0,
-                                       NULL, wanted);
-  if (driver_lacked_memory(code)) { /* Some drivers allocate a buffer at its first use. */
-    pool_trim(context);
-    code = clEnqueueNDRangeKernel(context->queue, built->kernel, 1, NULL, &global, &local, 0, NULL,
-                                  wanted);
-  }
-  if (code != CL_SUCCESS) {
-    clops_status status = driver_status(code, "clEnqueueNDRangeKernel");
+  cl_event event = NULL;
+  attempt queueing = {0};
+  do
+    queueing.status = DRIVER(clEnqueueNDRangeKernel, context->queue, built->kernel, 1, NULL,
+                             &global, &local, 0, NULL, profiled ? &event : NULL);
+  while (pool_retries(context, &queueing));
+  if (queueing.status != CLOPS_OK) {
     error_add_context(kernel->name);
-    return status;
+    return queueing.status;
   }
   if (profiled) {
     *profiled = (profiled_launch){kernel->call->name, kernel->name, event};

@@ -85,12 +85,15 @@ static clops_status build_once(clops_context *context, struct program *program) 
   program->building = true;
   pthread_mutex_unlock(&context->lock);
   cl_kernel kernel = NULL;
-  clops_status status = build_kernel(context, program->name, program->preamble, &kernel);
+  attempt build = {0};
+  do
+    build.status = build_kernel(context, program->name, program->preamble, &kernel);
+  while (context_retries(context, &build));
   pthread_mutex_lock(&context->lock);
-  program->built.kernel = status == CLOPS_OK ? kernel : NULL;
+  program->built.kernel = build.status == CLOPS_OK ? kernel : NULL;
   program->building = false;
   pthread_cond_broadcast(&context->program_settled);
-  return status;
+  return build.status;
 }
 
 clops_status programs_get(clops_context *context, const launch *request, built_kernel **kernel) {
