@@ -35,7 +35,8 @@ typedef struct clops_statistics {
   uint64_t device_allocations; /**< Buffers that the pool had to ask the driver for. */
   uint64_t bytes_in_use;       /**< Now. */
   uint64_t bytes_pooled;       /**< Now: released, and kept for reuse. */
-  uint64_t peak_bytes_in_use;
+  uint64_t peak_bytes_in_use;  /**< Since clops_context_reset_peaks, if that was called. */
+  uint64_t peak_bytes_held;    /**< Likewise, of those in use and pooled together. */
 } clops_statistics;
 
 /** Makes a context. `options` may be NULL. */
@@ -56,6 +57,9 @@ CLOPS_API clops_status clops_context_statistics(clops_context *context,
  * was wrong, or was slower. One text per path, valid as long as the context; NULL past the last.
  */
 CLOPS_API const char *clops_context_fallback(clops_context *context, size_t index);
+
+/** Lowers the statistics' peaks to the present figures. */
+CLOPS_API clops_status clops_context_reset_peaks(clops_context *context);
 
 /** Gives the pool's idle memory back to the driver. */
 CLOPS_API clops_status clops_context_trim(clops_context *context);

@@ -11,6 +11,16 @@ clops_status clops_context_trim(clops_context *context) {
   return CLOPS_OK;
 }
 
+clops_status clops_context_reset_peaks(clops_context *context) {
+  REQUIRE_POINTER(context);
+  pthread_mutex_lock(&context->lock);
+  clops_statistics *now = &context->statistics;
+  now->peak_bytes_in_use = now->bytes_in_use;
+  now->peak_bytes_held = now->bytes_in_use + now->bytes_pooled;
+  pthread_mutex_unlock(&context->lock);
+  return CLOPS_OK;
+}
+
 static clops_buffer *hand_out(clops_buffer *buffer, size_t size) {
   buffer->size = size;
   atomic_init(&buffer->references, 1); /* Nobody else holds it. */

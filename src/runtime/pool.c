@@ -111,6 +111,8 @@ clops_status pool_take(clops_context *context, size_t size, clops_buffer **buffe
   statistics->bytes_in_use += capacity;
   if (statistics->bytes_in_use > statistics->peak_bytes_in_use)
     statistics->peak_bytes_in_use = statistics->bytes_in_use;
+  if (statistics->bytes_in_use + statistics->bytes_pooled > statistics->peak_bytes_held)
+    statistics->peak_bytes_held = statistics->bytes_in_use + statistics->bytes_pooled;
   return CLOPS_OK;
 }
 

@@ -51,6 +51,9 @@ START_TEST(the_last_release_returns_it_to_the_pool) {
   clops_buffer_release(similar);
   clops_buffer_release(another);
   ck_assert_uint_eq(statistics_of(context).peak_bytes_in_use, 2 * bytes);
+  ASSERT_OK(clops_context_reset_peaks(context));
+  ck_assert_uint_eq(statistics_of(context).peak_bytes_in_use, 0);
+  ck_assert_uint_eq(statistics_of(context).peak_bytes_held, 2 * bytes);
   clops_context_release(context);
 }
 END_TEST
