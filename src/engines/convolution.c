@@ -1,4 +1,5 @@
 /* Choosing the path for a pass of a convolution. */
+#include "engines/convolution_depthwise.h"
 #include "engines/convolution_paths.h"
 #include "engines/copy.h"
 
@@ -22,5 +23,7 @@ clops_status convolution_run(op_call *call, convolution_pass pass, convolution j
   job.output = with_all_axes(job.output);
   if (convolution_suits_product(pass, &job))
     return convolution_as_product(call, pass, &job);
+  if (convolution_suits_depthwise(&job))
+    return convolution_depthwise(call, pass, &job);
   return convolution_direct(call, pass, &job);
 }

@@ -1,0 +1,75 @@
+/* A work-item's filter and its share of that filter's gradient, which both stay in registers. */
+#include "depthwise/gradients.cl"
+#include "depthwise/share.cl"
+
+#define TAPS (TAPS_Y * TAPS_X)
+#define SUMS (TAPS + SUMS_BIAS)
+
+typedef struct filter {
+  float weights[TAPS], bias, sums[TAPS + 1];
+} filter;
+
+#define FILTER_PARAMETERS                                                                          \
+  PLANES_IN(weight), INPUT(T, bias), long bias_stride, OUTPUT(float, partials), GRADIENT_PARAMETERS
+
+#define LOAD_FILTER(own, channel)                                                                  \
+  load_filter(own, channel, weight + weight_offset, weight_strides, bias ? bias + bias_offset : 0, \
+              bias_stride)
+
+#define STORE_SUMS(own, tiling, of, scratch)                                                       \
+  store_sums(own, tiling, of, scratch, partials ? partials + partials_offset : 0, GRADIENTS)
+
+INLINE void load_filter(filter *own, int channel, global const T *weight, depthwise_strides strides,
+                        global const T *bias, index_t bias_stride) {
+  UNROLL
+  for (int tap = 0; tap < TAPS; tap++) {
+    if (CONVOLVES)
+      own->weights[tap] =
+          READ(T, weight + tap_offset(strides, channel, tap / TAPS_X, tap % TAPS_X));
+    own->sums[tap] = 0;
+  }
+  own->sums[TAPS] = 0;
+  own->bias = !CORRELATES && bias ? READ(T, bias + channel * bias_stride) : 0;
+}
+
+/* Sums are added up across the group, SCRATCH_SUMS at a time. The odd pitch spreads the banks. */
+#define SCRATCH_PITCH (GROUP + 1)
+#define SCRATCH_SIZE (CORRELATES ? SCRATCH_SUMS * SCRATCH_PITCH : 1)
+
+/* Of `terms`, which has one for each work-item, the sum over a plane's members. */
+INLINE float add_members(depthwise_tiling tiling, int plane, local const float *terms) {
+  int members = tiling.members.value, step = tiling.planes_first ? tiling.planes.value : 1;
+  terms += tiling.planes_first ? plane : plane * members;
+  float total = 0;
+  NO_UNROLL
+  for (int member = 0; member < members; member += 4, terms += 4 * step) {
+    UNROLL
+    for (int i = 0; i < 4; i++)
+      total += member + i < members ? terms[i * step] : 0;
+  }
+  return total;
+}
+
+/* Writes the group's sums to `partials`, for depthwise/finish, or without those to their places. */
+INLINE void store_sums(const filter *own, depthwise_tiling tiling, tile of, local float *scratch,
+                       global float *partials, gradients places) {
+  UNROLL
+  for (int first = 0; first < SUMS; first += SCRATCH_SUMS) {
+    int count = SUMS - first < SCRATCH_SUMS ? SUMS - first : SCRATCH_SUMS;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLL
+    for (int i = 0; i < SCRATCH_SUMS; i++)
+      if (i < count)
+        scratch[i * SCRATCH_PITCH + LOCAL_ID] = own->sums[first + i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    NO_UNROLL
+    for (int number = LOCAL_ID; number < of.planes * count; number += GROUP) {
+      int plane = number / count, i = number % count, channel = of.channel + plane;
+      float total = add_members(tiling, plane, scratch + i * SCRATCH_PITCH);
+      if (partials)
+        partials[(of.part * tiling.channels + channel) * SUMS + first + i] = total;
+      else
+        write_sum(places, channel, first + i, TAPS, TAPS_X, total);
+    }
+  }
+}

@@ -1,0 +1,40 @@
+/* Cutting a depthwise convolution into tiles and strips. */
+#ifndef ENGINES_CONVOLUTION_DEPTHWISE_PLAN_H
+#define ENGINES_CONVOLUTION_DEPTHWISE_PLAN_H
+
+#include "depthwise/tiling.h"
+#include "engines/convolution_paths.h"
+
+enum { IMAGE, CHANNEL, ROW = 3, COLUMN };
+
+/* One launch, in the terms of cl/depthwise/strip.cl. It computes `result`, `gradient` or both. */
+typedef struct depthwise_job {
+  convolution_axis rows, columns;
+  bool backward;
+  const clops_tensor *source;
+  const clops_tensor *weight, *bias, *result;
+  const clops_tensor *factor, *gradient, *bias_gradient;
+} depthwise_job;
+
+typedef struct depthwise_plan {
+  depthwise_tiling tiling;
+  bool is_staged;
+  int group;
+  int64_t strip_columns, source_vector, result_vector;
+  int64_t stages, tile_bytes;
+  int64_t source_room, result_room; /* Elements of local memory. */
+  int64_t parts;                    /* Groups that share a channel. */
+} depthwise_plan;
+
+/* A tensor that has the shape of the result, and whose layout the others should have. */
+static inline const clops_tensor *leading_tensor(const depthwise_job *job) {
+  return job->result ? job->result : job->factor;
+}
+
+/* Whether each image is one run of memory, plane after plane. */
+bool is_planar(const clops_tensor *tensor);
+bool is_interleaved(const clops_tensor *tensor);
+
+depthwise_plan plan_depthwise(const op_call *call, const depthwise_job *job);
+
+#endif
