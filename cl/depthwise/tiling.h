@@ -10,9 +10,10 @@
  */
 typedef struct depthwise_tiling {
   divisor planes, members;
-  divisor across; /* Strips side by side in a plane. */
-  divisor bands;  /* In a plane. */
-  divisor runs;   /* Of `planes` channels. */
+  divisor across;     /* Strips side by side in a plane. */
+  divisor bands;      /* In a plane. */
+  divisor runs;       /* Of `planes` channels. */
+  divisor multiplier; /* Channels of the output for each of the input. */
   int32_t images, images_of_group, channels;
   int32_t strip_rows, band_rows;
   int32_t planes_first; /* Whether neighbouring work-items differ in channel, or else in strip. */

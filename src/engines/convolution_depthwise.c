@@ -29,9 +29,10 @@ static bool can_unroll(const convolution_axis *along) {
 bool convolution_suits_depthwise(const convolution *job) {
   const convolution_geometry *shape = &job->shape;
   const convolution_axis *depth = &shape->axes[0], *rows = depth + 1, *columns = depth + 2;
-  return shape->input_channels == 1 && shape->output_channels == 1 &&
-         job->input.dtype != CLOPS_F64 && larger(shape->images, shape->groups) <= MOST_SIZE &&
-         depth->input == 1 && depth->padding == 0 && can_unroll(rows) && can_unroll(columns) &&
+  return shape->input_channels == 1 && (shape->groups > 1 || shape->output_channels == 1) &&
+         job->input.dtype != CLOPS_F64 &&
+         larger(shape->images, job->output.shape[CHANNEL]) <= MOST_SIZE && depth->input == 1 &&
+         depth->padding == 0 && can_unroll(rows) && can_unroll(columns) &&
          rows->taps * columns->taps <= MOST_TAPS;
 }
 
@@ -166,16 +167,20 @@ clops_status convolution_depthwise_gradients(op_call *call, const convolution *j
     all.bias_gradient = grad_bias;
   else if (grad_bias)
     TRY(sum_tensor(call, &source, ((1U << CONVOLUTION_RANK) - 1) ^ 1U << CHANNEL, grad_bias));
-  if (taps_of(&all) <= TUNED(call, depthwise_fused_taps))
+  bool is_multiplied = job->shape.output_channels > 1;
+  if (!is_multiplied && taps_of(&all) <= TUNED(call, depthwise_fused_taps))
     return run(call, &all);
   /* A large filter and its gradient do not both fit in registers. */
-  depthwise_job first = all, second = all;
-  first.factor = first.gradient = first.bias_gradient = second.weight = second.result = NULL;
-  TRY(run(call, &first));
-  return run(call, &second);
+  convolution first = {job->shape, *grad_input, job->weight, source, NULL};
+  TRY(convolution_depthwise(call, CONVOLUTION_INPUT_GRADIENT, &first));
+  all.weight = all.result = NULL;
+  return run(call, &all);
 }
 
 clops_status convolution_depthwise(op_call *call, convolution_pass pass, const convolution *job) {
+  /* A strip has one source, but with a multiplier an input's gradient comes from several. */
+  if (pass == CONVOLUTION_INPUT_GRADIENT && job->shape.output_channels > 1)
+    return convolution_direct(call, pass, job);
   bool backward = pass != CONVOLUTION_FORWARD;
   clops_tensor source = backward ? job->output : job->input;
   depthwise_job one = {job->shape.axes[1], job->shape.axes[2], backward, .source = &source};

@@ -171,9 +171,12 @@ depthwise_plan plan_depthwise(const op_call *call, const depthwise_job *job) {
   int64_t stride = job->columns.stride, columns = TUNED(call, depthwise_columns);
   if (stride > 1)
     columns = job->backward ? round_up(columns, stride) : TUNED(call, depthwise_strided_columns);
-  depthwise_plan plan = {.tiling = {.across = divisor_of(divide_up(result[COLUMN], columns)),
+  int64_t channels = larger(source[CHANNEL], result[CHANNEL]);
+  int64_t multiplier = channels / smaller(source[CHANNEL], result[CHANNEL]);
+  depthwise_plan plan = {.tiling = {.multiplier = divisor_of(multiplier),
+                                    .across = divisor_of(divide_up(result[COLUMN], columns)),
                                     .images = (int32_t)result[IMAGE],
-                                    .channels = (int32_t)result[CHANNEL],
+                                    .channels = (int32_t)channels,
                                     .source_height = (int32_t)source[ROW],
                                     .source_width = (int32_t)source[COLUMN],
                                     .height = (int32_t)result[ROW],
@@ -182,7 +185,7 @@ depthwise_plan plan_depthwise(const op_call *call, const depthwise_job *job) {
                          .strip_columns = columns,
                          .source_vector = 1,
                          .result_vector = 1};
-  plan.is_staged = plan_staged(call, job, &plan);
+  plan.is_staged = multiplier == 1 && plan_staged(call, job, &plan);
   if (!plan.is_staged)
     plan_direct(call, job, &plan);
   depthwise_tiling *tiling = &plan.tiling;
