@@ -1,8 +1,4 @@
-/*
- * Products through CLBlast. Its batched routine returns wrong values for offsets and odd batch
- * strides, it refuses zero strides, and it counts in int: so it gets only dense tensors at offset
- * 0.
- */
+/* Products through CLBlast. It refuses zero strides and counts in int, so it gets dense tensors. */
 #include "engines/copy.h"
 #include "engines/gemm.h"
 #include "runtime/clblast.h"
