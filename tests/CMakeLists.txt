@@ -8,14 +8,44 @@ if(NOT CHECK_FOUND)
                       "pkg-config). -DCLOPS_BUILD_TESTS=OFF builds without them.")
 endif()
 
+set(family_suites answers paths layouts)
+
+# A test program, with a ctest entry for each suite that is not run by family.
+function(add_test_program name fork_status)
+  set(generated ${CMAKE_CURRENT_BINARY_DIR}/${name}_generated)
+  clops_collect(${generated}/suites.inc SUITE ${ARGN})
+  add_executable(${name} ${ARGN} ${generated}/suites.inc)
+  target_include_directories(${name} PRIVATE . ${generated})
+  target_compile_definitions(
+    ${name} PRIVATE TESTDATA="${PROJECT_SOURCE_DIR}/testdata" BUILD_FOLDER="${PROJECT_BINARY_DIR}"
+                    FORK_STATUS=${fork_status})
+  target_link_libraries(${name} PRIVATE clops_objects clops_harness PkgConfig::CHECK)
+
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  foreach(source IN LISTS ARGN)
+    file(STRINGS ${source} suites REGEX "^SUITE\\([a-z0-9_]+,")
+    list(TRANSFORM suites REPLACE "^SUITE\\(([a-z0-9_]+),.*" "\\1")
+    list(REMOVE_ITEM suites ${family_suites})
+    foreach(suite IN LISTS suites)
+      add_test(NAME ${suite} COMMAND ${name} ${suite})
+    endforeach()
+  endforeach()
+endfunction()
+
 file(GLOB sources CONFIGURE_DEPENDS *.c api/*.c)
-clops_collect(${CMAKE_CURRENT_BINARY_DIR}/suites.inc SUITE ${sources})
-add_executable(clops_tests ${sources} ${CMAKE_CURRENT_BINARY_DIR}/suites.inc)
-target_include_directories(clops_tests PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_definitions(clops_tests PRIVATE TESTDATA="${PROJECT_SOURCE_DIR}/testdata"
-                                               BUILD_FOLDER="${PROJECT_BINARY_DIR}")
-target_link_libraries(clops_tests PRIVATE clops_objects clops_harness PkgConfig::CHECK)
-add_dependencies(clops_tests clops_cli)
+add_test_program(clops_tests CK_NOFORK ${sources})
+target_link_options(clops_tests PRIVATE LINKER:--wrap=clops_buffer_create)
+add_library(stalling_writer MODULE mocks/stalling_writer.c)
+add_dependencies(clops_tests clops_cli stalling_writer)
+
+# These run on a mock driver, each test in a process of its own.
+file(GLOB sources CONFIGURE_DEPENDS lifetime/*.c main.c case_files.c scratch.c api/fixtures.c
+     api/team.c)
+add_test_program(clops_lifetime_tests CK_FORK ${sources})
+target_compile_options(clops_lifetime_tests PRIVATE -Wno-unused-parameter)
+foreach(function malloc calloc realloc strdup free mkdir mkstemp rename opendir read write close)
+  target_link_options(clops_lifetime_tests PRIVATE LINKER:--wrap=${function})
+endforeach()
 
 # Under its second name the mock also passes for NVIDIA's driver.
 foreach(mock no_platforms nvidia-opencl)
@@ -26,7 +56,6 @@ endforeach()
 set_target_properties(nvidia-opencl PROPERTIES SOVERSION 1)
 
 # Drivers build one program at a time in a process, so it takes several to use several cores.
-set(family_suites answers paths layouts)
 file(GLOB family_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/testdata/answers/*.tsv
      ${PROJECT_SOURCE_DIR}/testdata/paths/*.tsv)
 list(TRANSFORM family_files REPLACE ".*/([^/]*)\\.tsv$" "\\1" OUTPUT_VARIABLE families)
@@ -34,15 +63,4 @@ list(REMOVE_DUPLICATES families)
 foreach(family IN LISTS families)
   add_test(NAME family.${family} COMMAND clops_tests ${family_suites})
   set_tests_properties(family.${family} PROPERTIES ENVIRONMENT CLOPS_TEST_FAMILY=${family})
-endforeach()
-
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
-foreach(source IN LISTS sources)
-  file(STRINGS ${source} suites REGEX "^SUITE\\([a-z0-9_]+,")
-  list(TRANSFORM suites REPLACE "^SUITE\\(([a-z0-9_]+),.*" "\\1")
-  foreach(suite IN LISTS suites)
-    if(NOT suite IN_LIST family_suites)
-      add_test(NAME ${suite} COMMAND clops_tests ${suite})
-    endif()
-  endforeach()
 endforeach()

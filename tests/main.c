@@ -59,6 +59,7 @@ static bool add_suites(SRunner *runner, const char *name) {
       continue;
     Suite *suite = suite_create(suites[i].name);
     TCase *group = tcase_create(suites[i].name);
+    tcase_set_timeout(group, 0);
     suites[i].add(group);
     suite_add_tcase(suite, group);
     srunner_add_suite(runner, suite);
@@ -89,7 +90,7 @@ int main(int argc, char **argv) {
     if (!add_suites(runner, argv[i]))
       status = list_suites(argv[i]);
   if (status == 0) {
-    srunner_set_fork_status(runner, CK_NOFORK);
+    srunner_set_fork_status(runner, FORK_STATUS);
     srunner_run_all(runner, CK_ENV);
     status = srunner_ntests_failed(runner) > 0;
   }

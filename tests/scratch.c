@@ -4,10 +4,12 @@
 #include "cases/support.h"
 
 #include <check.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 scratch scratch_create(void) {
   const char *parent = getenv("TMPDIR");
@@ -46,4 +48,31 @@ void scratch_remove(scratch *folder) {
     (void)remove(path);
     free(path);
   }
+}
+
+glob_t files_in(const char *folder) {
+  text_buffer pattern = {0};
+  glob_t found = {0};
+  text_printf(&pattern, "%s/*", folder);
+  glob(pattern.data, 0, NULL, &found);
+  free(pattern.data);
+  return found;
+}
+
+size_t remove_files(const char *folder) {
+  glob_t files = files_in(folder);
+  size_t count = files.gl_pathc;
+  for (size_t i = 0; i < count; i++)
+    ck_assert_int_eq(remove(files.gl_pathv[i]), 0);
+  globfree(&files);
+  return count;
+}
+
+void flip_bit(const char *path, off_t place) {
+  unsigned char byte = 0;
+  int file = open(path, O_RDWR);
+  ck_assert_int_eq(pread(file, &byte, 1, place), 1);
+  byte ^= 1;
+  ck_assert_int_eq(pwrite(file, &byte, 1, place), 1);
+  close(file);
 }

@@ -2,7 +2,9 @@
 #ifndef TESTS_SCRATCH_H
 #define TESTS_SCRATCH_H
 
+#include <glob.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 typedef struct scratch {
   char *paths[16]; /* The folder's own, and then all that is in it. */
@@ -17,5 +19,13 @@ const char *scratch_write(scratch *folder, const char *name, const char *text);
 const char *scratch_write_bytes(scratch *folder, const char *name, const void *bytes, size_t size);
 
 void scratch_remove(scratch *folder);
+
+/* The caller frees the list with globfree. */
+glob_t files_in(const char *folder);
+
+/* Returns how many there were. */
+size_t remove_files(const char *folder);
+
+void flip_bit(const char *path, off_t place);
 
 #endif

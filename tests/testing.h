@@ -1,7 +1,7 @@
 /*
  * What every test file needs. A file ends with a line such as `SUITE(pool, reuses, trims)`, which
- * the build collects; NULL stands for a test that does not apply. All tests run in one process,
- * since OpenCL does not survive a fork.
+ * the build collects; NULL stands for a test that does not apply. The tests of clops_tests share
+ * one process, since a real driver does not survive a fork.
  */
 #ifndef TESTS_TESTING_H
 #define TESTS_TESTING_H

@@ -4,33 +4,10 @@
 #include "runtime/disk_cache.h"
 #include "scratch.h"
 
-#include <fcntl.h>
-#include <glob.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
-
-/* The caller frees the list with globfree. */
-static glob_t files_in(const char *folder) {
-  text_buffer pattern = {0};
-  glob_t found = {0};
-  text_printf(&pattern, "%s/*", folder);
-  glob(pattern.data, 0, NULL, &found);
-  free(pattern.data);
-  return found;
-}
-
-/* Returns how many there were. */
-static size_t remove_files(const char *folder) {
-  glob_t files = files_in(folder);
-  size_t count = files.gl_pathc;
-  for (size_t i = 0; i < count; i++)
-    ck_assert_int_eq(remove(files.gl_pathv[i]), 0);
-  globfree(&files);
-  return count;
-}
 
 /* Runs the kernel in a new context. True if it came from the disk, false if from source. */
 static bool loads_kernel(clops_context_options options) {
@@ -55,15 +32,6 @@ START_TEST(a_second_process_builds_nothing_from_source) {
 }
 END_TEST
 
-static void flip_byte(const char *entry, off_t place) {
-  unsigned char byte = 0;
-  int file = open(entry, O_RDWR);
-  ck_assert_int_eq(pread(file, &byte, 1, place), 1);
-  byte ^= 1;
-  ck_assert_int_eq(pwrite(file, &byte, 1, place), 1);
-  close(file);
-}
-
 START_TEST(a_damaged_entry_is_built_again_and_mended) {
   scratch folder = scratch_create();
   clops_context_options options = {.cache_dir = folder.paths[0]};
@@ -79,7 +47,7 @@ START_TEST(a_damaged_entry_is_built_again_and_mended) {
     if (damage <= GROWN)
       ck_assert_int_eq(truncate(entry, new_sizes[damage]), 0);
     else
-      flip_byte(entry, damage == IN_THE_HEADER ? 0 : size - 1);
+      flip_bit(entry, damage == IN_THE_HEADER ? 0 : size - 1);
     ck_assert_msg(!loads_kernel(options), "damage %d went unnoticed", damage);
     ck_assert(loads_kernel(options));
   }

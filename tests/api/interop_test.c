@@ -101,5 +101,27 @@ START_TEST(refuses_foreign_memory_and_unsuitable_queues) {
 }
 END_TEST
 
-SUITE(interop, calls_take_their_turn_on_the_callers_queue,
-      wrapped_memory_is_borrowed_and_never_pooled, refuses_foreign_memory_and_unsuitable_queues)
+/* On most drivers each buffer, program and event holds a reference to its cl_context. */
+START_TEST(a_hundred_contexts_give_all_their_references_back) {
+  clops_context *lender = open_context((clops_context_options){0});
+  cl_command_queue queue = clops_context_queue(lender);
+  cl_context owner = NULL;
+  cl_uint before = 0, after = 0;
+  clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof owner, &owner, NULL);
+  clGetContextInfo(owner, CL_CONTEXT_REFERENCE_COUNT, sizeof before, &before, NULL);
+  for (int round = 0; round < 100; round++) {
+    clops_context *context = NULL;
+    ASSERT_OK(clops_context_adopt(queue, NULL, &context));
+    run_one_kernel(context);
+    clops_context_release(context);
+  }
+  clGetContextInfo(owner, CL_CONTEXT_REFERENCE_COUNT, sizeof after, &after, NULL);
+  ck_assert_uint_gt(before, 0);
+  ck_assert_uint_le(after, before + 10); /* The driver may still hold the last round's. */
+  clops_context_release(lender);
+}
+END_TEST
+
+SUITE(interop, a_hundred_contexts_give_all_their_references_back,
+      calls_take_their_turn_on_the_callers_queue, wrapped_memory_is_borrowed_and_never_pooled,
+      refuses_foreign_memory_and_unsuitable_queues)
