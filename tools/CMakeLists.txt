@@ -6,7 +6,7 @@ if(NOT CJSON_INCLUDE_DIR OR NOT CJSON_LIBRARY)
                       "-DCLOPS_BUILD_TOOLS=OFF -DCLOPS_BUILD_TESTS=OFF builds the library alone.")
 endif()
 
-file(GLOB harness_sources CONFIGURE_DEPENDS cases/*.c check/*.c)
+file(GLOB harness_sources CONFIGURE_DEPENDS cases/*.c check/*.c tune/*.c)
 set(harness_kernels generator.h kernel_types.h checking.cl probes.cl) # One program, in this order.
 list(TRANSFORM harness_kernels PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/check/)
 file(GLOB_RECURSE reference_sources CONFIGURE_DEPENDS reference/*.c)
@@ -24,7 +24,10 @@ target_link_libraries(clops_harness PUBLIC clops_static OpenCL::OpenCL Threads::
                                            ${CJSON_LIBRARY} m)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
-add_executable(clops_cli ${cli_sources})
+set(typical_cases ${CMAKE_CURRENT_BINARY_DIR}/typical_cases.c)
+clops_embed(${typical_cases} typical_cases tune/typical_cases.h ${CMAKE_CURRENT_SOURCE_DIR}/tune
+            ${CMAKE_CURRENT_SOURCE_DIR}/tune/typical_cases.tsv)
+add_executable(clops_cli ${cli_sources} ${typical_cases})
 set_target_properties(clops_cli PROPERTIES OUTPUT_NAME clops)
 target_link_libraries(clops_cli PRIVATE clops_harness)
 

@@ -11,6 +11,7 @@
 #include <clops/profile.h>
 #include <clops/status.h>
 #include <clops/tensor.h>
+#include <clops/tuning.h>
 #include <clops/value.h>
 #include <clops/version.h>
 #include <clops/view.h>

@@ -9,9 +9,11 @@ typedef struct clops_context clops_context;
 
 /** Bits of clops_context_options.flags. */
 enum {
-  CLOPS_CONTEXT_PORTABLE = 1,     /**< Use no vendor path or extension, as CLOPS_PORTABLE=1 does. */
+  CLOPS_CONTEXT_PORTABLE = 1,     /**< No vendor path or extension, as CLOPS_PORTABLE=1. */
   CLOPS_CONTEXT_PROFILING = 2,    /**< Allow clops_profile_start. */
-  CLOPS_CONTEXT_NO_DISK_CACHE = 4 /**< Keep built kernels in memory only. */
+  CLOPS_CONTEXT_NO_DISK_CACHE = 4, /**< Keep built kernels in memory only. */
+  CLOPS_CONTEXT_NO_TUNING_FILE = 8, /**< Load no tuning file, as CLOPS_NO_TUNING_FILE=1 does. */
+  CLOPS_CONTEXT_TUNING = 16 /**< Allow clops_tunable_set, and count the reads of tunables. */
 };
 
 /** Zero is the default of every field but `size`. */
@@ -22,6 +24,8 @@ typedef struct clops_context_options {
   const char *cache_dir; /**< Default: $CLOPS_CACHE_DIR, $XDG_CACHE_HOME/clops, ~/.cache/clops. */
   uint64_t cache_limit;  /**< Bytes of kernels kept on disk. Default: 512 MiB. */
   const char *tuning; /**< "name=value,..." for work shapes and limits. Default: $CLOPS_TUNING. */
+  /** Default: $CLOPS_TUNING_DIR, $XDG_CONFIG_HOME/clops/tuning, ~/.config/clops/tuning. */
+  const char *tuning_dir;
 } clops_context_options;
 
 /** Counters since the context was made. */
@@ -57,6 +61,9 @@ CLOPS_API clops_status clops_context_statistics(clops_context *context,
  * was wrong, or was slower. One text per path, valid as long as the context; NULL past the last.
  */
 CLOPS_API const char *clops_context_fallback(clops_context *context, size_t index);
+
+/** Likewise, the name of each such path that has passed its check so far, and is in use. */
+CLOPS_API const char *clops_context_fast_path(clops_context *context, size_t index);
 
 /** Lowers the statistics' peaks to the present figures. */
 CLOPS_API clops_status clops_context_reset_peaks(clops_context *context);

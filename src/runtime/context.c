@@ -18,7 +18,7 @@ static bool environment_flag(const char *name) {
 static clops_status read_options(const clops_context_options *given,
                                  clops_context_options *options) {
   const uint64_t known =
-      CLOPS_CONTEXT_PORTABLE | CLOPS_CONTEXT_PROFILING | CLOPS_CONTEXT_NO_DISK_CACHE;
+      CLOPS_CONTEXT_PORTABLE | CLOPS_CONTEXT_PROFILING | CLOPS_CONTEXT_NO_DISK_CACHE | CLOPS_CONTEXT_NO_TUNING_FILE | CLOPS_CONTEXT_TUNING;
   *options = (clops_context_options){0};
   if (given)
     TRY(sized_struct_read("clops_context_options", options, sizeof *options, given));
@@ -27,6 +27,8 @@ static clops_status read_options(const clops_context_options *given,
     options->flags |= CLOPS_CONTEXT_PORTABLE;
   if (environment_flag("CLOPS_NO_CACHE"))
     options->flags |= CLOPS_CONTEXT_NO_DISK_CACHE;
+  if (environment_flag("CLOPS_NO_TUNING_FILE"))
+    options->flags |= CLOPS_CONTEXT_NO_TUNING_FILE;
   if (!options->tuning)
     options->tuning = getenv("CLOPS_TUNING");
   return CLOPS_OK;
@@ -61,8 +63,7 @@ static clops_status set_up(clops_context *context, cl_command_queue queue,
   target->gpu_shapes = target->info.type != CLOPS_DEVICE_CPU;
   if (options->flags & CLOPS_CONTEXT_PORTABLE)
     target->info.features &= CLOPS_FEATURE_FP64; /* No faster path, but the only way to f64. */
-  if (options->tuning)
-    TRY(tuning_apply(target, options->tuning));
+  TRY(tuning_open(context, options));
   if (!(options->flags & CLOPS_CONTEXT_NO_DISK_CACHE))
     disk_cache_open(&context->cache, options->cache_dir, options->cache_limit);
 
@@ -125,6 +126,7 @@ void clops_context_release(clops_context *context) {
     clFinish(context->queue); /* CPU runtimes crash if the process ends under a running kernel. */
   if (context->used_clblast)
     clblast_let_go();
+  tuning_close(context);
   profile_free(&context->profile);
   programs_free(context);
   pool_trim(context);

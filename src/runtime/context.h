@@ -42,6 +42,7 @@ struct clops_context {
   cl_command_queue queue;
   bool can_profile;
   disk_cache cache;
+  struct tuning_state *tuning;
   cl_mem fault; /* Where kernels report a bad index. */
 
   atomic_int references;

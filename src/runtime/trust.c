@@ -120,14 +120,25 @@ clops_status trial_require_same(const clops_tensor *found, const clops_tensor *e
   return status;
 }
 
-const char *clops_context_fallback(clops_context *context, size_t index) {
+/* Of the verdicts that are refusals, the reason; or of the others, the name. */
+static const char *verdict_text(clops_context *context, bool refused, size_t index) {
   if (!context)
     return NULL;
-  const char *reason = NULL;
+  const char *found = NULL;
   pthread_mutex_lock(&context->lock);
-  for (int i = 0; i < MOST_VERDICTS && !reason; i++)
-    if (*context->verdicts[i].refusal && index-- == 0)
-      reason = context->verdicts[i].refusal;
+  for (int i = 0; i < MOST_VERDICTS && !found; i++) {
+    const verdict *each = &context->verdicts[i];
+    if (each->path && refused == (*each->refusal != 0) && index-- == 0)
+      found = refused ? each->refusal : each->path->name;
+  }
   pthread_mutex_unlock(&context->lock);
-  return reason;
+  return found;
+}
+
+const char *clops_context_fallback(clops_context *context, size_t index) {
+  return verdict_text(context, true, index);
+}
+
+const char *clops_context_fast_path(clops_context *context, size_t index) {
+  return verdict_text(context, false, index);
 }

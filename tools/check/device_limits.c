@@ -1,10 +1,12 @@
-/* Times a copy and a chain of multiply-adds. */
+/* Times a copy, a chain of multiply-adds and large products. */
 #include "check/device_limits.h"
 
 #include "check/inputs.h"
 #include "check/kernel_types.h"
+#include "check/timing.h"
 
 #include <CL/cl.h>
+#include <stdio.h>
 
 enum { ATTEMPTS = 4, MEBIBYTE = 1 << 20 };
 
@@ -48,8 +50,38 @@ bool measure_limits(harness *tools, device_limits *limits, problem *why) {
                      best_seconds(tools, KERNEL_COPY_PROBE, chunks, of_copy, &copy_seconds, why) &&
                      best_seconds(tools, KERNEL_FMA_PROBE, items, of_fma, &fma_seconds, why);
   if (is_measured)
-    *limits = (device_limits){(double)bytes / copy_seconds,
-                              2.0 * FMA_ROUNDS * FMA_LANES * (double)items / fma_seconds};
+    *limits = (device_limits){.bytes_per_second = (double)bytes / copy_seconds,
+.flop_per_second =                              2.0 * FMA_ROUNDS * FMA_LANES * (double)items / fma_seconds};
   clops_buffer_release(buffer);
   return is_measured;
+}
+
+/* The microseconds of an f16 product of two squares, or 0 if it does not run. */
+static double time_product(harness *tools, clops_buffer *flush_buffer, int side) {
+  char text[128];
+  (void)snprintf(text, sizeof text, "((T([%d, %d], f16), T([%d, %d], f16)), {})", side, side, side,
+                 side);
+  const clops_operator *mm = NULL;
+  case_arguments arguments;
+  case_timing timing = {0};
+  problem why;
+  if (clops_operator_find("aten.mm.default", &mm) || !case_arguments_parse(text, &arguments, &why))
+    return 0;
+  bool ran = case_arguments_bind(&arguments, mm, &why) &&
+             time_case(tools, flush_buffer, mm, &arguments, &timing).verdict == VERDICT_PASS;
+  double us = ran ? timing.us : 0;
+  case_timing_free(&timing);
+  case_arguments_free(&arguments);
+  return us;
+}
+
+void measure_half_limit(harness *tools, clops_buffer *flush_buffer, device_limits *limits) {
+  enum { LEAST_SIDE = 256, MOST_SIDE = 8192, ENOUGH_US = 2000 };
+  double best = limits->flop_per_second, us = 0;
+  for (int side = LEAST_SIDE; side <= MOST_SIDE && us < ENOUGH_US; side *= 2) {
+    us = time_product(tools, flush_buffer, side);
+    if (us > 0)
+      best = fmax(best, 2e6 * side * side * side / us);
+  }
+  limits->half_flop_per_second = best;
 }

@@ -4,23 +4,27 @@
 #include "check/workers.h"
 #include "cli/cli.h"
 
+#include <stdlib.h>
+
 typedef struct bench {
+  cli_run *run;
   harness *tools;
   clops_buffer *flush_buffer;
   device_limits limits;
+  check_outcome *checks; /* With --check, one for each case. */
 } bench;
 
-/* What fails here fails again when the case is timed, and is reported then. */
+/* What fails here is reported when the case is to be timed. */
 static void prepare_case(size_t index, void *user) {
-  const cli_run *run = user;
+  const bench *state = user;
+  const cli_run *run = state->run;
   ready_case ready;
   case_record ignored = {0};
   if (!make_ready(&run->cases.cases[index], run->options->max_bytes, &ready, &ignored))
     return;
-  case_call call;
-  case_call_make(&ready.bound, &call);
-  (void)clops_prepare(run->context, ready.op, call.values, call.count, NULL);
-  case_call_free(&call);
+  prepare_ready_case(run->context, &ready);
+  if (state->checks)
+    state->checks[index] = check_ready_case(state->tools, &ready);
   case_arguments_free(&ready.bound);
 }
 
@@ -54,16 +58,33 @@ static void describe_call(const case_timing *timing, cJSON *fields) {
     cJSON_AddItemToArray(results, describe_layout(&timing->call.results.slots[i]));
 }
 
+/* The rate for f16 and bf16 is measured when the first such case needs it. */
+static double flop_limit(bench *state, const case_timing *timing) {
+  device_limits *limits = &state->limits;
+  clops_dtype dtype = timing->call.tensor_count ? timing->call.tensors[0].dtype : CLOPS_NO_DTYPE;
+  if (timing->flop == 0 || (dtype != CLOPS_F16 && dtype != CLOPS_BF16))
+    return limits->flop_per_second;
+  if (limits->half_flop_per_second == 0) {
+    measure_half_limit(state->tools, state->flush_buffer, limits);
+    cJSON_AddNumberToObject(state->run->device_json, "half_tflop_per_s",
+                            limits->half_flop_per_second * 1e-12);
+  }
+  return limits->half_flop_per_second;
+}
+
 static void bench_case(cli_run *run, const ready_case *ready, case_record *record, void *user) {
-  (void)run;
-  const bench *state = user;
+  bench *state = user;
+  if (state->checks)
+    record_outcome(record, &state->checks[ready->source - run->cases.cases]);
+  if (record->status != RECORD_PASS)
+    return;
   case_timing timing;
   check_outcome outcome =
       time_case(state->tools, state->flush_buffer, ready->op, &ready->bound, &timing);
   record_outcome(record, &outcome);
   if (outcome.verdict == VERDICT_PASS) {
     double least_seconds = fmax(timing.bytes / state->limits.bytes_per_second,
-                                timing.flop / state->limits.flop_per_second);
+                                timing.flop / flop_limit(state, &timing));
     record->us = timing.us;
     record->bytes = timing.bytes;
     record->flops = timing.flop;
@@ -84,7 +105,7 @@ static int measure_and_run(cli_run *run, bench *state) {
   cJSON_AddNumberToObject(run->device_json, "fma_tflop_per_s", teraflop);
   fprintf(run->notes, "Measured limits: %.1f GB/s in a copy, %.3g TFLOP/s in f32 multiply-adds\n",
           gigabytes, teraflop);
-  run_on_all_cores(run->cases.count, prepare_case, run);
+  run_on_all_cores(run->cases.count, prepare_case, state);
   return run_cases(run, bench_case, state);
 }
 
@@ -92,10 +113,14 @@ int command_bench(const cli_options *options) {
   cli_run run;
   int status = run_open(&run, options, RUN_PROFILED);
   if (status == EXIT_ALL_WELL) {
-    bench state = {.tools = harness_create(run.context)};
+    bench state = {.run = &run, .tools = harness_create(run.context)};
+    if (options->check)
+      state.checks = allocate(run.cases.count, sizeof *state.checks);
+    cJSON_AddBoolToObject(run.report, "checked", options->check);
     status = measure_and_run(&run, &state);
     clops_buffer_release(state.flush_buffer);
     harness_free(state.tools);
+    free(state.checks);
   }
   run_close(&run);
   return status;

@@ -2,7 +2,7 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
-#include "cases/case.h"
+#include "check/check.h"
 
 #include <cjson/cJSON.h>
 #include <stdio.h>
@@ -10,16 +10,21 @@
 enum { EXIT_ALL_WELL = 0, EXIT_CASE_FAILED = 1, EXIT_BAD_INPUT = 2 };
 
 typedef struct cli_options {
-  const char **paths;
+  const char *command;
+  const char **paths; /* None: the typical cases. */
   size_t path_count;
   const char **op_globs; /* None: every operator. */
   size_t op_glob_count;
+  const char **model_globs; /* None: every model. */
+  size_t model_glob_count;
   const char *device;
   const char *json;   /* A path, "-" for standard output, or NULL. */
   uint64_t max_bytes; /* 0: true sizes. */
   uint64_t sample;    /* At most this many cases per operator. 0: all. */
   uint64_t shard;     /* From 1 to shard_count. */
   uint64_t shard_count;
+  uint64_t budget; /* Of tune, in seconds. */
+  bool check;      /* Of bench: a case is timed only if its results are right. */
   bool verbose; /* A line for every case, not only for those that went wrong. */
 } cli_options;
 
@@ -53,13 +58,14 @@ typedef struct cli_run {
   cJSON *device_json; /* Its "device". */
   FILE *notes;        /* Where text for people goes: standard error if the output is JSON. */
   FILE *json_file;
-  bool is_timed;
+  bool is_timed, is_tuned;
   bool all_passed; /* So far. */
 } cli_run;
 
 enum {
   RUN_PROFILED = 1, /* The context allows profiling, and the report has times. */
-  RUN_EVERY_ROW = 2 /* Repeated cases stay, and standard output is left to the command. */
+  RUN_EVERY_ROW = 2, /* Repeated cases stay, and standard output is left to the command. */
+  RUN_TUNED = 4    /* The context's tunables may be set. */
 };
 
 /*
@@ -67,6 +73,9 @@ enum {
  * having explained any other than EXIT_ALL_WELL.
  */
 int run_open(cli_run *run, const cli_options *options, unsigned flags);
+
+/* Gives the run a context, in place of the one that it may have. */
+bool run_renew_context(cli_run *run, problem *why);
 
 /* A case whose operator exists, with its arguments bound and, if the options ask, shrunk. */
 typedef struct ready_case {
@@ -79,6 +88,9 @@ typedef struct ready_case {
 /* On failure, says why in `record`. On success the caller frees `ready->bound`. */
 bool make_ready(const test_case *source, uint64_t max_bytes, ready_case *ready,
                 case_record *record);
+
+/* Builds its programs. What fails here fails again when the case runs. */
+void prepare_ready_case(clops_context *context, const ready_case *ready);
 
 typedef void case_runner(cli_run *run, const ready_case *ready, case_record *record, void *user);
 
@@ -99,8 +111,10 @@ void run_close(cli_run *run);
 /* Records the library's last error, as `unsupported` or `error` by its status. */
 void record_failure(case_record *record, clops_status status);
 
-struct check_outcome;
-void record_outcome(case_record *record, const struct check_outcome *outcome);
+void record_outcome(case_record *record, const check_outcome *outcome);
+
+/* As `clops replay` checks a case. */
+check_outcome check_ready_case(harness *tools, const ready_case *ready);
 
 /* Prints "clops: " and a line on standard error. Returns EXIT_BAD_INPUT. */
 int complain(const char *format, ...) FORMATS_LIKE_PRINTF(1);
@@ -111,5 +125,6 @@ int command_ops(bool as_markdown);
 int command_replay(const cli_options *options);
 int command_bench(const cli_options *options);
 int command_eval(const cli_options *options);
+int command_tune(const cli_options *options);
 
 #endif

@@ -14,6 +14,7 @@ static const char usage[] =
     "  clops replay PATH... [options]   run each distinct case and check it\n"
     "  clops bench  PATH... [options]   time each distinct case\n"
     "  clops eval   PATH... [options]   run each case in order and print its outputs\n"
+    "  clops tune [PATH...] [options]   find and save the device's best work shapes\n"
     "  clops --help | --version\n"
     "\n"
     "A PATH is a case file, a folder of them, or - for standard input. A case is a row such as\n"
@@ -22,15 +23,19 @@ static const char usage[] =
     "Options:\n"
     "  --device DEVICE   an index, or part of a name; default: the best GPU, else a CPU\n"
     "  --op GLOB         only these operators, such as 'aten.mul.*'; may be repeated\n"
+    "  --model GLOB      only the cases of these models, such as '*resnet18'; may be repeated\n"
     "  --json FILE       write every case's result to FILE; - is standard output\n"
     "  --max-bytes N     shrink larger cases to N bytes; K, M and G are powers of 1024\n"
     "  --sample N        at most N cases of each operator, evenly spread\n"
     "  --shard I/N       only the Ith of every N cases\n"
     "  --verbose         a line for every case\n"
+    "  --check           bench: time only the cases whose results are right\n"
+    "  --budget SECONDS  tune: how long to search; default: 120\n"
     "\n"
     "Environment:\n"
     "  CLOPS_DEVICE      the default of --device\n"
     "  CLOPS_CACHE_DIR   where built kernels are kept\n"
+    "  CLOPS_TUNING_DIR  where tuning files are kept\n"
     "  CLOPS_PORTABLE=1  use no vendor path or extension\n"
     "\n"
     "Exit status: 0 if all went well, 1 if a case did not, 2 for bad usage or input.\n";
@@ -45,10 +50,10 @@ int complain(const char *format, ...) {
   return EXIT_BAD_INPUT;
 }
 
-static int with_cases(int (*command)(const cli_options *), int count, char **words) {
+static int with_cases(int (*command)(const cli_options *), const char *name, int count, char **words) {
   cli_options options;
   problem why;
-  int status = options_parse(count, words, &options, &why)
+  int status = options_parse(name, count, words, &options, &why)
                    ? command(&options)
                    : complain("%s; see clops --help", why.text);
   options_free(&options);
@@ -57,11 +62,13 @@ static int with_cases(int (*command)(const cli_options *), int count, char **wor
 
 static int dispatch(const char *name, int count, char **words) {
   if (strcmp(name, "replay") == 0)
-    return with_cases(command_replay, count, words);
+    return with_cases(command_replay, name, count, words);
   if (strcmp(name, "bench") == 0)
-    return with_cases(command_bench, count, words);
+    return with_cases(command_bench, name, count, words);
   if (strcmp(name, "eval") == 0)
-    return with_cases(command_eval, count, words);
+    return with_cases(command_eval, name, count, words);
+  if (strcmp(name, "tune") == 0)
+    return with_cases(command_tune, name, count, words);
   if (strcmp(name, "ops") == 0) {
     bool as_markdown = count == 1 && strcmp(words[0], "--markdown") == 0;
     return count == 0 || as_markdown ? command_ops(as_markdown)

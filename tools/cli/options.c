@@ -29,6 +29,10 @@ static bool set_sample(const char *text, cli_options *options) {
   return read_positive(&text, &options->sample) && !*text;
 }
 
+static bool set_budget(const char *text, cli_options *options) {
+  return read_positive(&text, &options->budget) && !*text;
+}
+
 static bool set_shard(const char *text, cli_options *options) {
   return read_positive(&text, &options->shard) && *text++ == '/' &&
          read_positive(&text, &options->shard_count) && !*text &&
@@ -50,6 +54,11 @@ static bool add_glob(const char *text, cli_options *options) {
   return *text;
 }
 
+static bool add_model(const char *text, cli_options *options) {
+  options->model_globs[options->model_glob_count++] = text;
+  return *text;
+}
+
 typedef struct option {
   const char *name;
   bool (*set)(const char *text, cli_options *options);
@@ -59,6 +68,8 @@ typedef struct option {
 static const option valued_options[] = {
     {"--device", set_device, "an index, or part of a name"},
     {"--op", add_glob, "a pattern such as 'aten.mul.*'"},
+    {"--model", add_model, "a pattern such as '*resnet18'"},
+    {"--budget", set_budget, "a positive whole number of seconds"},
     {"--json", set_json, "a file, or - for standard output"},
     {"--max-bytes", set_max_bytes, "a positive number of bytes, such as 1000000 or 4M"},
     {"--sample", set_sample, "a positive number of cases"},
@@ -87,9 +98,23 @@ static int read_option(const char *word, const char *next, cli_options *options,
   return 0;
 }
 
-bool options_parse(int count, char **words, cli_options *options, problem *why) {
-  *options = (cli_options){.paths = allocate((size_t)count, sizeof(char *)),
+static bool suit_the_command(const cli_options *options, problem *why) {
+  bool tunes = strcmp(options->command, "tune") == 0;
+  if (options->check && strcmp(options->command, "bench") != 0)
+    return problem_set(why, "only bench takes --check");
+  if (tunes)
+    return !options->json || problem_set(why, "tune takes no --json: it writes a tuning file");
+  if (options->budget)
+    return problem_set(why, "only tune takes --budget");
+  return options->path_count > 0 ||
+         problem_set(why, "name a file or a folder of cases, or - for standard input");
+}
+
+bool options_parse(const char *command, int count, char **words, cli_options *options, problem *why) {
+  *options = (cli_options){.command = command,
+.paths = allocate((size_t)count, sizeof(char *)),
                            .op_globs = allocate((size_t)count, sizeof(char *)),
+                           .model_globs = allocate((size_t)count, sizeof(char *)),
                            .shard = 1,
                            .shard_count = 1};
   bool only_paths = false;
@@ -102,16 +127,18 @@ bool options_parse(int count, char **words, cli_options *options, problem *why) 
       only_paths = true;
     else if (strcmp(word, "--verbose") == 0)
       options->verbose = true;
+    else if (strcmp(word, "--check") == 0)
+      options->check = true;
     else
       used = read_option(word, i + 1 < count ? words[i + 1] : NULL, options, why);
     if (used == 0)
       return false;
   }
-  return options->path_count > 0 ||
-         problem_set(why, "name a file or a folder of cases, or - for standard input");
+  return suit_the_command(options, why);
 }
 
 void options_free(cli_options *options) {
   free(options->paths);
   free(options->op_globs);
+  free(options->model_globs);
 }

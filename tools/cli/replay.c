@@ -1,14 +1,15 @@
 /* clops replay: checks each case against its host reference. */
-#include "check/check.h"
 #include "cli/cli.h"
 
-/* Some tens of milliseconds of one core. docs/checking.md says what this covers. */
-#define REPLAY_BUDGET ((sample_budget){.reads = 1 << 21, .values = 1 << 15})
+check_outcome check_ready_case(harness *tools, const ready_case *ready) {
+  /* Some tens of milliseconds of one core. docs/checking.md says what this covers. */
+  check_options options = {.budget = {.reads = 1 << 21, .values = 1 << 15}};
+  return check_case(tools, ready->op, &ready->bound, &options);
+}
 
 static void replay_case(cli_run *run, const ready_case *ready, case_record *record, void *tools) {
   (void)run;
-  check_options options = {.budget = REPLAY_BUDGET};
-  check_outcome outcome = check_case(tools, ready->op, &ready->bound, &options);
+  check_outcome outcome = check_ready_case(tools, ready);
   record_outcome(record, &outcome);
   if (outcome.verdict == VERDICT_PASS) {
     cJSON_AddNumberToObject(record->fields, "compared", (double)outcome.values_compared);

@@ -1,77 +1,76 @@
 /* Opens and closes a run: its cases, its device and its JSON file. */
+#include "cli/choice.h"
 #include "cli/devices.h"
 #include "cli/json.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-/* A pattern may leave out the "aten.". */
-static bool matches(const char *glob, const char *op) {
-  return fnmatch(glob, op, 0) == 0 ||
-         (starts_with(op, "aten.") && fnmatch(glob, op + strlen("aten."), 0) == 0);
+/* It rises only when a field goes or changes its meaning. Readers ignore new fields. */
+enum { RESULTS_FORMAT_VERSION = 1 };
+
+bool run_renew_context(cli_run *run, problem *why) {
+  clops_context_options options = {.size = sizeof options,
+                                   .flags = (run->is_timed ? CLOPS_CONTEXT_PROFILING : 0) |
+                                            (run->is_tuned ? CLOPS_CONTEXT_TUNING : 0),
+                                   .device = run->options->device};
+  clops_context_release(run->context);
+  run->context = NULL;
+  return clops_context_create(&options, &run->context) == CLOPS_OK ||
+         problem_set(why, "%s", clops_last_error());
 }
 
-static void keep_operators(case_list *list, const cli_options *options) {
-  bool *keep = allocate(list->count, sizeof *keep);
-  for (size_t g = 0; g < options->op_glob_count; g++) {
-    bool used = false;
-    for (size_t i = 0; i < list->count; i++)
-      if (matches(options->op_globs[g], list->cases[i].op))
-        keep[i] = used = true;
-    if (!used)
-      complain("--op '%s' matches no case; operators have names such as %s", options->op_globs[g],
-               list->cases[0].op);
+/* The tunables that differ from their built-in values, through a tuning file or CLOPS_TUNING. */
+static cJSON *describe_tuning(const clops_context *context) {
+  cJSON *values = cJSON_CreateObject();
+  clops_tunable each = {.size = sizeof each};
+  for (size_t i = 0; clops_tunable_describe(context, i, &each) == CLOPS_OK; i++)
+    if (each.value != each.built_in)
+      cJSON_AddNumberToObject(values, each.name, (double)each.value);
+  return values;
+}
+
+static void start_report(cli_run *run, size_t device_index) {
+  cJSON *report = run->report = cJSON_CreateObject();
+  cJSON_AddStringToObject(report, "format", "clops-results");
+  cJSON_AddNumberToObject(report, "format_version", RESULTS_FORMAT_VERSION);
+  cJSON_AddStringToObject(report, "version", clops_version());
+  cJSON_AddStringToObject(report, "command", run->options->command);
+  run->device_json = device_to_json(device_index, &run->device);
+  cJSON_AddItemToObject(report, "device", run->device_json);
+  cJSON_AddItemToObject(report, "tuning", describe_tuning(run->context));
+  cJSON *environment = cJSON_AddObjectToObject(report, "environment");
+  static const char *const variables[] = {"CLOPS_PORTABLE", "CLOPS_TUNING"};
+  for (size_t i = 0; i < COUNT_OF(variables); i++) {
+    const char *value = getenv(variables[i]);
+    if (value && *value)
+      cJSON_AddStringToObject(environment, variables[i], value);
   }
-  case_list_keep(list, keep);
-  free(keep);
-}
-
-static void keep_shard(case_list *list, const cli_options *options) {
-  bool *keep = allocate(list->count, sizeof *keep);
-  for (size_t i = 0; i < list->count; i++)
-    keep[i] = i % options->shard_count == options->shard - 1;
-  case_list_keep(list, keep);
-  free(keep);
-}
-
-static int load_cases(case_list *list, const cli_options *options, bool distinct) {
-  problem why;
-  for (size_t i = 0; i < options->path_count; i++)
-    if (!case_list_read(list, options->paths[i], &why))
-      return complain("%s", why.text);
-  if (options->op_glob_count)
-    keep_operators(list, options);
-  if (list->count == 0)
-    return EXIT_BAD_INPUT;
-  if (distinct)
-    case_list_make_distinct(list);
-  if (options->sample)
-    case_list_sample(list, options->sample);
-  keep_shard(list, options);
-  return EXIT_ALL_WELL;
+  cJSON_AddArrayToObject(report, "cases");
 }
 
 static int open_device(cli_run *run) {
-  clops_context_options options = {.size = sizeof options,
-                                   .flags = run->is_timed ? CLOPS_CONTEXT_PROFILING : 0,
-                                   .device = run->options->device};
+  problem why;
   size_t index;
   run->device.size = sizeof run->device;
-  if (clops_device_find(options.device, &index) != CLOPS_OK ||
-      clops_context_create(&options, &run->context) != CLOPS_OK ||
+  if (!run_renew_context(run, &why))
+    return complain("%s", why.text);
+  if (clops_device_find(run->options->device, &index) != CLOPS_OK ||
       clops_context_device(run->context, &run->device) != CLOPS_OK)
     return complain("%s", clops_last_error());
   print_device_advice();
   (void)fprintf(run->notes, "Device %zu: ", index);
   print_device(run->notes, &run->device);
+  start_report(run, index);
+  int tuned = cJSON_GetArraySize(cJSON_GetObjectItem(run->report, "tuning"));
+  if (tuned)
+    (void)fprintf(run->notes, "Tuned values in use: %d\n", tuned);
   (void)fflush(run->notes);
-  run->report = cJSON_CreateObject();
-  run->device_json = device_to_json(index, &run->device);
-  cJSON_AddStringToObject(run->report, "version", clops_version());
-  cJSON_AddItemToObject(run->report, "device", run->device_json);
-  cJSON_AddArrayToObject(run->report, "cases");
+  if (clops_tuning_notice(run->context))
+    complain("%s", clops_tuning_notice(run->context));
   return EXIT_ALL_WELL;
 }
 
@@ -81,19 +80,33 @@ int run_open(cli_run *run, const cli_options *options, unsigned flags) {
   *run = (cli_run){.options = options,
                    .notes = json_to_output || every_row ? stderr : stdout,
                    .is_timed = flags & RUN_PROFILED,
+                   .is_tuned = flags & RUN_TUNED,
                    .all_passed = true};
   int status = load_cases(&run->cases, options, !every_row);
   if (status == EXIT_ALL_WELL)
     status = open_device(run);
   if (status != EXIT_ALL_WELL || !options->json)
     return status;
-  /* Now, so that a bad path does not waste a long run. */
-  run->json_file = json_to_output ? stdout : fopen(options->json, "w");
+  /* Now, so that a bad path wastes no long run. Earlier results stay until this one has its own. */
+  run->json_file = json_to_output ? stdout : fopen(options->json, "a");
   return run->json_file ? status : complain("cannot write %s: %s", options->json, strerror(errno));
+}
+
+static void add_paths(cli_run *run, const char *key, const char *path_at(clops_context *, size_t)) {
+  cJSON *list = cJSON_AddArrayToObject(run->report, key);
+  for (size_t i = 0; path_at(run->context, i); i++)
+    cJSON_AddItemToArray(list, cJSON_CreateString(path_at(run->context, i)));
 }
 
 int run_finish(cli_run *run) {
   if (run->json_file) {
+    struct stat status;
+    int file = fileno(run->json_file);
+    if (run->json_file != stdout && fstat(file, &status) == 0 && S_ISREG(status.st_mode) &&
+        ftruncate(file, 0) != 0)
+      return complain("cannot write %s: %s", run->options->json, strerror(errno));
+    add_paths(run, "fast_paths", clops_context_fast_path);
+    add_paths(run, "fallbacks", clops_context_fallback);
     json_print_line(run->json_file, run->report);
     if (fflush(run->json_file) != 0 || ferror(run->json_file))
       return complain("cannot write %s: %s", run->options->json, strerror(errno));

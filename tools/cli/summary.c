@@ -133,10 +133,14 @@ void print_summary(const cli_run *run, const case_record *records, double second
   (void)fputs("\n", run->notes);
   if (run->is_timed)
     (void)fputs("Figures are geometric means over the cases that launch a kernel.\n", run->notes);
+  const cJSON *half = cJSON_GetObjectItem(run->device_json, "half_tflop_per_s");
+  if (half)
+    (void)fprintf(run->notes, "The measured limit for products of f16 and bf16 is %.3g TFLOP/s.\n",
+                  half->valuedouble);
   print_programs(run);
   if (all.shrunk)
     (void)fprintf(run->notes, "%zu of %zu cases were shrunk for --max-bytes %" PRIu64 ".\n",
                   all.shrunk, all.cases, run->options->max_bytes);
   (void)fprintf(run->notes, "%zu of %zu cases %s on %s, in %.1f s.\n", all.statuses[RECORD_PASS],
-                all.cases, run->is_timed ? "ran" : "passed", run->device.name, seconds);
+                all.cases, run->is_timed && !run->options->check ? "ran" : "passed", run->device.name, seconds);
 }
