@@ -3,42 +3,16 @@
 
 import argparse
 import json
-import os
-import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 from typing import Any
 
+from comparison.command import BUILT_CLOPS, bench, chosen_device
 from torch_cases.report import arguments_run, print_report
 from torch_cases.worker import Worker
 
-ROOT = Path(__file__).resolve().parent.parent
-BENCH_OPTIONS = ("--op", "--sample", "--device", "--max-bytes")
-
-
-def bench(clops: Path, arguments: list[str]) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory() as folder:
-        output = Path(folder) / "bench.json"
-        command = [str(clops), "bench", *arguments, "--json", str(output)]
-        status = subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode
-        # Status 1 means that some cases did not run, and the report counts those.
-        if status not in (0, 1) or not output.exists():
-            raise ChildProcessError(f"clops bench ended with status {status}")
-        return dict(json.loads(output.read_text()))
-
-
-def chosen_device(clops: Path, selectors: list[str]) -> dict[str, Any]:
-    """The device that bench will use, known before any time is spent on the wrong one."""
-    environment = {**os.environ, "CLOPS_DEVICE": selectors[-1]} if selectors else None
-    listing = subprocess.run(
-        [clops, "devices", "--json"], env=environment, stdout=subprocess.PIPE, check=True
-    )
-    for device in json.loads(listing.stdout):
-        if device["default"]:
-            return dict(device)
-    raise ChildProcessError("libclops has no such device")
+BENCH_OPTIONS = ("--op", "--model", "--sample", "--device", "--max-bytes")
 
 
 def require_same_device(ours: dict[str, Any], theirs: dict[str, str]) -> None:
@@ -56,11 +30,12 @@ def forwarded(options: argparse.Namespace) -> list[str]:
 
 
 def measure(options: argparse.Namespace) -> dict[str, Any]:
-    device = chosen_device(options.clops, getattr(options, "--device"))
+    selectors = getattr(options, "--device")
+    device = chosen_device(options.clops, selectors[-1] if selectors else None)
     worker = Worker(options.torch_device)
     require_same_device(device, worker.device)
     start = time.monotonic()
-    run = bench(options.clops, [*options.paths, *forwarded(options)])
+    run = json.loads(bench(options.clops, [*options.paths, *forwarded(options)]))
     middle = time.monotonic()
     for case in run["cases"]:
         if case["status"] == "pass":
@@ -79,7 +54,7 @@ def parse_options() -> argparse.Namespace:
             name, dest=name, action="append", default=[], metavar="VALUE", help="as in clops bench"
         )
     parser.add_argument("--torch-device", help="default: cuda if there is one, else cpu")
-    parser.add_argument("--clops", type=Path, default=ROOT / "build" / "clops", help="the command")
+    parser.add_argument("--clops", type=Path, default=BUILT_CLOPS, help="the command")
     parser.add_argument("--worst", type=int, default=20, help="how many worst cases to list")
     parser.add_argument("--json", type=Path, metavar="FILE", help="save all measurements")
     parser.add_argument("--load", type=Path, metavar="FILE", help="report on saved measurements")
@@ -95,7 +70,7 @@ def main() -> None:
         run = json.loads(options.load.read_text()) if options.load else measure(options)
         if options.json:
             options.json.write_text(json.dumps(run, separators=(",", ":")) + "\n")
-    except (OSError, subprocess.CalledProcessError, json.JSONDecodeError) as error:
+    except (OSError, json.JSONDecodeError) as error:
         sys.exit(f"compare_pytorch: {error}")
     print_report(run, options.worst)
 

@@ -9,9 +9,9 @@ typedef struct clops_context clops_context;
 
 /** Bits of clops_context_options.flags. */
 enum {
-  CLOPS_CONTEXT_PORTABLE = 1,     /**< No vendor path or extension, as CLOPS_PORTABLE=1. */
-  CLOPS_CONTEXT_PROFILING = 2,    /**< Allow clops_profile_start. */
-  CLOPS_CONTEXT_NO_DISK_CACHE = 4, /**< Keep built kernels in memory only. */
+  CLOPS_CONTEXT_PORTABLE = 1,       /**< No vendor path or extension, as CLOPS_PORTABLE=1. */
+  CLOPS_CONTEXT_PROFILING = 2,      /**< Allow clops_profile_start. */
+  CLOPS_CONTEXT_NO_DISK_CACHE = 4,  /**< Keep built kernels in memory only. */
   CLOPS_CONTEXT_NO_TUNING_FILE = 8, /**< Load no tuning file, as CLOPS_NO_TUNING_FILE=1 does. */
   CLOPS_CONTEXT_TUNING = 16 /**< Allow clops_tunable_set, and count the reads of tunables. */
 };

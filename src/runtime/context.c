@@ -17,8 +17,9 @@ static bool environment_flag(const char *name) {
 
 static clops_status read_options(const clops_context_options *given,
                                  clops_context_options *options) {
-  const uint64_t known =
-      CLOPS_CONTEXT_PORTABLE | CLOPS_CONTEXT_PROFILING | CLOPS_CONTEXT_NO_DISK_CACHE | CLOPS_CONTEXT_NO_TUNING_FILE | CLOPS_CONTEXT_TUNING;
+  const uint64_t known = CLOPS_CONTEXT_PORTABLE | CLOPS_CONTEXT_PROFILING |
+                         CLOPS_CONTEXT_NO_DISK_CACHE | CLOPS_CONTEXT_NO_TUNING_FILE |
+                         CLOPS_CONTEXT_TUNING;
   *options = (clops_context_options){0};
   if (given)
     TRY(sized_struct_read("clops_context_options", options, sizeof *options, given));

@@ -108,8 +108,7 @@ static clops_status set_all(device *target, const char *settings) {
     char *end = NULL;
     errno = 0;
     int64_t value = strtoll(digits, &end, 10);
-    REQUIRE(end > digits && !errno && strchr(", ", *end), "%s needs a whole number",
-            choice->name);
+    REQUIRE(end > digits && !errno && strchr(", ", *end), "%s needs a whole number", choice->name);
     TRY(set(target, choice, value));
     settings = end;
   }

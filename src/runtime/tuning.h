@@ -6,7 +6,11 @@
 #ifndef RUNTIME_TUNING_H
 #define RUNTIME_TUNING_H
 
-#include "runtime/call.h"
+#include "runtime/device.h"
+
+#include <clops/context.h>
+
+struct op_call;
 
 typedef struct tunable {
   const char *name;
@@ -25,7 +29,7 @@ int64_t built_in_value(const device *target, const tunable *choice);
 int64_t tuned_value(const device *target, const tunable *choice);
 
 /* Also counts the read, if the context is being tuned. */
-int64_t tuned_for_call(const op_call *call, const tunable *choice);
+int64_t tuned_for_call(const struct op_call *call, const tunable *choice);
 
 /* Those that are no switches, in a fixed order. NULL past the last. */
 const tunable *tunable_at(size_t index);

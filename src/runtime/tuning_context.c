@@ -78,7 +78,8 @@ size_t clops_tunable_count(void) {
   return count;
 }
 
-clops_status clops_tunable_describe(const clops_context *context, size_t index, clops_tunable *info) {
+clops_status clops_tunable_describe(const clops_context *context, size_t index,
+                                    clops_tunable *info) {
   REQUIRE_POINTER(context);
   const tunable *choice = tunable_at(index);
   REQUIRE(choice, "there is no tunable %zu, but only %zu", index, clops_tunable_count());

@@ -15,7 +15,8 @@
 #define CLOPS_ERROR_FILE CLOPS_ERROR_ARGUMENT
 enum { MOST_BYTES = 1 << 20, MOST_NAME_LETTERS = 96 };
 
-/* Only ASCII letters and digits pass, whatever the locale. Each run of other bytes becomes a dash. */
+/* Only ASCII letters and digits pass, whatever the locale. Each run of other bytes becomes a dash.
+ */
 static void add_words(text *path, const char *name, size_t length) {
   size_t first = path->length;
   bool after_gap = false;

@@ -51,7 +51,8 @@ bool measure_limits(harness *tools, device_limits *limits, problem *why) {
                      best_seconds(tools, KERNEL_FMA_PROBE, items, of_fma, &fma_seconds, why);
   if (is_measured)
     *limits = (device_limits){.bytes_per_second = (double)bytes / copy_seconds,
-.flop_per_second =                              2.0 * FMA_ROUNDS * FMA_LANES * (double)items / fma_seconds};
+                              .flop_per_second =
+                                  2.0 * FMA_ROUNDS * FMA_LANES * (double)items / fma_seconds};
   clops_buffer_release(buffer);
   return is_measured;
 }

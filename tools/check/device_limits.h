@@ -5,8 +5,8 @@
 #include "check/harness.h"
 
 typedef struct device_limits {
-  double bytes_per_second; /* Read and written, by a copy. */
-  double flop_per_second;  /* Of f32 multiply-adds. */
+  double bytes_per_second;     /* Read and written, by a copy. */
+  double flop_per_second;      /* Of f32 multiply-adds. */
   double half_flop_per_second; /* Of f16 and bf16, where matrix units can do more. */
 } device_limits;
 

@@ -25,7 +25,7 @@ typedef struct cli_options {
   uint64_t shard_count;
   uint64_t budget; /* Of tune, in seconds. */
   bool check;      /* Of bench: a case is timed only if its results are right. */
-  bool verbose; /* A line for every case, not only for those that went wrong. */
+  bool verbose;    /* A line for every case, not only for those that went wrong. */
 } cli_options;
 
 typedef enum record_status {
@@ -63,9 +63,9 @@ typedef struct cli_run {
 } cli_run;
 
 enum {
-  RUN_PROFILED = 1, /* The context allows profiling, and the report has times. */
+  RUN_PROFILED = 1,  /* The context allows profiling, and the report has times. */
   RUN_EVERY_ROW = 2, /* Repeated cases stay, and standard output is left to the command. */
-  RUN_TUNED = 4    /* The context's tunables may be set. */
+  RUN_TUNED = 4      /* The context's tunables may be set. */
 };
 
 /*

@@ -50,7 +50,8 @@ int complain(const char *format, ...) {
   return EXIT_BAD_INPUT;
 }
 
-static int with_cases(int (*command)(const cli_options *), const char *name, int count, char **words) {
+static int with_cases(int (*command)(const cli_options *), const char *name, int count,
+                      char **words) {
   cli_options options;
   problem why;
   int status = options_parse(name, count, words, &options, &why)

@@ -16,13 +16,13 @@ static bool read_positive(const char **text, uint64_t *value) {
 
 static bool set_max_bytes(const char *text, cli_options *options) {
   static const char units[] = "KMG";
-  uint64_t number;
-  if (!read_positive(&text, &number))
+  uint64_t count;
+  if (!read_positive(&text, &count))
     return false;
   const char *unit = *text ? strchr(units, *text) : NULL;
   long shift = unit ? 10 * (unit - units + 1) : 0;
-  options->max_bytes = number << shift;
-  return !text[unit != NULL] && number <= UINT64_MAX >> shift;
+  options->max_bytes = count << shift;
+  return !text[unit != NULL] && count <= UINT64_MAX >> shift;
 }
 
 static bool set_sample(const char *text, cli_options *options) {
@@ -110,9 +110,10 @@ static bool suit_the_command(const cli_options *options, problem *why) {
          problem_set(why, "name a file or a folder of cases, or - for standard input");
 }
 
-bool options_parse(const char *command, int count, char **words, cli_options *options, problem *why) {
+bool options_parse(const char *command, int count, char **words, cli_options *options,
+                   problem *why) {
   *options = (cli_options){.command = command,
-.paths = allocate((size_t)count, sizeof(char *)),
+                           .paths = allocate((size_t)count, sizeof(char *)),
                            .op_globs = allocate((size_t)count, sizeof(char *)),
                            .model_globs = allocate((size_t)count, sizeof(char *)),
                            .shard = 1,

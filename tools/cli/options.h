@@ -5,7 +5,8 @@
 #include "cli/cli.h"
 
 /* Reads what follows a command that takes cases. Free the options after a failure too. */
-bool options_parse(const char *command, int count, char **words, cli_options *options, problem *why);
+bool options_parse(const char *command, int count, char **words, cli_options *options,
+                   problem *why);
 
 void options_free(cli_options *options);
 

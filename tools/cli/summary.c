@@ -142,5 +142,6 @@ void print_summary(const cli_run *run, const case_record *records, double second
     (void)fprintf(run->notes, "%zu of %zu cases were shrunk for --max-bytes %" PRIu64 ".\n",
                   all.shrunk, all.cases, run->options->max_bytes);
   (void)fprintf(run->notes, "%zu of %zu cases %s on %s, in %.1f s.\n", all.statuses[RECORD_PASS],
-                all.cases, run->is_timed && !run->options->check ? "ran" : "passed", run->device.name, seconds);
+                all.cases, run->is_timed && !run->options->check ? "ran" : "passed",
+                run->device.name, seconds);
 }

@@ -24,7 +24,7 @@ typedef struct race {
   struct runner {
     size_t index;
     double best_us[SIDES];
-  } *runners;
+  } * runners;
   size_t runner_count;
 } race;
 

@@ -24,7 +24,7 @@ typedef struct search_attempt {
   const clops_tunable *tunable;
   int64_t from, to;
   attempt_result result;
-  size_t case_count;         /* Of the cases that read the tunable. */
+  size_t case_count;     /* Of the cases that read the tunable. */
   double old_us, new_us; /* If it was kept: their summed time. */
 } search_attempt;
 

@@ -1,0 +1,113 @@
+#!/usr/bin/env python3
+"""Times the same cases on every OpenCL device, and merges results from other machines."""
+
+import argparse
+import io
+import itertools
+import re
+import sys
+from pathlib import Path
+
+from comparison.command import BUILT_CLOPS, bench, chosen_device, list_devices
+from comparison.page import html_report
+from comparison.results import BadResults, Run, parse_run, printable
+from comparison.tables import csv_report, text_report
+from comparison.totals import Comparison
+
+BENCH_OPTIONS = ("--op", "--model", "--sample", "--max-bytes")
+ALL_WELL, SOMETHING_FAILED, BAD_INPUT = 0, 1, 2
+
+
+def note(message: str) -> None:
+    print(f"compare_devices: {printable(message)}", file=sys.stderr)
+
+
+def keep_results(folder: Path, device_name: str, results: bytes) -> Path:
+    """Under a new name: measurements take long, and an earlier file may be another machine's."""
+    stem = "-".join(re.findall("[a-z0-9]+", device_name.lower()))[:80] or "device"
+    for number in itertools.count(1):
+        path = folder / (f"{stem}.json" if number == 1 else f"{stem}.{number}.json")
+        try:
+            with path.open("xb") as file:
+                file.write(results)
+            break
+        except FileExistsError:
+            continue
+    return path
+
+
+def measure(options: argparse.Namespace) -> tuple[list[Run], list[str]]:
+    """The runs, and a sentence for each device that gave none."""
+    chosen = [chosen_device(options.clops, selector) for selector in options.device]
+    arguments = [f"{name}={value}" for name in BENCH_OPTIONS for value in getattr(options, name)]
+    arguments += [*([] if options.no_check else ["--check"]), "--", *options.paths]
+    cases = sys.stdin.buffer.read() if "-" in options.paths else None
+    runs, losses = [], []
+    for device in chosen or list_devices(options.clops):
+        note(f"timing device {device['index']}, {device['name']}")
+        try:
+            results = bench(options.clops, [f"--device={device['index']}", *arguments], cases)
+            path = keep_results(options.out, device["name"], results)
+            note(f"wrote {path}")
+            runs.append(parse_run(results, str(path)))
+        except (ChildProcessError, BadResults) as error:
+            losses.append(printable(f"{device['name']} gave no results: {error}."))
+            note(losses[-1])
+    if not runs:
+        raise ChildProcessError("no device gave results")
+    return runs, losses
+
+
+def compare(options: argparse.Namespace) -> int:
+    # First whatever can be refused at once, so that no long run is wasted.
+    merged = [parse_run(path.read_bytes(), str(path)) for path in options.merge]
+    options.out.mkdir(parents=True, exist_ok=True)
+    runs, losses = measure(options) if options.paths else ([], [])
+    comparison = Comparison(runs + merged, losses)
+    for name, report in (("comparison.csv", csv_report), ("comparison.html", html_report)):
+        (options.out / name).write_bytes(report(comparison).encode())
+        note(f"wrote {options.out / name}")
+    print(text_report(comparison), end="")
+    return SOMETHING_FAILED if losses or comparison.failures() else ALL_WELL
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="PATH", help="case files, folders of them, or -")
+    add("--device", action="append", default=[], help="only this device; may be repeated")
+    for name in BENCH_OPTIONS:
+        add(name, dest=name, action="append", default=[], metavar="VALUE", help="as in clops bench")
+    add("--no-check", action="store_true", help="time the cases without checking their values")
+    add(
+        "--merge",
+        type=Path,
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="FILE",
+        help="results of this script or of clops bench --json, from any machine",
+    )
+    add("--out", type=Path, default=Path("comparison"), metavar="DIR", help="default: comparison")
+    add("--clops", type=Path, default=BUILT_CLOPS, help="the command; default: build/clops")
+    options = parser.parse_intermixed_args()
+    if not options.paths and not options.merge:
+        parser.error("give a PATH to time, or results to --merge")
+    chooses = any(getattr(options, name) for name in ("device", "no_check", *BENCH_OPTIONS))
+    if chooses and not options.paths:
+        parser.error("without a PATH nothing is timed, so only --merge and --out apply")
+    return options
+
+
+def main() -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A name may not fit the terminal's encoding.
+    try:
+        return compare(parse_options())
+    except (OSError, BadResults) as error:
+        note(str(error))
+        return BAD_INPUT
+
+
+if __name__ == "__main__":
+    sys.exit(main())

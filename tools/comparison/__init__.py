@@ -1,0 +1,1 @@
+"""Runs `clops bench`, reads its results, and compares devices by them."""
