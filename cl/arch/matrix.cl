@@ -10,11 +10,15 @@
  * a multiple of SUM_RUN. A group has twice as many work-items as its tile has rows.
  */
 #include "arch/async_copy.cl"
+#include "common/vectors.cl"
 #include "gemm/problem.h"
 #include "gemm/stage.cl"
 
 #define SUMS (TILE_ROWS * TILE_COLUMNS / GROUP)
 
+#if TIER > TIER_WGMMA
+#include "arch/matrix/waves.cl"
+#else
 #include "arch/matrix/warps.cl"
 #if TIER == TIER_WGMMA
 #include "arch/matrix/wgmma.cl"
@@ -22,6 +26,7 @@
 #include "arch/matrix/mma.cl"
 #else
 #include "arch/matrix/emulated.cl"
+#endif
 #endif
 
 /* Makes what the group has written into a stage visible to multiply_stage. */

@@ -10,24 +10,43 @@
  */
 #include "common/base.cl"
 
-#if HAS_PTX && GROUP >= 32
-
-#define TEAM_SCRATCH (GROUP / 32)
-
+/*
+ * Where it is known that WARP consecutive work-items run in step, exchange_word gives a work-item
+ * the word of the one whose number differs by the bit `distance`. The true width may be any
+ * multiple of WARP, which leaves Intel's compiler its choice.
+ */
+#if HAS_PTX
+#define WARP 32
 INLINE uint exchange_word(uint word, int distance) {
   __asm__ volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, 0xffffffff;" : "+r"(word) : "r"(distance));
   return word;
 }
+#elif SUB_GROUP >= 32 && defined(__AMDGCN__)
+#define WARP 32 /* RDNA permutes only within each half of a wave of 64. */
+INLINE uint exchange_word(uint word, int distance) {
+  uint lane = __builtin_amdgcn_mbcnt_hi(~0U, __builtin_amdgcn_mbcnt_lo(~0U, 0));
+  return __builtin_amdgcn_ds_bpermute(4 * (lane ^ distance), word);
+}
+#elif SUB_GROUP > 1 && defined(cl_intel_subgroups)
+#define WARP SUB_GROUP
+INLINE uint exchange_word(uint word, int distance) {
+  return intel_sub_group_shuffle_xor(word, distance);
+}
+#endif
+
+#if defined(WARP) && GROUP >= WARP
+
+#define TEAM_SCRATCH (GROUP / WARP)
 
 #define DEFINE_TEAM_REDUCTION(name, type, combine)                                                 \
   INLINE type name##_in_warp(type value, int lanes) {                                              \
     UNROLL                                                                                         \
-    for (int step = 0; step < 5; step++) {                                                         \
+    for (int step = 0; step < 6; step++) {                                                         \
       union {                                                                                      \
         type whole;                                                                                \
         uint words[sizeof(type) / 4];                                                              \
       } other = {value};                                                                           \
-      if (1 << step >= lanes)                                                                      \
+      if (1 << step >= lanes || 1 << step >= WARP)                                                 \
         break;                                                                                     \
       UNROLL                                                                                       \
       for (int i = 0; i < (int)sizeof(type) / 4; i++)                                              \
@@ -38,13 +57,16 @@ INLINE uint exchange_word(uint word, int distance) {
   }                                                                                                \
   INLINE type name(type value, int team, local type *scratch) {                                    \
     value = name##_in_warp(value, team);                                                           \
-    if (team <= 32)                                                                                \
+    if (team <= WARP)                                                                              \
       return value;                                                                                \
-    uint item = LOCAL_ID, warps = team / 32;                                                       \
-    if (item % 32 == 0)                                                                            \
-      scratch[item / 32] = value;                                                                  \
+    uint item = LOCAL_ID, warps = team / WARP;                                                     \
+    if (item % WARP == 0)                                                                          \
+      scratch[item / WARP] = value;                                                                \
     barrier(CLK_LOCAL_MEM_FENCE);                                                                  \
-    value = scratch[item / team * warps + item % warps];                                           \
+    uint lanes = warps < WARP ? warps : WARP, first = item / team * warps + item % lanes;          \
+    value = scratch[first];                                                                        \
+    for (uint i = WARP; i < warps; i += WARP)                                                      \
+      value = combine(value, scratch[first + i]);                                                  \
     barrier(CLK_LOCAL_MEM_FENCE);                                                                  \
     return name##_in_warp(value, warps);                                                           \
   }

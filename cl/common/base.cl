@@ -1,4 +1,4 @@
-/* What every kernel uses. The host defines GROUP, WIDE_INDEX and the HAS_ features. */
+/* What every kernel uses. The host defines GROUP, SUB_GROUP, WIDE_INDEX and the HAS_ features. */
 #if HAS_FP64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif

@@ -9,6 +9,12 @@
 #define TIER_EMULATED 1
 #define TIER_MMA 2
 #define TIER_WGMMA 3
+#define TIER_WMMA_RDNA3 4
+#define TIER_WMMA_RDNA4 5
+#define TIER_MFMA 6
+#define TIER_XMX8 7
+#define TIER_XMX16 8
+#define TIER_EMULATION 10 /* Added to a tier of AMD or Intel, it emulates just the instruction. */
 
 #define BIAS_NONE 0
 #define BIAS_PER_COLUMN 1 /* The same for every row. */

@@ -12,11 +12,15 @@ typedef enum clops_device_type {
 
 /** Bits of clops_device_info.features. */
 enum {
-  CLOPS_FEATURE_FP16 = 1,       /**< cl_khr_fp16. f16 tensors work without it too. */
-  CLOPS_FEATURE_FP64 = 2,       /**< cl_khr_fp64, which f64 arithmetic needs. */
-  CLOPS_FEATURE_SUB_GROUPS = 4, /**< cl_khr_subgroups or cl_intel_subgroups. */
-  CLOPS_FEATURE_PTX = 8,        /**< NVIDIA's inline assembly, on sm_80 and later. */
-  CLOPS_FEATURE_WGMMA = 16      /**< The matrix instructions of sm_90. */
+  CLOPS_FEATURE_FP16 = 1,        /**< cl_khr_fp16. f16 tensors work without it too. */
+  CLOPS_FEATURE_FP64 = 2,        /**< cl_khr_fp64, which f64 arithmetic needs. */
+  CLOPS_FEATURE_SUB_GROUPS = 4,  /**< cl_khr_subgroups or cl_intel_subgroups. */
+  CLOPS_FEATURE_PTX = 8,         /**< NVIDIA's inline assembly, on sm_80 and later. */
+  CLOPS_FEATURE_WGMMA = 16,      /**< The matrix instructions of sm_90. */
+  CLOPS_FEATURE_WMMA_RDNA3 = 32, /**< Those of AMD's gfx110x and gfx115x, on waves of 32. */
+  CLOPS_FEATURE_WMMA_RDNA4 = 64, /**< Those of gfx120x, on waves of 32. */
+  CLOPS_FEATURE_MFMA = 128,      /**< Those of gfx90a, gfx94x and gfx950. */
+  CLOPS_FEATURE_XMX = 256        /**< Those of Intel's GPUs, on sub-groups of sub_group_size. */
 };
 
 typedef struct clops_device_info {
@@ -33,6 +37,7 @@ typedef struct clops_device_info {
   uint64_t global_memory;  /**< Bytes. */
   uint64_t global_cache;   /**< Bytes, as the driver reports them. */
   uint64_t max_buffer;     /**< Bytes. */
+  uint64_t sub_group_size; /**< The fewest work-items that run in step; 0 if that is unknown. */
 } clops_device_info;
 
 /** Counts the devices. With none, fails with a message that says what to install. */

@@ -9,14 +9,16 @@
 
 #include <math.h>
 
-/* The highest tier to use. The emulation runs only if it is named. */
-TUNABLE(gemm_tier, TIER_WGMMA, TIER_WGMMA, TIER_PORTABLE, TIER_WGMMA);
+/* The highest tier to use. TIER_EMULATED runs only if it is named. */
+SWITCH_TUNABLE(gemm_tier, TIER_XMX16, TIER_XMX16, TIER_PORTABLE, TIER_XMX16);
+/* If gemm_tier names a tier of AMD or Intel, any device runs it, with its instruction emulated. */
+SWITCH_TUNABLE(gemm_emulate, 0, 0, 0, 1);
 
 enum { CLBLAST_NEVER, CLBLAST_IF_FASTER, CLBLAST_ALWAYS };
-TUNABLE(gemm_clblast, CLBLAST_IF_FASTER, CLBLAST_NEVER, CLBLAST_NEVER, CLBLAST_ALWAYS);
+SWITCH_TUNABLE(gemm_clblast, CLBLAST_IF_FASTER, CLBLAST_NEVER, CLBLAST_NEVER, CLBLAST_ALWAYS);
 
 /* CLBlast races us on a cube of this side, and serves only products of that size or more. */
-TUNABLE(gemm_clblast_side, 2048, 1024, 1, 4096);
+SWITCH_TUNABLE(gemm_clblast_side, 2048, 1024, 1, 4096);
 
 /* NVIDIA reports 48 KiB, but grants a static array more; the tier's proof checks that. */
 tier_traits gemm_tier_traits(const op_call *call, int tier) {
@@ -24,7 +26,10 @@ tier_traits gemm_tier_traits(const op_call *call, int tier) {
     return (tier_traits){224 << 10, 256, 16, true, true};
   if (tier == TIER_MMA)
     return (tier_traits){96 << 10, 256, 32, true, false};
-  return (tier_traits){local_memory(call), 256, 16, true, false};
+  if (tier == TIER_EMULATED)
+    return (tier_traits){local_memory(call), 256, 16, true, false};
+  /* AMD's and Intel's work-items have too few registers for wider tiles. */
+  return (tier_traits){smaller(local_memory(call), 128 << 10), 128, 16, false, false};
 }
 
 /* Small integers, so that every order of summing gives the same bits. */
@@ -51,21 +56,17 @@ static clops_status make_sample(op_call *trial, clops_dtype dtype, const int64_t
   return fill_tensor(trial, &job->out, clops_float(NAN)); /* A pooled buffer may hold the answer. */
 }
 
-/* Each of the tier's kernels for row-major and column-major factors must give the portable result.
- */
 static clops_status compare_with_portable(op_call *trial, int tier, clops_dtype dtype,
-                                          const int64_t *sizes, gemm *sample) {
+                                          const int64_t *sizes, bool column_major, gemm *sample) {
   gemm expected;
   TRY(make_sample(trial, dtype, sizes, false, &expected));
   TRY(gemm_run_on(trial, expected, TIER_PORTABLE));
-  for (int column_major = 1; column_major >= 0; column_major--) {
-    TRY(make_sample(trial, dtype, sizes, column_major, sample));
-    TRY(gemm_run_on(trial, *sample, tier));
-    TRY(trial_require_same(&sample->out, &expected.out));
-  }
-  return CLOPS_OK;
+  TRY(make_sample(trial, dtype, sizes, column_major, sample));
+  TRY(gemm_run_on(trial, *sample, tier));
+  return trial_require_same(&sample->out, &expected.out);
 }
 
+/* Two products reach both of a tier's instructions, and both ways to load each factor. */
 static clops_status prove_matrix_tier(op_call *trial, int tier) {
   /* The largest tile needs the most local memory. It gets edges, and goes round its ring. */
   const int64_t sizes[] = {120, 248, 456};
@@ -74,7 +75,9 @@ static clops_status prove_matrix_tier(op_call *trial, int tier) {
   TRY(tuning_apply(&strained, "gemm_tile=7"));
   gemm sample;
   trial->device = &strained;
-  clops_status status = compare_with_portable(trial, tier, CLOPS_F16, sizes, &sample);
+  clops_status status = compare_with_portable(trial, tier, CLOPS_F16, sizes, false, &sample);
+  if (status == CLOPS_OK)
+    status = compare_with_portable(trial, tier, CLOPS_BF16, sizes, true, &sample);
   trial->device = real;
   return status;
 }
@@ -95,8 +98,9 @@ static clops_status prove_clblast(op_call *trial, int dtype) {
   int64_t side = TUNED(trial, gemm_clblast_side);
   gemm sample;
   double ours = 0, theirs = 0;
-  TRY(compare_with_portable(trial, TIER_CLBLAST, (clops_dtype)dtype,
-                            (const int64_t[]){side, side, side}, &sample));
+  for (int column_major = 1; column_major >= 0; column_major--)
+    TRY(compare_with_portable(trial, TIER_CLBLAST, (clops_dtype)dtype,
+                              (const int64_t[]){side, side, side}, column_major, &sample));
   TRY(best_time(trial, &sample, TIER_PORTABLE, &ours));
   TRY(best_time(trial, &sample, TIER_CLBLAST, &theirs));
   if (theirs > ours)
@@ -105,18 +109,34 @@ static clops_status prove_clblast(op_call *trial, int dtype) {
   return CLOPS_OK;
 }
 
-static const fast_path matrix_tiers[] = {
-    [TIER_EMULATED] = {"emulated matrix units", "gemm/pipelined", TIER_EMULATED, prove_matrix_tier},
-    [TIER_MMA] = {"mma.sync", "gemm/pipelined", TIER_MMA, prove_matrix_tier},
-    [TIER_WGMMA] = {"wgmma", "gemm/pipelined", TIER_WGMMA, prove_matrix_tier}};
+#define MATRIX_TIER(tier, name) [tier] = {name, "gemm/pipelined", tier, prove_matrix_tier}
+#define WITH_EMULATION(tier, name)                                                                 \
+  MATRIX_TIER(tier, name), MATRIX_TIER((tier) + TIER_EMULATION, "emulated " name)
+static const fast_path matrix_tiers[] = {MATRIX_TIER(TIER_EMULATED, "emulated matrix units"),
+                                         MATRIX_TIER(TIER_MMA, "mma.sync"),
+                                         MATRIX_TIER(TIER_WGMMA, "wgmma"),
+                                         WITH_EMULATION(TIER_WMMA_RDNA3, "WMMA of RDNA 3"),
+                                         WITH_EMULATION(TIER_WMMA_RDNA4, "WMMA of RDNA 4"),
+                                         WITH_EMULATION(TIER_MFMA, "MFMA"),
+                                         WITH_EMULATION(TIER_XMX8, "XMX on 8 lanes"),
+                                         WITH_EMULATION(TIER_XMX16, "XMX on 16 lanes")};
 static const fast_path clblast_f32 = {"CLBlast for f32", "gemm/portable", CLOPS_F32, prove_clblast};
 static const fast_path clblast_f64 = {"CLBlast for f64", "gemm/portable", CLOPS_F64, prove_clblast};
 
 static bool is_offered(const op_call *call, int tier) {
+  static const uint32_t needs[] = {[TIER_MMA] = CLOPS_FEATURE_PTX,
+                                   [TIER_WGMMA] = CLOPS_FEATURE_WGMMA,
+                                   [TIER_WMMA_RDNA3] = CLOPS_FEATURE_WMMA_RDNA3,
+                                   [TIER_WMMA_RDNA4] = CLOPS_FEATURE_WMMA_RDNA4,
+                                   [TIER_MFMA] = CLOPS_FEATURE_MFMA,
+                                   [TIER_XMX8] = CLOPS_FEATURE_XMX,
+                                   [TIER_XMX16] = CLOPS_FEATURE_XMX};
+  const clops_device_info *info = &call->device->info;
   if (tier == TIER_EMULATED)
     return TUNED(call, gemm_tier) == TIER_EMULATED;
-  return call->device->info.features &
-         (tier == TIER_WGMMA ? CLOPS_FEATURE_WGMMA : CLOPS_FEATURE_PTX);
+  if (needs[tier] == CLOPS_FEATURE_XMX && info->sub_group_size != (tier == TIER_XMX8 ? 8 : 16))
+    return false;
+  return info->features & needs[tier];
 }
 
 static bool takes_clblast(op_call *call, const gemm *job) {
@@ -134,6 +154,9 @@ int gemm_tier_for(op_call *call, const gemm *job) {
   if (!dtype_in(job->out.dtype, HALVES))
     return takes_clblast(call, job) ? TIER_CLBLAST : TIER_PORTABLE;
   int tier = (int)TUNED(call, gemm_tier);
+  if (tier > TIER_WGMMA && TUNED(call, gemm_emulate))
+    return is_trusted(call, &matrix_tiers[tier + TIER_EMULATION]) ? tier + TIER_EMULATION
+                                                                  : TIER_PORTABLE;
   while (tier != TIER_PORTABLE &&
          !(is_offered(call, tier) && is_trusted(call, &matrix_tiers[tier])))
     tier--;

@@ -153,8 +153,12 @@ static clops_status load_or_compile(clops_context *context, const char *name, co
 
 clops_status build_kernel(clops_context *context, const char *name, const char *preamble,
                           cl_kernel *kernel) {
-  uint32_t features = context->device.info.features;
+  const device *target = &context->device;
+  uint32_t features = target->info.features;
+  bool uses_sub_groups = features & CLOPS_FEATURE_SUB_GROUPS && target->gpu_shapes;
   text source = {0};
+  text_add(&source, "#define SUB_GROUP %" PRIu64 "\n",
+           uses_sub_groups ? target->info.sub_group_size : 0);
   text_add(&source, "#define HAS_FP16 %d\n#define HAS_FP64 %d\n#define HAS_PTX %d\n%s",
            !!(features & CLOPS_FEATURE_FP16), !!(features & CLOPS_FEATURE_FP64),
            !!(features & CLOPS_FEATURE_PTX), preamble);

@@ -1,13 +1,20 @@
 /* Asking the driver about one device. */
 #include "runtime/device.h"
 
+#include "core/integers.h"
 #include "runtime/driver.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { COMPUTE_CAPABILITY_MAJOR_NV = 0x4000 }; /* From cl_nv_device_attribute_query. */
+/* The queries of vendors' extensions. */
+enum {
+  COMPUTE_CAPABILITY_MAJOR_NV = 0x4000,
+  WARP_SIZE_NV = 0x4003,
+  WAVEFRONT_WIDTH_AMD = 0x4043,
+  SUB_GROUP_SIZES_INTEL = 0x4108
+};
 
 const device imagined_device = {.info = {.type = CLOPS_DEVICE_GPU,
                                          .features = CLOPS_FEATURE_FP64,
@@ -75,15 +82,68 @@ static clops_status describe_limits(cl_device_id id, clops_device_info *info) {
   return device_number(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof(cl_ulong), &info->max_buffer);
 }
 
+static clops_status smallest_intel_sub_group(cl_device_id id, uint64_t *smallest) {
+  size_t sizes[16] = {0}, bytes = 0;
+  TRY(DRIVER(clGetDeviceInfo, id, SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes, &bytes));
+  *smallest = sizes[0];
+  for (size_t i = 1; i < bytes / sizeof *sizes; i++)
+    *smallest = sizes[i] < *smallest ? sizes[i] : *smallest;
+  return CLOPS_OK;
+}
+
+/* A driver that names an extension but does not answer its query just gets the portable paths. */
+static uint64_t sub_group_size(cl_device_id id, const char *extensions) {
+  uint64_t size = 0;
+  clops_status status = CLOPS_OK;
+  if (strstr(extensions, "cl_intel_required_subgroup_size"))
+    status = smallest_intel_sub_group(id, &size);
+  else if (strstr(extensions, "cl_amd_device_attribute_query"))
+    status = device_number(id, WAVEFRONT_WIDTH_AMD, sizeof(cl_uint), &size);
+  else if (strstr(extensions, "cl_nv_device_attribute_query"))
+    status = device_number(id, WARP_SIZE_NV, sizeof(cl_uint), &size);
+  return status == CLOPS_OK ? size : 0;
+}
+
+/*
+ * AMD's own drivers name a device by its architecture. Only known ones are listed, since their
+ * compiler ends the process on an instruction that the chip lacks.
+ */
+static uint32_t amd_matrix_units(const clops_device_info *info) {
+  static const struct {
+    const char *prefix;
+    uint64_t wave;
+    uint32_t feature;
+  } known[] = {{"gfx110", 32, CLOPS_FEATURE_WMMA_RDNA3}, {"gfx115", 32, CLOPS_FEATURE_WMMA_RDNA3},
+               {"gfx120", 32, CLOPS_FEATURE_WMMA_RDNA4}, {"gfx90a", 64, CLOPS_FEATURE_MFMA},
+               {"gfx94", 64, CLOPS_FEATURE_MFMA},        {"gfx950", 64, CLOPS_FEATURE_MFMA}};
+  for (size_t i = 0; i < COUNT_OF(known); i++)
+    if (strncmp(info->name, known[i].prefix, strlen(known[i].prefix)) == 0 &&
+        info->sub_group_size == known[i].wave)
+      return known[i].feature;
+  return 0;
+}
+
+uint32_t device_features(const clops_device_info *info, const char *extensions) {
+  uint32_t features = 0;
+  if (strstr(extensions, "cl_khr_fp16"))
+    features |= CLOPS_FEATURE_FP16;
+  if (strstr(extensions, "cl_khr_fp64"))
+    features |= CLOPS_FEATURE_FP64;
+  if (strstr(extensions, "cl_khr_subgroups") || strstr(extensions, "cl_intel_subgroups"))
+    features |= CLOPS_FEATURE_SUB_GROUPS;
+  if (strstr(extensions, "cl_amd_device_attribute_query"))
+    features |= amd_matrix_units(info);
+  if (strstr(extensions, "cl_intel_subgroup_matrix_multiply_accumulate") &&
+      (info->sub_group_size == 8 || info->sub_group_size == 16))
+    features |= CLOPS_FEATURE_XMX;
+  return features;
+}
+
 static clops_status describe_features(cl_device_id id, clops_device_info *info) {
   char *extensions = NULL;
   TRY(device_text(id, CL_DEVICE_EXTENSIONS, &extensions));
-  if (strstr(extensions, "cl_khr_fp16"))
-    info->features |= CLOPS_FEATURE_FP16;
-  if (strstr(extensions, "cl_khr_fp64"))
-    info->features |= CLOPS_FEATURE_FP64;
-  if (strstr(extensions, "cl_khr_subgroups") || strstr(extensions, "cl_intel_subgroups"))
-    info->features |= CLOPS_FEATURE_SUB_GROUPS;
+  info->sub_group_size = sub_group_size(id, extensions);
+  info->features = device_features(info, extensions);
   bool nvidia = strstr(extensions, "cl_nv_compiler_options");
   free(extensions);
   uint64_t generation = 0;

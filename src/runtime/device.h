@@ -23,6 +23,11 @@ typedef struct device {
 extern const device imagined_device;
 
 clops_status device_describe(struct _cl_device_id *id, clops_device_info *info);
+
+/* The features that follow from a device's name, sub-group size and extensions: all but NVIDIA's.
+ */
+uint32_t device_features(const clops_device_info *info, const char *extensions);
+
 clops_status device_select(const char *selector, struct _cl_device_id **id);
 
 #endif

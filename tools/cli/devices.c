@@ -12,7 +12,11 @@ static const struct {
                 {CLOPS_FEATURE_FP64, "fp64"},
                 {CLOPS_FEATURE_SUB_GROUPS, "sub_groups"},
                 {CLOPS_FEATURE_PTX, "ptx"},
-                {CLOPS_FEATURE_WGMMA, "wgmma"}};
+                {CLOPS_FEATURE_WGMMA, "wgmma"},
+                {CLOPS_FEATURE_WMMA_RDNA3, "wmma_rdna3"},
+                {CLOPS_FEATURE_WMMA_RDNA4, "wmma_rdna4"},
+                {CLOPS_FEATURE_MFMA, "mfma"},
+                {CLOPS_FEATURE_XMX, "xmx"}};
 
 static const char *type_name(clops_device_type type) {
   return type == CLOPS_DEVICE_GPU ? "GPU" : type == CLOPS_DEVICE_CPU ? "CPU" : "other";
@@ -43,6 +47,7 @@ cJSON *device_to_json(size_t index, const clops_device_info *device) {
       cJSON_AddItemToArray(names, cJSON_CreateString(features[i].name));
   cJSON_AddNumberToObject(json, "compute_units", (double)device->compute_units);
   cJSON_AddNumberToObject(json, "max_group_size", (double)device->max_group_size);
+  cJSON_AddNumberToObject(json, "sub_group_size", (double)device->sub_group_size);
   cJSON_AddNumberToObject(json, "local_memory", (double)device->local_memory);
   cJSON_AddNumberToObject(json, "global_memory", (double)device->global_memory);
   cJSON_AddNumberToObject(json, "global_cache", (double)device->global_cache);

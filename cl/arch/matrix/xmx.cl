@@ -1,0 +1,32 @@
+/*
+ * Intel's XMX, on the device's smallest sub-group. A lane has a column of B and of the sums, and
+ * its share of the depth in all 8 rows of A.
+ */
+#define WAVE (INSTRUCTION == TIER_XMX8 ? 8 : 16)
+#define BLOCK_ROWS 8
+#define BLOCK_COLUMNS WAVE
+#define A_ROWS 8
+#define A_DEPTHS (16 / WAVE)
+#define B_DEPTHS 16
+#define ROW_OF_SUM(lane, i) (i)
+
+#if !IS_EMULATED
+#define MATRIX_KERNEL __attribute__((intel_reqd_sub_group_size(WAVE))) KERNEL
+
+#define XMX_f16 intel_sub_group_f16_f16_matrix_mad_k16
+#define XMX_bf16 intel_sub_group_bf16_bf16_matrix_mad_k16
+#define XMX JOIN(XMX_, IN)
+
+/* Some compilers have the functions, but do not declare them. */
+__attribute__((overloadable)) float8 XMX(int8 a, int8 b, float8 sums);
+__attribute__((overloadable)) float8 XMX(short8 a, int8 b, float8 sums);
+
+INLINE void multiply_block(float *sums, const uint *a, const uint *b) {
+#if WAVE == 8
+  int8 rows = as_int8(vload8(0, a));
+#else
+  short8 rows = as_short8(vload4(0, a));
+#endif
+  vstore8(XMX(rows, as_int8(vload8(0, b)), vload8(0, sums)), 0, sums);
+}
+#endif
