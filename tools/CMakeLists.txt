@@ -37,3 +37,10 @@ target_link_libraries(clops_with_data PRIVATE clops_harness)
 add_executable(clops_call_overhead call_overhead.c)
 target_link_libraries(clops_call_overhead PRIVATE clops_harness)
 target_link_options(clops_call_overhead PRIVATE LINKER:--wrap=clEnqueueNDRangeKernel)
+
+add_executable(clops_gpu_programs gpu_programs.c)
+target_link_libraries(clops_gpu_programs PRIVATE clops_harness)
+foreach(function GetDeviceInfo CreateProgramWithSource BuildProgram CreateKernel SetKernelArg
+                 EnqueueNDRangeKernel EnqueueReadBuffer)
+  target_link_options(clops_gpu_programs PRIVATE LINKER:--wrap=cl${function})
+endforeach()

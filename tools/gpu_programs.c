@@ -1,0 +1,207 @@
+/*
+ * clops_gpu_programs GPU FOLDER PATH...: writes the programs that the cases would need on one of
+ * AMD's or Intel's GPUs, which this machine need not have. The library runs as it is, on any
+ * device, but the linker puts a stand-in before the driver: it describes the GPU, keeps each
+ * program's source, and builds and runs nothing.
+ */
+#include "cases/case.h"
+
+#include <CL/cl_ext.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { WAVEFRONT_WIDTH_AMD = 0x4043, SUB_GROUP_SIZES_INTEL = 0x4108 };
+
+#define AMD "cl_khr_fp16 cl_khr_fp64 cl_khr_subgroups cl_amd_device_attribute_query"
+#define INTEL "cl_khr_fp16 cl_khr_subgroups cl_intel_subgroups cl_intel_required_subgroup_size"
+#define XMX " cl_intel_subgroup_matrix_multiply_accumulate"
+
+typedef struct gpu {
+  const char *name, *extensions;
+  uint64_t compute_units, max_group_size, local_kib, sub_group_size;
+} gpu;
+
+/* The largest common card of each architecture. */
+static const gpu gpus[] = {
+    {"gfx1030", AMD, 40, 256, 64, 32},    {"gfx1100", AMD, 48, 256, 64, 32},
+    {"gfx1200", AMD, 16, 256, 64, 32},    {"gfx90a", AMD, 110, 256, 64, 64},
+    {"gfx942", AMD, 304, 256, 64, 64},    {"tgllp", INTEL, 96, 512, 64, 8},
+    {"dg2", INTEL XMX, 512, 1024, 64, 8}, {"pvc", INTEL XMX " cl_khr_fp64", 448, 1024, 128, 16}};
+
+static const gpu *target;
+static const char *folder;
+static char *latest_source;
+static bool could_write = true;
+
+static cl_int answer(const void *data, size_t size, size_t room, void *value, size_t *size_out) {
+  if (value && room < size)
+    return CL_INVALID_VALUE;
+  if (value)
+    memcpy(value, data, size);
+  if (size_out)
+    *size_out = size;
+  return CL_SUCCESS;
+}
+
+/* A file is named by its kernel and a hash of its source. */
+static void write_program(const char *kernel, const char *source) {
+  uint32_t hash = 0;
+  for (const char *next = source; *next; next++)
+    hash = hash * 16777619 ^ (unsigned char)*next;
+  text_buffer path = {0};
+  text_printf(&path, "%s/%s-%08" PRIx32 ".cl", folder, kernel, hash);
+  FILE *file = fopen(path.data, "w");
+  bool written = file && fputs(source, file) >= 0;
+  if (!file || fclose(file) != 0 || !written) {
+    perror(path.data);
+    could_write = false;
+  }
+  free(path.data);
+}
+
+/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*) */
+#define STAND_IN(function) __typeof__(function) __real_##function, __wrap_##function
+STAND_IN(clGetDeviceInfo);
+STAND_IN(clCreateProgramWithSource);
+STAND_IN(clBuildProgram);
+STAND_IN(clCreateKernel);
+STAND_IN(clSetKernelArg);
+STAND_IN(clEnqueueNDRangeKernel);
+STAND_IN(clEnqueueReadBuffer);
+
+cl_int __wrap_clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t room, void *value,
+                              size_t *size_out) {
+  const struct {
+    cl_device_info query;
+    size_t size;
+    uint64_t number;
+  } numbers[] = {{CL_DEVICE_TYPE, sizeof(cl_device_type), CL_DEVICE_TYPE_GPU},
+                 {CL_DEVICE_MAX_COMPUTE_UNITS, sizeof(cl_uint), target->compute_units},
+                 {CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof(size_t), target->max_group_size},
+                 {CL_DEVICE_LOCAL_MEM_SIZE, sizeof(cl_ulong), target->local_kib << 10},
+                 {CL_DEVICE_GLOBAL_MEM_SIZE, sizeof(cl_ulong), (uint64_t)16 << 30},
+                 {CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, sizeof(cl_ulong), 4 << 20},
+                 {CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof(cl_ulong), (uint64_t)16 << 30},
+                 {WAVEFRONT_WIDTH_AMD, sizeof(cl_uint), target->sub_group_size},
+                 {SUB_GROUP_SIZES_INTEL, sizeof(size_t), target->sub_group_size}};
+  for (size_t i = 0; i < COUNT_OF(numbers); i++)
+    if (numbers[i].query == query)
+      return answer(&numbers[i].number, numbers[i].size, room, value, size_out);
+  const char *text = query == CL_DEVICE_NAME         ? target->name
+                     : query == CL_DEVICE_EXTENSIONS ? target->extensions
+                                                     : NULL;
+  return text ? answer(text, strlen(text) + 1, room, value, size_out)
+              : __real_clGetDeviceInfo(device, query, room, value, size_out);
+}
+
+/* Every program is the same empty one. The library gives its source as one string. */
+cl_program __wrap_clCreateProgramWithSource(cl_context context, cl_uint count, const char **sources,
+                                            const size_t *lengths, cl_int *code) {
+  static cl_program empty;
+  (void)count, (void)lengths;
+  free(latest_source);
+  latest_source = copy_string(*sources);
+  if (!empty) {
+    const char *source = "kernel void nothing(void) {}";
+    empty = __real_clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    (void)__real_clBuildProgram(empty, 0, NULL, "", NULL, NULL); /* Else clCreateKernel fails. */
+  }
+  *code = clRetainProgram(empty);
+  return empty;
+}
+
+cl_kernel __wrap_clCreateKernel(cl_program program, const char *name, cl_int *code) {
+  write_program(name, latest_source);
+  return __real_clCreateKernel(program, "nothing", code);
+}
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+/* NOLINTBEGIN(misc-unused-parameters) */
+cl_int __wrap_clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices,
+                             const char *options, void (*notify)(cl_program, void *), void *user) {
+  return CL_SUCCESS;
+}
+
+cl_int __wrap_clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
+  return CL_SUCCESS;
+}
+
+cl_int __wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank,
+                                     const size_t *offset, const size_t *global,
+                                     const size_t *local, cl_uint waits, const cl_event *wait_list,
+                                     cl_event *event) {
+  return clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
+}
+
+/* All results are alike, so that a tier passes its proof. */
+cl_int __wrap_clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+                                  size_t offset, size_t size, void *data, cl_uint waits,
+                                  const cl_event *wait_list, cl_event *event) {
+  memset(data, 0, size);
+  return clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
+}
+/* NOLINTEND(misc-unused-parameters) */
+/* NOLINTEND(*-reserved-identifier,cert-dcl*) */
+
+/* A case that the GPU could not run, such as one of f64, needs no program. */
+static bool prepare(clops_context *context, test_case *row, problem *why) {
+  const clops_operator *op = NULL;
+  if (clops_operator_find(row->op, &op))
+    return problem_set(why, "%s", clops_last_error());
+  if (!case_arguments_bind(&row->arguments, op, why))
+    return false;
+  case_call call;
+  case_call_make(&row->arguments, &call);
+  clops_status status = clops_prepare(context, op, call.values, call.count, NULL);
+  case_call_free(&call);
+  return status == CLOPS_OK || status == CLOPS_ERROR_UNSUPPORTED ||
+         problem_set(why, "%s", clops_last_error());
+}
+
+static bool write_programs(case_list *list, problem *why) {
+  text_buffer tuning = {0}; /* CLBlast's programs are not ours to check. */
+  text_printf(&tuning, "%s,gemm_clblast=0", getenv("CLOPS_TUNING") ? getenv("CLOPS_TUNING") : "");
+  clops_context_options options = {
+      .size = sizeof options, .flags = CLOPS_CONTEXT_NO_DISK_CACHE, .tuning = tuning.data};
+  clops_context *context = NULL;
+  bool is_well = clops_context_create(&options, &context) == CLOPS_OK ||
+                 problem_set(why, "%s", clops_last_error());
+  for (test_case *row = list->cases; is_well && row < list->cases + list->count; row++)
+    if (!prepare(context, row, why))
+      is_well = problem_set(why, "%s:%zu: %s", row->file, row->line, why->text);
+  if (is_well && clops_context_fallback(context, 0))
+    is_well = problem_set(why, "%s", clops_context_fallback(context, 0));
+  clops_context_release(context);
+  free(tuning.data);
+  return is_well && (could_write || problem_set(why, "cannot write to %s", folder));
+}
+
+static int usage(void) {
+  fputs("usage: clops_gpu_programs GPU FOLDER PATH...\nwhere GPU is one of:", stderr);
+  for (size_t i = 0; i < COUNT_OF(gpus); i++)
+    fprintf(stderr, " %s", gpus[i].name);
+  fputs("\n", stderr);
+  return 2;
+}
+
+int main(int argc, char **argv) {
+  for (size_t i = 0; argc > 3 && i < COUNT_OF(gpus); i++)
+    if (strcmp(argv[1], gpus[i].name) == 0)
+      target = &gpus[i];
+  if (!target)
+    return usage();
+  folder = argv[2];
+  case_list list = {0};
+  problem why;
+  bool is_well = true;
+  for (int i = 3; is_well && i < argc; i++)
+    is_well = case_list_read(&list, argv[i], &why);
+  case_list_make_distinct(&list);
+  is_well = is_well && write_programs(&list, &why);
+  if (!is_well)
+    fprintf(stderr, "%s\n", why.text);
+  case_list_free(&list);
+  return is_well ? 0 : 2;
+}
