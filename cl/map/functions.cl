@@ -30,21 +30,36 @@ INLINE real clamped(real x, real low, real high) {
   return minimum(high, maximum(low, x));
 }
 
-/* Word number `counter` of the SplitMix64 sequence that starts at `key`. */
-INLINE ulong random_word(ulong key, ulong counter) {
-  ulong z = key + (counter + 1) * 0x9e3779b97f4a7c15UL;
-  z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9UL;
-  z = (z ^ z >> 27) * 0x94d049bb133111ebUL;
-  return z ^ z >> 31;
-}
-
+#include "map/distributions.cl"
 #include "map/division.cl"
 
 #if IS_FLOAT(COMMON)
 #include "map/activations.cl"
 
 #define power pow
+
+/* Measured from the nearer end, so that both ends are exact. */
+INLINE real interpolated(real start, real end, real weight) {
+  real span = end - start;
+  return fabs(weight) < 0.5f ? start + weight * span : end - span * (1 - weight);
+}
+
+/* Winitzki's estimate, good to 2e-3, and then Halley's method, which triples the digits. */
+INLINE real inverse_error_function(real x) {
+  real size = fabs(x), logarithm = log((1 - size) * (1 + size)), t = 4.3307f + logarithm / 2;
+  real y = size < 0.125f ? size * 0.8862f : sqrt(sqrt(t * t - logarithm / 0.147f) - t);
+  for (int step = 0; step < (int)sizeof(real) / 4 + 1; step++) {
+    real excess = size < 0.5f ? erf(y) - size : (1 - size) - erfc(y);
+    y -= excess / (2 * ROOT_OF_2 * NORMAL_PEAK * exp(-y * y) + y * excess);
+  }
+  return copysign(size == 1 ? (real)INFINITY : y, x);
+}
 #else
+/* OpenCL would take a shift modulo the width. */
+INLINE bool shifts_out(real bits) {
+  return bits < 0 || bits >= 8 * (int)sizeof(COMMON);
+}
+
 /* A negative power is cut towards 0. */
 INLINE real power(real base, real exponent) {
   if (exponent < 0 && base != 1 && base != -1)

@@ -33,6 +33,34 @@ INLINE state repeat(state sum, long times) {
   return sum * (real)times;
 }
 
+#elif defined(REDUCE_PRODUCT)
+
+typedef real state;
+#define TOTAL_OF(product) (product)
+
+INLINE state identity(void) {
+  return 1;
+}
+
+INLINE state combine(state a, state b) {
+#if IS_FLOAT(COMMON)
+  return a * b;
+#else
+  return (ulong)a * (ulong)b; /* Which wraps. */
+#endif
+}
+
+INLINE state take(state product, real x, index_t index) {
+  return combine(product, x);
+}
+
+INLINE state repeat(state square, long times) {
+  state power = 1;
+  for (; times; times >>= 1, square = combine(square, square))
+    power = times & 1 ? combine(power, square) : power;
+  return power;
+}
+
 #elif defined(REDUCE_MAX) || defined(REDUCE_MIN)
 
 #ifdef REDUCE_MAX

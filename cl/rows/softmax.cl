@@ -1,4 +1,4 @@
-/* Softmax of a, or its LOGARITHM. */
+/* Softmax of a, or its LOGARITHM. If it is SAFE, a row of nothing but -inf becomes 0. */
 #include "rows/row.cl"
 
 KERNEL rows_softmax(ROW_PARAMETERS) {
@@ -16,5 +16,8 @@ KERNEL rows_softmax(ROW_PARAMETERS) {
   }
   sum = row_sum(sum, scratch);
   real norm = LOGARITHM ? log(sum) : 1 / sum;
+#ifdef SAFE
+  norm = sum == 0 ? 0 : norm;
+#endif
   MAP_ROW(r, LOGARITHM ? a - top - norm : EXP(a - top) * norm)
 }

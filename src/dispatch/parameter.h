@@ -41,6 +41,7 @@ typedef union entry {
  * OPERAND is a tensor in the typed function, but by name may be a number, as in `x * 0.5`.
  * SELF is the tensor that an in-place operator writes and returns; the dispatcher checks it as for
  * a pointwise operator. UPDATED may be written: the body calls call_check_written when it will be.
+ * INTS_UNLESS_NONE is for a body that must tell None, which only a name can pass, from [].
  * LAYOUT and IGNORED (device, pin_memory) exist only by name: a context has one device.
  */
 /* clang-format off */
@@ -61,8 +62,10 @@ typedef union entry {
 #define PARAMETER_FLOAT           real,    real,    TAKES_NUMBER, 0, ROLE_PLAIN
 #define PARAMETER_INTS            ints,    ints,    TAKES(INTS) | TAKES(INT), 0, ROLE_PLAIN
 #define PARAMETER_INTS_OR_NONE    ints,    ints,    TAKES(INTS) | TAKES(INT) | TAKES(NONE), 0, ROLE_PLAIN
+#define PARAMETER_INTS_UNLESS_NONE ints,   value,   TAKES(INTS) | TAKES(INT) | TAKES(NONE), 0, ROLE_PLAIN
 #define PARAMETER_FLOATS_OR_NONE  floats,  floats,  TAKES(FLOATS) | TAKES(NONE), 0, ROLE_PLAIN
 #define PARAMETER_STRING          string,  string,  TAKES(STRING), 0, ROLE_PLAIN
+#define PARAMETER_STRING_OR_NONE  string,  string,  TAKES(STRING) | TAKES(NONE), 0, ROLE_PLAIN
 #define PARAMETER_DTYPE           dtype,   dtype,   TAKES(DTYPE), 0, ROLE_PLAIN
 #define PARAMETER_DTYPE_OR_NONE   dtype,   dtype,   TAKES(DTYPE) | TAKES(NONE), 0, ROLE_PLAIN
 #define PARAMETER_MEMORY_FORMAT   format,  format,  TAKES(MEMORY_FORMAT) | TAKES(NONE), 0, ROLE_PLAIN

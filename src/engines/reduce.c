@@ -13,6 +13,7 @@ static const struct {
   const char *name;
   int fields; /* Of its state, without an index. */
 } reducers[] = {[REDUCE_SUM] = {"REDUCE_SUM", 1},
+                [REDUCE_PRODUCT] = {"REDUCE_PRODUCT", 1},
                 [REDUCE_MAX] = {"REDUCE_MAX", 1},
                 [REDUCE_MIN] = {"REDUCE_MIN", 1},
                 [REDUCE_MOMENTS] = {"REDUCE_MOMENTS", 3}};

@@ -7,6 +7,7 @@
 /* How terms are combined into a total. */
 enum reducer {
   REDUCE_SUM,
+  REDUCE_PRODUCT,
   /* NaN wins. The second result is the first index of the total, along the one dimension. */
   REDUCE_MAX,
   REDUCE_MIN,

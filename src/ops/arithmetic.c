@@ -2,6 +2,7 @@
 #include "ops/pointwise.h"
 
 #include <math.h>
+#include <string.h>
 
 POINTWISE_OPERATOR(add, "aten.add.Tensor", REALS, "a + (modular)b * c", ALPHA, (TENSOR, self),
                    (OPERAND, other), (SCALAR, alpha, INT(1)))
@@ -21,10 +22,41 @@ POINTWISE_OPERATOR(addcmul, "aten.addcmul.default", REALS, "a + (modular)b * c *
                    COEFFICIENTS | NO_BOOLS, (TENSOR, self), (TENSOR, tensor1), (TENSOR, tensor2),
                    (SCALAR, value, INT(1)))
 
+OPERATOR(addcdiv, "aten.addcdiv.default", REALS, (TENSOR, self), (TENSOR, tensor1),
+         (TENSOR, tensor2), (SCALAR, value, INT(1)), (RESULT, out)) {
+  REQUIRE(dtype_in(tensor1->dtype, FLOATS) || dtype_in(tensor2->dtype, FLOATS),
+          "tensor1 is %s and tensor2 %s, but one must be floating-point",
+          clops_dtype_name(tensor1->dtype), clops_dtype_name(tensor2->dtype));
+  return POINTWISE(call, "a + b / c * d", COEFFICIENTS, out, NAMED(self), NAMED(tensor1),
+                   NAMED(tensor2), NAMED(value));
+}
+
+static clops_status interpolate(op_call *call, const clops_tensor *self, const clops_tensor *end,
+                                clops_value weight, clops_tensor *out) {
+  TRY(check_dtype("end", end, self->dtype));
+  if (weight.kind == CLOPS_KIND_TENSOR && weight.as.tensor->rank > 0)
+    TRY(check_dtype("weight", weight.as.tensor, self->dtype));
+  return POINTWISE(call, "interpolated(a, b, c)", COEFFICIENTS, out, NAMED(self), NAMED(end),
+                   NAMED(weight));
+}
+
+OPERATOR(lerp, "aten.lerp.Tensor", FLOATS, (TENSOR, self), (TENSOR, end), (OPERAND, weight),
+         (RESULT, out)) {
+  return interpolate(call, self, end, weight, out);
+}
+
+OPERATOR(lerp_scalar, "aten.lerp.Scalar", FLOATS, (TENSOR, self), (TENSOR, end), (SCALAR, weight),
+         (RESULT, out)) {
+  return interpolate(call, self, end, weight, out);
+}
+
 UNARY_OPERATOR(neg, "aten.neg.default", NUMBERS, "-(modular)a", PLAIN)
 UNARY_OPERATOR(abs, "aten.abs.default", REALS, "IF_FLOAT(fabs(a), a < 0 ? -(modular)a : a)", PLAIN)
 UNARY_OPERATOR(sgn, "aten.sgn.default", REALS, "(real)(a > 0) - (real)(a < 0)", PLAIN)
+UNARY_OPERATOR(sign, "aten.sign.default", REALS, "(real)(a > 0) - (real)(a < 0)", PLAIN)
 UNARY_OPERATOR(floor, "aten.floor.default", NUMBERS, "IF_FLOAT(floor(a), a)", PLAIN)
+UNARY_OPERATOR(ceil, "aten.ceil.default", NUMBERS, "IF_FLOAT(ceil(a), a)", PLAIN)
+UNARY_OPERATOR(trunc, "aten.trunc.default", NUMBERS, "IF_FLOAT(trunc(a), a)", PLAIN)
 UNARY_OPERATOR(round, "aten.round.default", NUMBERS, "IF_FLOAT(rint(a), a)", PLAIN)
 
 /* As on CUDA, a number divides through its reciprocal, unless f32 cannot hold that. */
@@ -51,8 +83,24 @@ OPERATOR(div_, "aten.div_.Tensor", FLOATS, (SELF, self), (OPERAND, other)) {
 
 BINARY_OPERATOR(floor_divide, "aten.floor_divide.default", REALS, "floored_quotient(a, b)",
                 DIVIDES | NO_BOOLS, OPERAND)
+
+OPERATOR(div_mode, "aten.div.Tensor_mode", REALS, (TENSOR, self), (OPERAND, other),
+         (STRING_OR_NONE, rounding_mode, NONE), (RESULT, out)) {
+  if (!rounding_mode)
+    return divide(call, self, other, PLAIN, out);
+  bool floors = strcmp(rounding_mode, "floor") == 0;
+  REQUIRE(floors || strcmp(rounding_mode, "trunc") == 0,
+          "rounding_mode is \"%s\", but must be None, \"trunc\" or \"floor\"", rounding_mode);
+  return POINTWISE(call, floors ? floor_divide_expression : "truncated_quotient(a, b)",
+                   floor_divide_rules, out, NAMED(self), NAMED(other));
+}
+
+BINARY_OPERATOR(remainder, "aten.remainder.Tensor", REALS, "floored_remainder(a, b)",
+                DIVIDES | NO_BOOLS | NARROW_NUMBERS, OPERAND)
 BINARY_OPERATOR(remainder_scalar, "aten.remainder.Scalar", REALS, "floored_remainder(a, b)",
                 DIVIDES | NO_BOOLS | NARROW_NUMBERS, SCALAR)
+BINARY_OPERATOR(fmod, "aten.fmod.Tensor", REALS, "truncated_remainder(a, b)",
+                DIVIDES | NO_BOOLS | NARROW_NUMBERS, OPERAND)
 BINARY_OPERATOR(fmod_scalar, "aten.fmod.Scalar", REALS, "truncated_remainder(a, b)",
                 DIVIDES | NO_BOOLS | NARROW_NUMBERS, SCALAR)
 

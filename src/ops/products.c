@@ -15,12 +15,12 @@ static clops_status multiply(op_call *call, int rank, const clops_tensor *a, con
           SHAPE_TEXT(a), SHAPE_TEXT(b), rank);
   REQUIRE(a->shape[rank - 1] == b->shape[rank - 2] && (rank == 2 || a->shape[0] == b->shape[0]),
           "the shapes %s and %s cannot be multiplied", SHAPE_TEXT(a), SHAPE_TEXT(b));
-  TRY(check_dtype("mat2", b, a->dtype));
+  TRY(check_dtype("the second factor", b, a->dtype));
   clops_tensor result = *a;
   result.shape[rank - 1] = b->shape[rank - 1];
   result = layout_contiguous(a->dtype, shape_of(&result));
   if (bias) {
-    TRY(check_dtype("mat1", a, bias->dtype));
+    TRY(check_dtype("the first factor", a, bias->dtype));
     TRY(clops_view_expand(bias, shape_of(&result), &job.bias));
     job.bias = as_batch(&job.bias);
   }
@@ -43,4 +43,10 @@ OPERATOR(addmm, "aten.addmm.default", FLOATS, (TENSOR, self), (TENSOR, mat1), (T
          (SCALAR, beta, INT(1)), (SCALAR, alpha, INT(1)), (RESULT, out)) {
   gemm job = {.alpha = scalar_real(alpha), .beta = scalar_real(beta)};
   return multiply(call, 2, mat1, mat2, self, job, out);
+}
+
+OPERATOR(baddbmm, "aten.baddbmm.default", FLOATS, (TENSOR, self), (TENSOR, batch1),
+         (TENSOR, batch2), (SCALAR, beta, INT(1)), (SCALAR, alpha, INT(1)), (RESULT, out)) {
+  gemm job = {.alpha = scalar_real(alpha), .beta = scalar_real(beta)};
+  return multiply(call, 3, batch1, batch2, self, job, out);
 }

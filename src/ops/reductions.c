@@ -1,43 +1,10 @@
-/* Reductions over all dimensions, or over some. */
-#include "dispatch/operator.h"
+/* Sums, products, means, variances and norms, over all dimensions or over some. */
 #include "engines/map.h"
-#include "engines/reduce.h"
+#include "ops/reduction.h"
 
 #include <math.h>
 
-enum { ALL_DIMS = (1 << CLOPS_MAX_RANK) - 1 };
 enum { LOSS_NONE, LOSS_MEAN, LOSS_SUM };
-
-/* An empty list stands for all dimensions. */
-static clops_status parse_dims(const clops_tensor *self, clops_ints list, unsigned *dims) {
-  *dims = list.count ? 0 : ALL_DIMS;
-  for (size_t i = 0; i < list.count; i++) {
-    int dim;
-    TRY(wrap_dimension("dim", list.data[i], self->rank, &dim));
-    REQUIRE(!(*dims >> dim & 1), "dim names dimension %d twice: %s", dim,
-            INTS_TEXT(list.data, list.count));
-    *dims |= 1U << dim;
-  }
-  return CLOPS_OK;
-}
-
-static clops_status settle_reduced(op_call *call, const reduce_job *job, bool keepdim,
-                                   clops_dtype dtype, clops_tensor *slot) {
-  int64_t shape[CLOPS_MAX_RANK];
-  size_t rank = 0;
-  for (int dim = 0; dim < job->a->rank; dim++)
-    if (!(job->dims >> dim & 1))
-      shape[rank++] = job->a->shape[dim];
-    else if (keepdim)
-      shape[rank++] = 1;
-  return call_result(call, slot, layout_contiguous(dtype, (clops_ints){shape, rank}));
-}
-
-static clops_status reduce_into(op_call *call, reduce_job *job, bool keepdim, clops_tensor *slot) {
-  TRY(settle_reduced(call, job, keepdim, job->dtype, slot));
-  job->out = slot;
-  return reduce_run(call, job);
-}
 
 /* Sums and means differ in a factor alone, so that they share their programs. */
 static clops_status add_up(op_call *call, reduce_job *job, bool average, bool keepdim,
@@ -49,12 +16,18 @@ static clops_status add_up(op_call *call, reduce_job *job, bool average, bool ke
   return reduce_into(call, job, keepdim, out);
 }
 
+static clops_status describe_total(const clops_tensor *self, clops_ints dim, clops_dtype dtype,
+                                   reduce_job *job) {
+  job->a = self;
+  job->dtype = dtype ? dtype : dtype_in(self->dtype, FLOATS) ? self->dtype : CLOPS_I64;
+  REQUIRE(dtype_in(job->dtype, REALS), "dtype is %s, but must be real", clops_dtype_name(dtype));
+  return parse_dims(self, dim, &job->dims);
+}
+
 static clops_status sum(op_call *call, const clops_tensor *self, clops_ints dim, bool keepdim,
                         clops_dtype dtype, clops_tensor *out) {
-  clops_dtype usual = dtype_in(self->dtype, FLOATS) ? self->dtype : CLOPS_I64;
-  reduce_job job = {.a = self, .dtype = dtype ? dtype : usual};
-  REQUIRE(dtype_in(job.dtype, REALS), "dtype is %s, but must be real", clops_dtype_name(dtype));
-  TRY(parse_dims(self, dim, &job.dims));
+  reduce_job job = {0};
+  TRY(describe_total(self, dim, dtype, &job));
   return add_up(call, &job, false, keepdim, out);
 }
 
@@ -71,6 +44,23 @@ OPERATOR(sum_dim, "aten.sum.dim_IntList", REALS, (TENSOR, self), (INTS_OR_NONE, 
 BY_NAME_OPERATOR(sum_symint, "aten.sum.SymInt", REALS, (TENSOR, self), (INTS_OR_NONE, dim),
                  (BOOL, keepdim, BOOL(false)), (DTYPE_OR_NONE, dtype, NONE), (RESULT, out)) {
   return sum(call, self, dim, keepdim, dtype, out);
+}
+
+static clops_status product(op_call *call, const clops_tensor *self, clops_ints dim, bool keepdim,
+                            clops_dtype dtype, clops_tensor *out) {
+  reduce_job job = {.reducer = REDUCE_PRODUCT, .if_empty = clops_int(1)};
+  TRY(describe_total(self, dim, dtype, &job));
+  return reduce_into(call, &job, keepdim, out);
+}
+
+OPERATOR(prod, "aten.prod.default", REALS, (TENSOR, self), (DTYPE_OR_NONE, dtype, NONE),
+         (RESULT, out)) {
+  return product(call, self, CLOPS_NO_INTS, false, dtype, out);
+}
+
+OPERATOR(prod_dim, "aten.prod.dim_int", REALS, (TENSOR, self), (INT, dim),
+         (BOOL, keepdim, BOOL(false)), (DTYPE_OR_NONE, dtype, NONE), (RESULT, out)) {
+  return product(call, self, CLOPS_INTS(dim), keepdim, dtype, out);
 }
 
 static clops_status mean(op_call *call, const clops_tensor *self, clops_ints dim, bool keepdim,
@@ -92,44 +82,6 @@ OPERATOR(mean_dim, "aten.mean.dim", REALS, (TENSOR, self), (INTS_OR_NONE, dim),
   return mean(call, self, dim, keepdim, dtype, out);
 }
 
-static clops_status check_not_empty(const reduce_job *job) {
-  REQUIRE(reduced_count(job->a, job->dims) > 0,
-          "self has shape %s, and this reduction has no value over an empty dimension",
-          SHAPE_TEXT(job->a));
-  return CLOPS_OK;
-}
-
-static clops_status extreme(op_call *call, enum reducer reducer, const clops_tensor *self,
-                            clops_tensor *out) {
-  reduce_job job = {.reducer = reducer, .a = self, .dims = ALL_DIMS, .dtype = self->dtype};
-  TRY(check_not_empty(&job));
-  return reduce_into(call, &job, false, out);
-}
-
-OPERATOR(max, "aten.max.default", REALS, (TENSOR, self), (RESULT, out)) {
-  return extreme(call, REDUCE_MAX, self, out);
-}
-
-OPERATOR(min, "aten.min.default", REALS, (TENSOR, self), (RESULT, out)) {
-  return extreme(call, REDUCE_MIN, self, out);
-}
-
-OPERATOR(max_dim, "aten.max.dim", REALS, (TENSOR, self), (INT, dim), (BOOL, keepdim, BOOL(false)),
-         (RESULT, values), (RESULT, indices)) {
-  reduce_job job = {.reducer = REDUCE_MAX, .a = self, .dtype = self->dtype, .second = indices};
-  TRY(parse_dims(self, CLOPS_INTS(dim), &job.dims));
-  TRY(check_not_empty(&job));
-  TRY(settle_reduced(call, &job, keepdim, CLOPS_I64, indices));
-  return reduce_into(call, &job, keepdim, values);
-}
-
-OPERATOR(any, "aten.any.default", REALS, (TENSOR, self), (RESULT, out)) {
-  reduce_job job = {
-      .reducer = REDUCE_MAX, .a = self, .dims = ALL_DIMS, .dtype = CLOPS_B8, .out = out};
-  TRY(settle_reduced(call, &job, false, self->dtype == CLOPS_U8 ? CLOPS_U8 : CLOPS_B8, out));
-  return reduce_run(call, &job);
-}
-
 static clops_status describe_variance(const clops_tensor *self, clops_ints dim,
                                       clops_scalar correction, reduce_job *job) {
   *job = (reduce_job){.reducer = REDUCE_MOMENTS,
@@ -141,6 +93,13 @@ static clops_status describe_variance(const clops_tensor *self, clops_ints dim,
   double lost = correction.kind == CLOPS_KIND_NONE ? 1 : scalar_real(correction);
   job->p = clops_float(fmax((double)reduced_count(self, job->dims) - lost, 0));
   return CLOPS_OK;
+}
+
+OPERATOR(var, "aten.var.correction", FLOATS, (TENSOR, self), (INTS_OR_NONE, dim, NONE),
+         (SCALAR_OR_NONE, correction, NONE), (BOOL, keepdim, BOOL(false)), (RESULT, out)) {
+  reduce_job job;
+  TRY(describe_variance(self, dim, correction, &job));
+  return reduce_into(call, &job, keepdim, out);
 }
 
 OPERATOR(std, "aten.std.correction", FLOATS, (TENSOR, self), (INTS_OR_NONE, dim, NONE),
@@ -176,16 +135,30 @@ static reduce_job norm_of_order(double order) {
                       .p = clops_float(order)};
 }
 
-OPERATOR(norm, "aten.norm.ScalarOpt_dim", FLOATS, (TENSOR, self), (SCALAR_OR_NONE, p), (INTS, dim),
-         (BOOL, keepdim, BOOL(false)), (RESULT, out)) {
-  double order = p.kind == CLOPS_KIND_NONE ? 2 : scalar_real(p);
+static clops_status norm(op_call *call, const clops_tensor *self, double order, clops_ints dim,
+                         bool keepdim, clops_dtype dtype, clops_tensor *out) {
   reduce_job job = norm_of_order(order);
   job.a = self;
-  job.dtype = self->dtype;
+  job.dtype = dtype ? dtype : self->dtype;
+  REQUIRE(dtype_in(job.dtype, FLOATS) && dtype_promote(self->dtype, job.dtype) == job.dtype,
+          "dtype is %s, but must be a floating-point dtype that holds %s",
+          clops_dtype_name(job.dtype), clops_dtype_name(self->dtype));
   TRY(parse_dims(self, dim, &job.dims));
   if (order < 0 || isinf(order))
     TRY(check_not_empty(&job));
   return reduce_into(call, &job, keepdim, out);
+}
+
+OPERATOR(norm, "aten.norm.ScalarOpt_dim", FLOATS, (TENSOR, self), (SCALAR_OR_NONE, p), (INTS, dim),
+         (BOOL, keepdim, BOOL(false)), (RESULT, out)) {
+  double order = p.kind == CLOPS_KIND_NONE ? 2 : scalar_real(p);
+  return norm(call, self, order, dim, keepdim, CLOPS_NO_DTYPE, out);
+}
+
+OPERATOR(linalg_vector_norm, "aten.linalg_vector_norm.default", FLOATS, (TENSOR, self),
+         (SCALAR, ord, INT(2)), (INTS_OR_NONE, dim, NONE), (BOOL, keepdim, BOOL(false)),
+         (DTYPE_OR_NONE, dtype, NONE), (RESULT, out)) {
+  return norm(call, self, scalar_real(ord), dim, keepdim, dtype, out);
 }
 
 static clops_status reduce_errors(op_call *call, const map *errors, bool average,

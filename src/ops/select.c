@@ -1,13 +1,19 @@
 /* Pointwise choice: by order, or by a mask. */
 #include "ops/pointwise.h"
 
-BINARY_OPERATOR(maximum, "aten.maximum.default", REALS, "maximum(a, b)", PLAIN, TENSOR)
-BINARY_OPERATOR(minimum, "aten.minimum.default", REALS, "minimum(a, b)", PLAIN, TENSOR)
+BINARY_OPERATOR(maximum, "aten.maximum.default", REALS, "maximum(a, b)", PLAIN, OPERAND)
+BINARY_OPERATOR(minimum, "aten.minimum.default", REALS, "minimum(a, b)", PLAIN, OPERAND)
 
 enum { CLAMPS = CHECKED_NUMBERS | NO_BOOLS };
 
 POINTWISE_OPERATOR(clamp_min, "aten.clamp_min.default", REALS, "maximum(a, b)", CLAMPS,
                    (TENSOR, self), (SCALAR, min))
+POINTWISE_OPERATOR(clamp_max, "aten.clamp_max.default", REALS, "minimum(a, b)", CLAMPS,
+                   (TENSOR, self), (SCALAR, max))
+POINTWISE_OPERATOR(clamp_min_tensor, "aten.clamp_min.Tensor", REALS, "maximum(a, b)", PLAIN,
+                   (TENSOR, self), (OPERAND, min))
+POINTWISE_OPERATOR(clamp_max_tensor, "aten.clamp_max.Tensor", REALS, "minimum(a, b)", PLAIN,
+                   (TENSOR, self), (OPERAND, max))
 
 /* In PyTorch a NaN bound gives NaN, except here when it is the only bound. */
 OPERATOR(clamp, "aten.clamp.default", REALS, (TENSOR, self), (SCALAR_OR_NONE, min, NONE),
@@ -18,6 +24,16 @@ OPERATOR(clamp, "aten.clamp.default", REALS, (TENSOR, self), (SCALAR_OR_NONE, mi
   if (min.kind == CLOPS_KIND_NONE)
     return POINTWISE(call, "a > b ? b : a", CLAMPS, out, NAMED(self), NAMED(max));
   return POINTWISE(call, "clamped(a, b, c)", CLAMPS, out, NAMED(self), NAMED(min), NAMED(max));
+}
+
+OPERATOR(clamp_tensor, "aten.clamp.Tensor", REALS, (TENSOR, self), (TENSOR_OR_NONE, min, NONE),
+         (TENSOR_OR_NONE, max, NONE), (RESULT, out)) {
+  REQUIRE(min || max, "min and max are both None");
+  if (!max)
+    return POINTWISE(call, maximum_expression, PLAIN, out, NAMED(self), NAMED(min));
+  if (!min)
+    return POINTWISE(call, minimum_expression, PLAIN, out, NAMED(self), NAMED(max));
+  return POINTWISE(call, "clamped(a, b, c)", NO_BOOLS, out, NAMED(self), NAMED(min), NAMED(max));
 }
 
 OPERATOR(where, "aten.where.self", REALS, (TENSOR, condition), (TENSOR, self), (TENSOR, other),

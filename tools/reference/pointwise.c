@@ -1,6 +1,8 @@
 /* What pointwise references share: broadcasting, type promotion and the casts round a formula. */
 #include "reference/pointwise.h"
 
+#include "reference/call.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -68,8 +70,8 @@ static bool choose_dtype(reference_call *call, const pointwise_formula *formula,
   state->dtype = common_dtype(state);
   if (state->dtype == CLOPS_B8 && formula->traits & NO_BOOLEANS)
     return refuse_call(call, "booleans are not allowed");
-  if (holds_integers(state->dtype) && formula->traits & TO_FLOAT)
-    state->dtype = CLOPS_F32;
+  if (formula->traits & TO_FLOAT)
+    compute_in_floats(call);
   if (holds_integers(state->dtype) && !formula->of_integers)
     return refuse_call(call, "integers are not allowed");
   if (holds_floats(state->dtype) && !formula->of_reals)
@@ -129,9 +131,16 @@ bool plan_pointwise(reference_call *call) {
          split_by_element(call, 0, state->count);
 }
 
-clops_dtype pointwise_dtype(reference_call *call) {
-  const pointwise_state *state = reference_state(call, sizeof *state);
+clops_dtype pointwise_dtype(const reference_call *call) {
+  const pointwise_state *state = call->state;
   return state->dtype;
+}
+
+bool compute_in_floats(reference_call *call) {
+  pointwise_state *state = call->state;
+  if (holds_integers(state->dtype))
+    state->dtype = CLOPS_F32;
+  return true;
 }
 
 void pointwise_element(reference_call *call, int64_t position) {

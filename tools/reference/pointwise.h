@@ -38,8 +38,11 @@ typedef struct pointwise_formula {
   bool (*setup)(reference_call *call);
 } pointwise_formula;
 
-/* For a setup function: the dtype to which the operands are cast. */
-clops_dtype pointwise_dtype(reference_call *call);
+/* The dtype to which the operands are cast. */
+clops_dtype pointwise_dtype(const reference_call *call);
+
+/* For a setup function: does what TO_FLOAT does, and returns true. */
+bool compute_in_floats(reference_call *call);
 
 /* For a setup function: refuses the call if this one scalar overflows. */
 bool check_scalar_fits(reference_call *call, const char *name);
@@ -87,8 +90,9 @@ void pointwise_element(reference_call *call, int64_t position);
                 .traits = __VA_ARGS__)
 
 /* Refuses floats. */
-#define INTEGER_REFERENCE(identifier, aten_name, names, integer_formula)                           \
+#define INTEGER_REFERENCE(identifier, aten_name, names, integer_formula, ...)                      \
   FORMULA_FUNCTION(int64_t, identifier##_of_integers, integer_formula)                             \
-  FORMULA_ENTRY(identifier, aten_name, .operands = names, .of_integers = identifier##_of_integers)
+  FORMULA_ENTRY(identifier, aten_name, .operands = names, .of_integers = identifier##_of_integers, \
+                .traits = __VA_ARGS__)
 
 #endif

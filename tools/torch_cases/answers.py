@@ -12,6 +12,7 @@ from .notation import NotationError
 
 def answer(name: str, text: str, device: str) -> dict[str, Any]:
     """Runs a case, all of whose tensors have their data."""
+    torch.manual_seed(0)
     try:
         call = read_call(name, text, device)
         if any(spec.data is None and 0 not in spec.shape for spec in call.tensors()):

@@ -28,6 +28,7 @@ WIDENED = [
     *("mse_loss*", "nll_loss*", "*pool2d*", "upsample_*", "grid_sampler_*", "_fft_c2c"),
     *("col2im", "unfold_backward", "reflection_pad2d_backward", "*embedding_*"),
     *("index_add*", "scatter_add*", "*index_put*", "mm", "addmm", "bmm", "convolution*"),
+    *("addcdiv", "lerp", "prod", "var", "linalg_vector_norm", "baddbmm", "native_dropout*"),
 ]
 
 RULES: dict[str, Rule] = {}

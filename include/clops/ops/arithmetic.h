@@ -45,6 +45,23 @@ CLOPS_API clops_status clops_addcmul(clops_context *context, const clops_tensor 
                                      const clops_tensor *tensor1, const clops_tensor *tensor2,
                                      clops_scalar value, clops_tensor *out);
 
+/**
+ * aten.addcdiv.default: self + value * tensor1 / tensor2, of which two one must be floating-point.
+ */
+CLOPS_API clops_status clops_addcdiv(clops_context *context, const clops_tensor *self,
+                                     const clops_tensor *tensor1, const clops_tensor *tensor2,
+                                     clops_scalar value, clops_tensor *out);
+
+/** aten.lerp.Tensor: self + weight * (end - self). Tensors with dimensions have one dtype. */
+CLOPS_API clops_status clops_lerp(clops_context *context, const clops_tensor *self,
+                                  const clops_tensor *end, const clops_tensor *weight,
+                                  clops_tensor *out);
+
+/** aten.lerp.Scalar: self + weight * (end - self). */
+CLOPS_API clops_status clops_lerp_scalar(clops_context *context, const clops_tensor *self,
+                                         const clops_tensor *end, clops_scalar weight,
+                                         clops_tensor *out);
+
 /** aten.neg.default: -self. */
 CLOPS_API clops_status clops_neg(clops_context *context, const clops_tensor *self,
                                  clops_tensor *out);
@@ -57,8 +74,20 @@ CLOPS_API clops_status clops_abs(clops_context *context, const clops_tensor *sel
 CLOPS_API clops_status clops_sgn(clops_context *context, const clops_tensor *self,
                                  clops_tensor *out);
 
+/** aten.sign.default: the same. */
+CLOPS_API clops_status clops_sign(clops_context *context, const clops_tensor *self,
+                                  clops_tensor *out);
+
 /** aten.floor.default: rounds down. */
 CLOPS_API clops_status clops_floor(clops_context *context, const clops_tensor *self,
+                                   clops_tensor *out);
+
+/** aten.ceil.default: rounds up. */
+CLOPS_API clops_status clops_ceil(clops_context *context, const clops_tensor *self,
+                                  clops_tensor *out);
+
+/** aten.trunc.default: rounds towards 0. */
+CLOPS_API clops_status clops_trunc(clops_context *context, const clops_tensor *self,
                                    clops_tensor *out);
 
 /** aten.round.default: rounds to the nearest integer, ties to even. */
@@ -81,9 +110,25 @@ CLOPS_API clops_status clops_div_(clops_context *context, const clops_tensor *se
 CLOPS_API clops_status clops_floor_divide(clops_context *context, const clops_tensor *self,
                                           const clops_tensor *other, clops_tensor *out);
 
+/**
+ * aten.div.Tensor_mode: self / other, which a `rounding_mode` of "floor" or "trunc" rounds in the
+ * promoted dtype. With NULL it is clops_div.
+ */
+CLOPS_API clops_status clops_div_mode(clops_context *context, const clops_tensor *self,
+                                      const clops_tensor *other, const char *rounding_mode,
+                                      clops_tensor *out);
+
+/** aten.remainder.Tensor: Python's self % other, with the sign of `other`. An integer 0 gives 0. */
+CLOPS_API clops_status clops_remainder(clops_context *context, const clops_tensor *self,
+                                       const clops_tensor *other, clops_tensor *out);
+
 /** aten.remainder.Scalar: Python's self % other, with the sign of `other`. Refuses an integer 0. */
 CLOPS_API clops_status clops_remainder_scalar(clops_context *context, const clops_tensor *self,
                                               clops_scalar other, clops_tensor *out);
+
+/** aten.fmod.Tensor: C's remainder, with the sign of `self`. An integer 0 gives 0. */
+CLOPS_API clops_status clops_fmod(clops_context *context, const clops_tensor *self,
+                                  const clops_tensor *other, clops_tensor *out);
 
 /** aten.fmod.Scalar: C's remainder, with the sign of `self`. Refuses an integer 0. */
 CLOPS_API clops_status clops_fmod_scalar(clops_context *context, const clops_tensor *self,

@@ -54,4 +54,11 @@ CLOPS_API clops_status clops_new_ones(clops_context *context, const clops_tensor
 CLOPS_API clops_status clops_new_zeros(clops_context *context, const clops_tensor *self,
                                        clops_ints size, clops_dtype dtype, clops_tensor *out);
 
+/**
+ * aten.arange.start_step: start, start + step and so on, short of `end`. CLOPS_NO_DTYPE gives i64,
+ * or f32 if one of the three is a float.
+ */
+CLOPS_API clops_status clops_arange(clops_context *context, clops_scalar start, clops_scalar end,
+                                    clops_scalar step, clops_dtype dtype, clops_tensor *out);
+
 #endif

@@ -18,4 +18,9 @@ CLOPS_API clops_status clops_addmm(clops_context *context, const clops_tensor *s
                                    const clops_tensor *mat1, const clops_tensor *mat2,
                                    clops_scalar beta, clops_scalar alpha, clops_tensor *out);
 
+/** aten.baddbmm.default: likewise for batches: beta * self + alpha * batch1 * batch2. */
+CLOPS_API clops_status clops_baddbmm(clops_context *context, const clops_tensor *self,
+                                     const clops_tensor *batch1, const clops_tensor *batch2,
+                                     clops_scalar beta, clops_scalar alpha, clops_tensor *out);
+
 #endif

@@ -1,7 +1,8 @@
 /*
  * Random fills. The values follow from the context's seed (clops_context_seed), the number of
- * random calls since then, and an element's place in row-major order. They are the same on every
- * device and for any strides, but are not those of PyTorch's generator.
+ * random calls since then, and an element's place in row-major order. They are the same for any
+ * strides and, up to the rounding of floats, on every device, but are not those of PyTorch's
+ * generator.
  */
 #ifndef CLOPS_OPS_RANDOM_H
 #define CLOPS_OPS_RANDOM_H
@@ -10,5 +11,60 @@
 
 /** aten.bernoulli_.float: each element becomes 1 with probability `p`, else 0. */
 CLOPS_API clops_status clops_bernoulli_(clops_context *context, const clops_tensor *self, double p);
+
+/**
+ * aten.bernoulli_.Tensor: likewise, with floats `p` that broadcast to `self`. Unlike in PyTorch,
+ * one that is no probability is no error, but counts as 0 or 1.
+ */
+CLOPS_API clops_status clops_bernoulli_tensor_(clops_context *context, const clops_tensor *self,
+                                               const clops_tensor *p);
+
+/** aten.bernoulli.default: likewise into a new tensor, with the probabilities `self`. */
+CLOPS_API clops_status clops_bernoulli(clops_context *context, const clops_tensor *self,
+                                       clops_tensor *out);
+
+/** aten.uniform_.default: from `from` up to, but without, `to`. */
+CLOPS_API clops_status clops_uniform_(clops_context *context, const clops_tensor *self, double from,
+                                      double to);
+
+/** aten.normal_.default: normally distributed, with the standard deviation `std`. */
+CLOPS_API clops_status clops_normal_(clops_context *context, const clops_tensor *self, double mean,
+                                     double std);
+
+/** aten.exponential_.default: exponentially distributed, with the mean 1 / lambd. */
+CLOPS_API clops_status clops_exponential_(clops_context *context, const clops_tensor *self,
+                                          double lambd);
+
+/**
+ * aten.random_.default: integers from 0 to the dtype's greatest, which for a float is the last
+ * before a gap, such as 2^24 for f32.
+ */
+CLOPS_API clops_status clops_random_(clops_context *context, const clops_tensor *self);
+
+/** aten.random_.to: integers from 0 up to, but without, `to`. */
+CLOPS_API clops_status clops_random_to_(clops_context *context, const clops_tensor *self,
+                                        int64_t to);
+
+/**
+ * aten.random_.from: integers from `from` up to, but without, `to`; clops_none() ends as
+ * clops_random_ does. A range with integers that a float would round is refused, where PyTorch
+ * warns.
+ */
+CLOPS_API clops_status clops_random_from_(clops_context *context, const clops_tensor *self,
+                                          int64_t from, clops_scalar to);
+
+/**
+ * aten.native_dropout.default: the b8 `mask` is 0 with probability `p`, and `out` is input * mask /
+ * (1 - p). With `train` as clops_bool(false), they are ones and a copy.
+ */
+CLOPS_API clops_status clops_native_dropout(clops_context *context, const clops_tensor *input,
+                                            double p, clops_scalar train, clops_tensor *out,
+                                            clops_tensor *mask);
+
+/** aten.native_dropout_backward.default: grad_output * mask * scale. */
+CLOPS_API clops_status clops_native_dropout_backward(clops_context *context,
+                                                     const clops_tensor *grad_output,
+                                                     const clops_tensor *mask, double scale,
+                                                     clops_tensor *out);
 
 #endif

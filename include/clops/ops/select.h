@@ -16,9 +16,26 @@ CLOPS_API clops_status clops_minimum(clops_context *context, const clops_tensor 
 CLOPS_API clops_status clops_clamp_min(clops_context *context, const clops_tensor *self,
                                        clops_scalar min, clops_tensor *out);
 
+/** aten.clamp_max.default: minimum(self, max). */
+CLOPS_API clops_status clops_clamp_max(clops_context *context, const clops_tensor *self,
+                                       clops_scalar max, clops_tensor *out);
+
+/** aten.clamp_min.Tensor: maximum(self, min). */
+CLOPS_API clops_status clops_clamp_min_tensor(clops_context *context, const clops_tensor *self,
+                                              const clops_tensor *min, clops_tensor *out);
+
+/** aten.clamp_max.Tensor: minimum(self, max). */
+CLOPS_API clops_status clops_clamp_max_tensor(clops_context *context, const clops_tensor *self,
+                                              const clops_tensor *max, clops_tensor *out);
+
 /** aten.clamp.default: minimum(maximum(self, min), max). One bound may be clops_none(). */
 CLOPS_API clops_status clops_clamp(clops_context *context, const clops_tensor *self,
                                    clops_scalar min, clops_scalar max, clops_tensor *out);
+
+/** aten.clamp.Tensor: likewise. One bound may be NULL. */
+CLOPS_API clops_status clops_clamp_tensor(clops_context *context, const clops_tensor *self,
+                                          const clops_tensor *min, const clops_tensor *max,
+                                          clops_tensor *out);
 
 /** aten.where.self: `self` where the b8 or u8 `condition` is set, else `other`. */
 CLOPS_API clops_status clops_where(clops_context *context, const clops_tensor *condition,

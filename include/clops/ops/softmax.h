@@ -11,6 +11,13 @@
 CLOPS_API clops_status clops_softmax(clops_context *context, const clops_tensor *self, int64_t dim,
                                      bool half_to_float, clops_tensor *out);
 
+/**
+ * aten._safe_softmax.default: likewise, but a row of nothing but -inf becomes 0. `self` is cast to
+ * `dtype` first, unless that is CLOPS_NO_DTYPE.
+ */
+CLOPS_API clops_status clops_safe_softmax(clops_context *context, const clops_tensor *self,
+                                          int64_t dim, clops_dtype dtype, clops_tensor *out);
+
 /** aten._log_softmax.default: the logarithm of that, without its underflow. */
 CLOPS_API clops_status clops_log_softmax(clops_context *context, const clops_tensor *self,
                                          int64_t dim, bool half_to_float, clops_tensor *out);

@@ -1,6 +1,8 @@
 /* References of pointwise arithmetic. */
 #include "reference/pointwise.h"
 
+#include <string.h>
+
 static bool check_alpha(reference_call *call) {
   clops_kind kind = value_argument(call, "alpha").kind;
   if (kind == CLOPS_KIND_BOOL && pointwise_dtype(call) != CLOPS_B8)
@@ -46,10 +48,36 @@ POINTWISE_REFERENCE(addcmul, "aten.addcmul.default", "self tensor1 tensor2; valu
                     wrapping_add(a, wrapping_multiply(d, wrapping_multiply(b, c))),
                     CANCELS | NO_BOOLEANS | SCALARS_FIT)
 
+static bool check_addcdiv(reference_call *call) {
+  host_tensor *divisor = tensor_argument(call, "tensor2");
+  draw_positive(divisor);
+  return holds_floats(tensor_argument(call, "tensor1")->dtype) || holds_floats(divisor->dtype) ||
+         refuse_call(call, "integers cannot be divided");
+}
+
+FLOAT_REFERENCE(addcdiv, "aten.addcdiv.default", "self tensor1 tensor2; value", a + d * b / c,
+                CANCELS | SCALARS_FIT, .setup = check_addcdiv)
+
+static bool check_lerp(reference_call *call) {
+  clops_dtype dtype = tensor_argument(call, "self")->dtype;
+  const host_tensor *weight = tensor_argument(call, "weight");
+  return (holds_floats(dtype) && tensor_argument(call, "end")->dtype == dtype &&
+          (!weight || weight->shape.rank == 0 || weight->dtype == dtype)) ||
+         refuse_call(call, "the tensors must have one float dtype");
+}
+
+FLOAT_REFERENCE(lerp, "aten.lerp.Tensor", "self end weight", a + c * (b - a), CANCELS,
+                .setup = check_lerp)
+FLOAT_REFERENCE(lerp_scalar, "aten.lerp.Scalar", "self end; weight", a + c * (b - a),
+                CANCELS | SCALARS_FIT, .setup = check_lerp)
+
 POINTWISE_REFERENCE(neg, "aten.neg.default", "self", -a, negated(a), EXACT | NO_BOOLEANS)
 POINTWISE_REFERENCE(abs, "aten.abs.default", "self", fabs(a), a < 0 ? negated(a) : a, EXACT)
 POINTWISE_REFERENCE(sgn, "aten.sgn.default", "self", (a > 0) - (a < 0), (a > 0) - (a < 0), EXACT)
+POINTWISE_REFERENCE(sign, "aten.sign.default", "self", (a > 0) - (a < 0), (a > 0) - (a < 0), EXACT)
 POINTWISE_REFERENCE(floor, "aten.floor.default", "self", floor(a), a, EXACT | NO_BOOLEANS)
+POINTWISE_REFERENCE(ceil, "aten.ceil.default", "self", ceil(a), a, EXACT | NO_BOOLEANS)
+POINTWISE_REFERENCE(trunc, "aten.trunc.default", "self", trunc(a), a, EXACT | NO_BOOLEANS)
 POINTWISE_REFERENCE(round, "aten.round.default", "self", nearbyint(a), a, EXACT | NO_BOOLEANS)
 
 FLOAT_REFERENCE(div, "aten.div.Tensor", "self other", a / b, TO_FLOAT | NONZERO_B)
@@ -64,7 +92,7 @@ static bool check_divisor(reference_call *call) {
 }
 
 static int64_t c_modulo(int64_t a, int64_t b) {
-  return b == -1 ? 0 : a % b;
+  return b == 0 || b == -1 ? 0 : a % b;
 }
 
 static int64_t python_modulo(int64_t a, int64_t b) {
@@ -78,10 +106,12 @@ static double python_real_modulo(double a, double b) {
 }
 
 /* CUDA leaves an integer divided by 0 undefined. The library's header promises 0. */
+static int64_t c_quotient(int64_t a, int64_t b) {
+  return b == 0 ? 0 : b == -1 ? negated(a) : a / b;
+}
+
 static int64_t python_quotient(int64_t a, int64_t b) {
-  if (b == 0)
-    return 0;
-  return b == -1 ? negated(a) : a / b - (python_modulo(a, b) != c_modulo(a, b));
+  return c_quotient(a, b) - (python_modulo(a, b) != c_modulo(a, b));
 }
 
 /* Not floor(a / b): 1 / 0.1 rounds to 10, though 0.1 goes into 1 only nine times. */
@@ -93,9 +123,39 @@ static double python_real_quotient(double a, double b) {
 POINTWISE_REFERENCE(floor_divide, "aten.floor_divide.default", "self other",
                     python_real_quotient(a, b), python_quotient(a, b), NO_BOOLEANS | NONZERO_B,
                     .setup = check_divisor)
+
+static bool rounds_by(const reference_call *call, const char *mode) {
+  return has_argument(call, "rounding_mode") &&
+         strcmp(value_argument(call, "rounding_mode").as.string, mode) == 0;
+}
+
+static bool check_rounding_mode(reference_call *call) {
+  if (!has_argument(call, "rounding_mode"))
+    return compute_in_floats(call);
+  if (!rounds_by(call, "floor") && !rounds_by(call, "trunc"))
+    return refuse_call(call, "the rounding mode is unknown");
+  return pointwise_dtype(call) == CLOPS_B8 ? refuse_call(call, "booleans are not allowed")
+                                           : check_divisor(call);
+}
+
+static double quotient_by_mode(const reference_call *call, double a, double b) {
+  if (rounds_by(call, "trunc"))
+    return trunc(rounded_to(pointwise_dtype(call), a / b));
+  return rounds_by(call, "floor") ? python_real_quotient(a, b) : a / b;
+}
+
+POINTWISE_REFERENCE(div_mode, "aten.div.Tensor_mode", "self other", quotient_by_mode(call, a, b),
+                    rounds_by(call, "floor") ? python_quotient(a, b) : c_quotient(a, b), NONZERO_B,
+                    .setup = check_rounding_mode)
+
+POINTWISE_REFERENCE(remainder, "aten.remainder.Tensor", "self other", python_real_modulo(a, b),
+                    python_modulo(a, b), EXACT | NO_BOOLEANS | NARROW_SCALARS | NONZERO_B,
+                    .setup = check_divisor)
 POINTWISE_REFERENCE(remainder_scalar, "aten.remainder.Scalar", "self other",
                     python_real_modulo(a, b), python_modulo(a, b),
                     EXACT | NO_BOOLEANS | NARROW_SCALARS, .setup = check_divisor)
+POINTWISE_REFERENCE(fmod, "aten.fmod.Tensor", "self other", fmod(a, b), c_modulo(a, b),
+                    EXACT | NO_BOOLEANS | NARROW_SCALARS | NONZERO_B, .setup = check_divisor)
 POINTWISE_REFERENCE(fmod_scalar, "aten.fmod.Scalar", "self other", fmod(a, b), c_modulo(a, b),
                     EXACT | NO_BOOLEANS | NARROW_SCALARS, .setup = check_divisor)
 

@@ -9,10 +9,12 @@ typedef struct product {
 
 static bool plan_product(reference_call *call) {
   product *it = reference_state(call, sizeof *it);
-  bool adds = has_argument(call, "mat1");
+  bool adds = has_argument(call, "beta");
   int rank = *(const int *)reference_variant(call);
-  *it = (product){.a = tensor_argument(call, adds ? "mat1" : "self"),
-                  .b = tensor_argument(call, "mat2"),
+  *it = (product){.a = tensor_argument(call, !adds       ? "self"
+                                             : rank == 2 ? "mat1"
+                                                         : "batch1"),
+                  .b = tensor_argument(call, adds && rank == 3 ? "batch2" : "mat2"),
                   .bias = adds ? tensor_argument(call, "self") : NULL,
                   .alpha = adds ? real_argument(call, "alpha") : 1,
                   .beta = real_argument(call, "beta")};
@@ -58,3 +60,5 @@ REFERENCE(bmm, "aten.bmm.default", .plan = plan_product, .unit = product_element
           .variant = &batch_rank)
 REFERENCE(addmm, "aten.addmm.default", .plan = plan_product, .unit = product_element,
           .variant = &matrix_rank)
+REFERENCE(baddbmm, "aten.baddbmm.default", .plan = plan_product, .unit = product_element,
+          .variant = &batch_rank)

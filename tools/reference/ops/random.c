@@ -1,27 +1,219 @@
-/* References of random fills, which can only judge the distribution. */
-#include "reference/reference.h"
+/*
+ * References of random operators, which can only judge the distribution. Each value stands for a
+ * span of the cumulative probability, and points taken at random from those spans must be uniform.
+ */
+#include "reference/pointwise.h"
+#include "reference/tolerance.h"
 
-static bool plan_bernoulli(reference_call *call) {
+typedef struct span {
+  double low, high;
+} span;
+
+typedef span (*span_of_value)(reference_call *call, int64_t position, double value);
+
+/* By Hoeffding's inequality, a right distribution fails less than once in 10^8. */
+static bool judge_spans(reference_call *call, const host_tensor *values, span_of_value span_of,
+                        problem *why) {
+  enum { BINS = 32, GRAIN = 1 << 20 };
+  double counts[BINS] = {0}, below = 0, total = (double)values->count;
+  for (int64_t position = 0; position < values->count; position++) {
+    span at = span_of(call, position, real_at(values, position));
+    if (!(at.low < at.high && at.high > 0 && at.low < 1))
+      return problem_set(why, "an element is %g, which cannot be drawn", real_at(values, position));
+    double low = fmax(at.low, 0), share = (double)seeded_choice(values, position, GRAIN) / GRAIN;
+    counts[(int)fmin((low + (fmin(at.high, 1) - low) * share) * BINS, BINS - 1)]++;
+  }
+  for (int bin = 0; bin < BINS; bin++) {
+    below += counts[bin];
+    if (fabs(below - total * (bin + 1) / BINS) > sqrt(11.3 * total))
+      return problem_set(why, "%.0f of %.0f elements lie in the lowest %d/%d of the distribution",
+                         below, total, bin + 1, BINS);
+  }
+  return true;
+}
+
+static bool judge_fill(reference_call *call, const host_tensor *results, problem *why) {
+  return judge_spans(call, results, *(const span_of_value *)reference_variant(call), why);
+}
+
+#define RANDOM_REFERENCE(identifier, aten_name, planner, span_of)                                  \
+  REFERENCE(identifier, aten_name, .plan = (planner), .judge = judge_fill,                         \
+            .variant = &(const span_of_value){span_of})
+
+static bool plan_fill(reference_call *call, bool is_valid) {
   const host_tensor *self = tensor_argument(call, "self");
-  double p = real_argument(call, "p");
-  if (!(p >= 0 && p <= 1) || holds_complex(self->dtype))
-    return refuse_call(call, "p must be a probability, and self real");
+  if (!is_valid || holds_complex(self->dtype))
+    return refuse_call(call, "the dtype or the parameters do not suit the distribution");
   leave_to_judge(call, declare_written(call, self));
   return split_into(call, EXTENTS(0), 0);
 }
 
-/* By Bernstein's inequality, a right count falls outside less than once in 10^8. */
-static bool judge_bernoulli(reference_call *call, const host_tensor *results, problem *why) {
-  double p = real_argument(call, "p"), ones = 0, expected = p * (double)results->count;
-  for (int64_t position = 0; position < results->count; position++) {
-    double value = real_at(results, position);
-    if (value != 0 && value != 1)
-      return problem_set(why, "an element is %g, not 0 or 1", value);
-    ones += value;
-  }
-  double variance = expected * (1 - p), allowed = variance > 0 ? sqrt(40 * variance) + 14 : 0;
-  return fabs(ones - expected) <= allowed ||
-         problem_set(why, "%.0f elements are 1, not %.1f within %.1f", ones, expected, allowed);
+static clops_dtype own_dtype(const reference_call *call) {
+  return tensor_argument(call, "self")->dtype;
 }
 
-REFERENCE(bernoulli_, "aten.bernoulli_.float", .plan = plan_bernoulli, .judge = judge_bernoulli)
+static span coin_span(double p, double value) {
+  return value == 1 ? (span){0, p} : value == 0 ? (span){p, 1} : (span){0, 0};
+}
+
+static bool is_probability(double p) {
+  return p >= 0 && p <= 1;
+}
+
+static bool plan_coins(reference_call *call) {
+  host_tensor *self = tensor_argument(call, "self"), *p = tensor_argument(call, "p");
+  if (!p)
+    return plan_fill(call, is_probability(real_argument(call, "p")));
+  draw_between(p, 0, 1);
+  extents shape = self->shape;
+  return plan_fill(call, holds_floats(p->dtype) && extents_broadcast(&shape, &p->shape) &&
+                             extents_equal(&shape, &self->shape));
+}
+
+static bool plan_new_coins(reference_call *call) {
+  host_tensor *self = tensor_argument(call, "self");
+  if (!holds_floats(self->dtype))
+    return refuse_call(call, "self must hold floats");
+  draw_between(self, 0, 1);
+  leave_to_judge(call, declare_result(call, self->dtype, self->shape));
+  return split_into(call, EXTENTS(0), 0);
+}
+
+static span bernoulli_span(reference_call *call, int64_t position, double value) {
+  const host_tensor *p = tensor_argument(call, has_argument(call, "p") ? "p" : "self");
+  if (!p)
+    return coin_span(real_argument(call, "p"), value);
+  return coin_span(
+      real_at(p, extents_narrow_position(&p->shape, result_extents(call, 0), position)), value);
+}
+
+RANDOM_REFERENCE(bernoulli_, "aten.bernoulli_.float", plan_coins, bernoulli_span)
+RANDOM_REFERENCE(bernoulli_tensor_, "aten.bernoulli_.Tensor", plan_coins, bernoulli_span)
+RANDOM_REFERENCE(bernoulli, "aten.bernoulli.default", plan_new_coins, bernoulli_span)
+
+/* What may have been rounded to a value, less `origin` and in units of `scale`. */
+static span standardised(reference_call *call, double value, double origin, double scale) {
+  double blur = tolerance_of(own_dtype(call), value, 0, 0) / 4;
+  return (span){(value - blur - origin) / scale, (value + blur - origin) / scale};
+}
+
+static bool plan_uniform(reference_call *call) {
+  double from = real_argument(call, "from"), to = real_argument(call, "to");
+  clops_dtype dtype = own_dtype(call);
+  return plan_fill(call, holds_floats(dtype) && from <= to && isfinite(to - from) &&
+                             number_fits(real_number(fmax(fmax(to, -from), to - from)), dtype));
+}
+
+static span uniform_span(reference_call *call, int64_t position, double value) {
+  (void)position;
+  double from = real_argument(call, "from"), to = real_argument(call, "to");
+  if (value == rounded_to(own_dtype(call), to) && value != rounded_to(own_dtype(call), from))
+    return (span){1, 1};
+  return standardised(call, value, from, to - from);
+}
+
+static bool plan_normal(reference_call *call) {
+  return plan_fill(call, holds_floats(own_dtype(call)) && real_argument(call, "std") >= 0);
+}
+
+/* The least width keeps f64 values apart, whose two ends can have one probability. */
+static span widened(double low, double high) {
+  return (span){low, low == high && low > 0 ? high + 0x1p-52 : high};
+}
+
+static span normal_span(reference_call *call, int64_t position, double value) {
+  (void)position;
+  span z =
+      standardised(call, value, real_argument(call, "mean"), sqrt(2) * real_argument(call, "std"));
+  return widened(erfc(-z.low) / 2, erfc(-z.high) / 2);
+}
+
+static bool plan_exponential(reference_call *call) {
+  return plan_fill(call, holds_floats(own_dtype(call)) && real_argument(call, "lambd") > 0);
+}
+
+static span exponential_span(reference_call *call, int64_t position, double value) {
+  (void)position;
+  span z = standardised(call, value, 0, 1 / real_argument(call, "lambd"));
+  return widened(-expm1(-z.low), -expm1(-z.high));
+}
+
+RANDOM_REFERENCE(uniform_, "aten.uniform_.default", plan_uniform, uniform_span)
+RANDOM_REFERENCE(normal_, "aten.normal_.default", plan_normal, normal_span)
+RANDOM_REFERENCE(exponential_, "aten.exponential_.default", plan_exponential, exponential_span)
+
+/* The greatest power of two up to which a dtype counts, less 1 if it cannot hold that. */
+static double counts_up_to(clops_dtype dtype) {
+  if (dtype == CLOPS_B8)
+    return 1;
+  double power = 2;
+  while (holds_floats(dtype) ? rounded_to(dtype, power + 1) - power == 1
+                             : power < 0x1p63 && number_fits(real_number(power), dtype))
+    power *= 2;
+  return power - holds_integers(dtype);
+}
+
+static double last_drawn(reference_call *call) {
+  return has_argument(call, "to") ? real_argument(call, "to") - 1 : counts_up_to(own_dtype(call));
+}
+
+static bool plan_integers(reference_call *call) {
+  clops_dtype dtype = own_dtype(call);
+  double from = real_argument(call, "from"), most = counts_up_to(dtype);
+  double least = dtype == CLOPS_B8 || dtype == CLOPS_U8 ? 0 : -most - holds_integers(dtype);
+  return plan_fill(call, least <= from && from <= last_drawn(call) && last_drawn(call) <= most);
+}
+
+static span integer_span(reference_call *call, int64_t position, double value) {
+  (void)position;
+  double from = real_argument(call, "from"), count = last_drawn(call) - from + 1;
+  return value == floor(value) ? widened((value - from) / count, (value - from + 1) / count)
+                               : (span){0, 0};
+}
+
+RANDOM_REFERENCE(random_, "aten.random_.default", plan_integers, integer_span)
+RANDOM_REFERENCE(random_to_, "aten.random_.to", plan_integers, integer_span)
+RANDOM_REFERENCE(random_from_, "aten.random_.from", plan_integers, integer_span)
+
+static bool plan_dropout(reference_call *call) {
+  const host_tensor *input = tensor_argument(call, "input");
+  if (!holds_floats(input->dtype) || !is_probability(real_argument(call, "p")))
+    return refuse_call(call, "input must hold floats, and p be a probability");
+  leave_to_judge(call, declare_result(call, input->dtype, input->shape));
+  leave_to_judge(call, declare_result(call, CLOPS_B8, input->shape));
+  return split_into(call, EXTENTS(0), 0);
+}
+
+static double share_kept(reference_call *call) {
+  bool trains = !has_argument(call, "train") || flag_argument(call, "train");
+  return trains ? 1 - real_argument(call, "p") : 1;
+}
+
+static span mask_span(reference_call *call, int64_t position, double value) {
+  (void)position;
+  return coin_span(share_kept(call), value);
+}
+
+static bool judge_dropout(reference_call *call, const host_tensor *results, problem *why) {
+  const host_tensor *input = tensor_argument(call, "input");
+  double kept = share_kept(call);
+  for (int64_t at = 0; at < input->count; at++) {
+    double value = real_at(input, at) * (real_at(&results[1], at) != 0 ? 1 / kept : 0);
+    expectation expected = {at, real_number(value),
+                            tolerance_of(input->dtype, value, fabs(value), 1)};
+    if (!expectation_is_met(&expected, number_at(results, at), input->dtype, &input->shape, why))
+      return false;
+  }
+  return judge_spans(call, &results[1], mask_span, why);
+}
+
+REFERENCE(native_dropout, "aten.native_dropout.default", .plan = plan_dropout,
+          .judge = judge_dropout)
+
+static bool check_mask(reference_call *call) {
+  return tensor_argument(call, "mask")->dtype == CLOPS_B8 ||
+         refuse_call(call, "the mask must be b8");
+}
+
+FLOAT_REFERENCE(native_dropout_backward, "aten.native_dropout_backward.default",
+                "grad_output; mask scale", (a * b * c), ROUNDS, .setup = check_mask)

@@ -1,46 +1,5 @@
-/* References of reductions. A unit is one result, made of a slice of the input. */
-#include "reference/reference.h"
-
-typedef struct slices {
-  const host_tensor *self;
-  clops_dtype dtype; /* What the elements are cast to. */
-  /* The input's shape with 1 for each reduced dimension, and with 1 for each of the others. */
-  extents kept, reduced;
-  extents result;
-  int64_t length;
-} slices;
-
-static slices *slices_of(reference_call *call) {
-  return reference_state(call, sizeof(slices));
-}
-
-static bool plan_slices(reference_call *call) {
-  slices *all = slices_of(call);
-  all->self = tensor_argument(call, "self");
-  const extents *shape = &all->self->shape;
-  all->dtype =
-      has_argument(call, "dtype") ? value_argument(call, "dtype").as.dtype : all->self->dtype;
-  if (holds_complex(all->dtype) || holds_complex(all->self->dtype))
-    return refuse_call(call, "complex numbers are not reduced");
-  clops_ints dims = has_argument(call, "dim") ? integers_argument(call, "dim") : CLOPS_NO_INTS;
-  bool is_listed[CLOPS_MAX_RANK] = {false};
-  for (size_t i = 0; i < dims.count; i++) {
-    int dim = extents_dim(shape, dims.data[i]);
-    if (dim < 0 || is_listed[dim])
-      return refuse_call(call, "a dimension is out of range, or named twice");
-    is_listed[dim] = true;
-  }
-  bool keepdim = has_argument(call, "keepdim") && flag_argument(call, "keepdim");
-  all->kept = all->reduced = *shape;
-  for (int dim = 0; dim < shape->rank; dim++) {
-    bool is_reduced = is_listed[dim] || dims.count == 0;
-    (is_reduced ? &all->kept : &all->reduced)->size[dim] = 1;
-    if (keepdim || !is_reduced)
-      all->result.size[all->result.rank++] = all->kept.size[dim];
-  }
-  all->length = extents_count(&all->reduced);
-  return split_into(call, all->result, all->length);
-}
+/* References of sums, products, means, variances and norms. */
+#include "reference/slices.h"
 
 /* Plans slices whose dtype must be floating-point, and a result of that dtype. */
 static bool plan_of_floats(reference_call *call) {
@@ -51,20 +10,6 @@ static bool plan_of_floats(reference_call *call) {
     return refuse_call(call, "the dtype must be floating-point");
   declare_result(call, all->dtype, all->result);
   return true;
-}
-
-static number slice_element(const slices *all, int64_t slice, int64_t element) {
-  int64_t position = element;
-  if (all->length != all->self->count) {
-    int64_t index[CLOPS_MAX_RANK], within[CLOPS_MAX_RANK];
-    extents_index(&all->kept, slice, index);
-    extents_index(&all->reduced, element, within);
-    for (int dim = 0; dim < all->kept.rank; dim++)
-      index[dim] += within[dim];
-    position = extents_position(&all->self->shape, index);
-  }
-  number value = number_at(all->self, position);
-  return all->dtype == all->self->dtype ? value : number_cast(value, all->dtype);
 }
 
 static sum_of_terms slice_sum(const slices *all, int64_t slice) {
@@ -104,70 +49,30 @@ REFERENCE(sum, "aten.sum.default", .plan = plan_sum, .unit = sum_of_slice)
 REFERENCE(sum_dim, "aten.sum.dim_IntList", .plan = plan_sum, .unit = sum_of_slice)
 REFERENCE(sum_symint, "aten.sum.SymInt", .plan = plan_sum, .unit = sum_of_slice)
 
+/* Every factor adds its rounding to the relative error. */
+static void product_of_slice(reference_call *call, int64_t slice) {
+  const slices *all = slices_of(call);
+  number product = integer_number(1);
+  for (int64_t i = 0; i < all->length; i++) {
+    number factor = slice_element(all, slice, i);
+    product.real *= factor.real;
+    product.integer = wrapping_multiply(product.integer, factor.integer);
+  }
+  if (holds_floats(all->dtype))
+    expect_real(call, 0, slice, product.real, fabs(product.real), all->length);
+  else
+    expect_integer(call, 0, slice, product.integer);
+}
+
+REFERENCE(prod, "aten.prod.default", .plan = plan_sum, .unit = product_of_slice)
+REFERENCE(prod_dim, "aten.prod.dim_int", .plan = plan_sum, .unit = product_of_slice)
+
 static void mean_of_slice(reference_call *call, int64_t slice) {
   expect_sum(call, 0, slice, averaged(slice_sum(slices_of(call), slice)));
 }
 
 REFERENCE(mean, "aten.mean.default", .plan = plan_of_floats, .unit = mean_of_slice)
 REFERENCE(mean_dim, "aten.mean.dim", .plan = plan_of_floats, .unit = mean_of_slice)
-
-static bool plan_extreme(reference_call *call) {
-  if (!plan_slices(call))
-    return false;
-  const slices *all = slices_of(call);
-  if (all->length == 0)
-    return refuse_call(call, "there is no element to choose");
-  declare_result(call, all->dtype, all->result);
-  if (has_argument(call, "dim"))
-    declare_result(call, CLOPS_I64, all->result);
-  return true;
-}
-
-static bool is_less(number a, number b) {
-  return a.is_integer ? a.integer < b.integer : a.real < b.real;
-}
-
-static void expect_extreme(reference_call *call, int64_t slice, bool greatest) {
-  const slices *all = slices_of(call);
-  number best = slice_element(all, slice, 0);
-  int64_t index = 0;
-  for (int64_t i = 1; i < all->length && !isnan(best.real); i++) {
-    number next = slice_element(all, slice, i);
-    if (isnan(next.real) || (greatest ? is_less(best, next) : is_less(next, best))) {
-      best = next;
-      index = i;
-    }
-  }
-  expect_exact(call, 0, slice, best);
-  if (has_argument(call, "dim"))
-    expect_integer(call, 1, slice, index);
-}
-
-static void max_of_slice(reference_call *call, int64_t slice) {
-  expect_extreme(call, slice, true);
-}
-
-static void min_of_slice(reference_call *call, int64_t slice) {
-  expect_extreme(call, slice, false);
-}
-
-REFERENCE(max, "aten.max.default", .plan = plan_extreme, .unit = max_of_slice)
-REFERENCE(max_dim, "aten.max.dim", .plan = plan_extreme, .unit = max_of_slice)
-REFERENCE(min, "aten.min.default", .plan = plan_extreme, .unit = min_of_slice)
-
-static bool plan_any(reference_call *call) {
-  host_tensor *self = tensor_argument(call, "self");
-  if (self->dtype == CLOPS_B8) /* So that the answer hangs on an element or two. */
-    draw_ones(self, 1 / ((double)self->count + 1));
-  declare_result(call, self->dtype == CLOPS_U8 ? CLOPS_U8 : CLOPS_B8, NO_EXTENTS);
-  return plan_slices(call);
-}
-
-static void any_of_slice(reference_call *call, int64_t slice) {
-  expect_integer(call, 0, slice, slice_sum(slices_of(call), slice).magnitude != 0);
-}
-
-REFERENCE(any, "aten.any.default", .plan = plan_any, .unit = any_of_slice)
 
 /* A deviation is as uncertain as the mean, so the magnitude grows with that, to first order. */
 static sum_of_terms slice_variance(reference_call *call, int64_t slice, double mean) {
@@ -181,6 +86,11 @@ static sum_of_terms slice_variance(reference_call *call, int64_t slice, double m
   double correction = has_argument(call, "correction") ? real_argument(call, "correction") : 1;
   double freedom = fmax((double)all->length - correction, 0);
   return scaled_sum(squares, all->length ? 1 / freedom : NAN);
+}
+
+static void variance_of_slice(reference_call *call, int64_t slice) {
+  double mean = averaged(slice_sum(slices_of(call), slice)).value;
+  expect_sum(call, 0, slice, slice_variance(call, slice, mean));
 }
 
 static void std_of_slice(reference_call *call, int64_t slice) {
@@ -203,16 +113,21 @@ static void var_mean_of_slice(reference_call *call, int64_t slice) {
   expect_sum(call, 1, slice, mean);
 }
 
+REFERENCE(var, "aten.var.correction", .plan = plan_of_floats, .unit = variance_of_slice)
 REFERENCE(std, "aten.std.correction", .plan = plan_of_floats, .unit = std_of_slice)
 REFERENCE(var_mean, "aten.var_mean.correction", .plan = plan_var_mean, .unit = var_mean_of_slice)
 
 static double norm_order(const reference_call *call) {
-  return has_argument(call, "p") ? real_argument(call, "p") : 2;
+  const char *name = has_argument(call, "ord") ? "ord" : "p";
+  return has_argument(call, name) ? real_argument(call, name) : 2;
 }
 
 static bool plan_norm(reference_call *call) {
   if (!plan_of_floats(call))
     return false;
+  clops_dtype own = slices_of(call)->self->dtype, dtype = slices_of(call)->dtype;
+  if (!holds_floats(own) || promoted_dtype(own, dtype) != dtype)
+    return refuse_call(call, "self must hold floats, which dtype must not narrow");
   if (slices_of(call)->length == 0 && (norm_order(call) < 0 || isinf(norm_order(call))))
     return refuse_call(call, "a norm of this order needs an element");
   return true;
@@ -234,6 +149,8 @@ static void norm_of_slice(reference_call *call, int64_t slice) {
 }
 
 REFERENCE(norm, "aten.norm.ScalarOpt_dim", .plan = plan_norm, .unit = norm_of_slice)
+REFERENCE(linalg_vector_norm, "aten.linalg_vector_norm.default", .plan = plan_norm,
+          .unit = norm_of_slice)
 
 enum { LOSS_NONE, LOSS_MEAN, LOSS_SUM };
 

@@ -7,23 +7,39 @@ POINTWISE_REFERENCE(minimum, "aten.minimum.default", "self other", lesser_of(a, 
                     EXACT)
 POINTWISE_REFERENCE(clamp_min, "aten.clamp_min.default", "self min", greater_of(a, b),
                     a > b ? a : b, EXACT | NO_BOOLEANS | SCALARS_FIT)
+POINTWISE_REFERENCE(clamp_max, "aten.clamp_max.default", "self max", lesser_of(a, b), a < b ? a : b,
+                    EXACT | NO_BOOLEANS | SCALARS_FIT)
+POINTWISE_REFERENCE(clamp_min_tensor, "aten.clamp_min.Tensor", "self min", greater_of(a, b),
+                    a > b ? a : b, EXACT)
+POINTWISE_REFERENCE(clamp_max_tensor, "aten.clamp_max.Tensor", "self max", lesser_of(a, b),
+                    a < b ? a : b, EXACT)
 
 static bool check_bounds(reference_call *call) {
+  bool has_one_tensor = !tensor_argument(call, "min") != !tensor_argument(call, "max");
+  if (pointwise_dtype(call) == CLOPS_B8 && !has_one_tensor)
+    return refuse_call(call, "booleans are not allowed");
   return has_argument(call, "min") || has_argument(call, "max") ||
          refuse_call(call, "there is no bound");
 }
 
-/* A bound that stands alone is ignored if it is NaN. */
+/* A number that stands alone is ignored if it is NaN. */
 static double real_clamp(const reference_call *call, double x, double low, double high) {
-  if (has_argument(call, "min") && has_argument(call, "max"))
-    return lesser_of(greater_of(x, low), high);
-  return isnan(x) ? x : has_argument(call, "min") ? fmax(x, low) : fmin(x, high);
+  bool has_low = has_argument(call, "min"), has_high = has_argument(call, "max");
+  if (has_low && (has_high || tensor_argument(call, "min") || !isnan(low)))
+    x = greater_of(x, low);
+  if (has_high && (has_low || tensor_argument(call, "max") || !isnan(high)))
+    x = lesser_of(x, high);
+  return x;
 }
 
-POINTWISE_REFERENCE(clamp, "aten.clamp.default", "self min max", real_clamp(call, a, b, c),
-                    integer_clamp(a, has_argument(call, "min") ? b : INT64_MIN,
-                                  has_argument(call, "max") ? c : INT64_MAX),
-                    EXACT | NO_BOOLEANS | SCALARS_FIT, .setup = check_bounds)
+#define CLAMP_REFERENCE(identifier, aten_name)                                                     \
+  POINTWISE_REFERENCE(identifier, aten_name, "self min max", real_clamp(call, a, b, c),            \
+                      integer_clamp(a, has_argument(call, "min") ? b : INT64_MIN,                  \
+                                    has_argument(call, "max") ? c : INT64_MAX),                    \
+                      EXACT | SCALARS_FIT, .setup = check_bounds)
+
+CLAMP_REFERENCE(clamp, "aten.clamp.default")
+CLAMP_REFERENCE(clamp_tensor, "aten.clamp.Tensor")
 
 static bool check_condition(reference_call *call) {
   clops_dtype dtype = tensor_argument(call, "condition")->dtype;

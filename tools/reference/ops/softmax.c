@@ -13,7 +13,7 @@ static bool split_rows(reference_call *call, const host_tensor *tensor, clops_dt
   int dim = extents_dim(shape, integer_argument(call, "dim"));
   if (dim < 0)
     return refuse_call(call, "dim is out of range");
-  if (!holds_floats(tensor->dtype))
+  if (!holds_floats(dtype) || holds_complex(tensor->dtype))
     return refuse_call(call, "the tensors must hold floats");
   row_shape *rows = reference_state(call, sizeof *rows);
   *rows =
@@ -26,27 +26,38 @@ static int64_t position_in(const row_shape *rows, int64_t row, int64_t column) {
   return (row / rows->inner * rows->length + column) * rows->inner + row % rows->inner;
 }
 
+static clops_dtype cast_dtype(const reference_call *call) {
+  return has_argument(call, "dtype") ? value_argument(call, "dtype").as.dtype
+                                     : tensor_argument(call, "self")->dtype;
+}
+
 static bool plan_forward(reference_call *call) {
   const host_tensor *self = tensor_argument(call, "self");
   bool widens = flag_argument(call, "half_to_float");
   if (widens && self->dtype != CLOPS_F16)
     return refuse_call(call, "half_to_float needs f16");
-  return split_rows(call, self, widens ? CLOPS_F32 : self->dtype);
+  return split_rows(call, self, widens ? CLOPS_F32 : cast_dtype(call));
 }
 
 static void forward(reference_call *call, int64_t row) {
   const host_tensor *self = tensor_argument(call, "self");
   const row_shape *rows = reference_state(call, sizeof *rows);
+  clops_dtype dtype = cast_dtype(call);
+  bool is_masked = !has_argument(call, "half_to_float"); /* Which _safe_softmax alone lacks. */
+  for (int64_t column = 0; column < rows->length && is_masked; column++)
+    is_masked = rounded_to(dtype, real_at(self, position_in(rows, row, column))) == -INFINITY;
   double top = -INFINITY, sum = 0;
   for (int64_t column = 0; column < rows->length; column++)
-    top = fmax(top, real_at(self, position_in(rows, row, column)));
+    top = fmax(top, rounded_to(dtype, real_at(self, position_in(rows, row, column))));
   for (int64_t column = 0; column < rows->length; column++)
-    sum += exp(real_at(self, position_in(rows, row, column)) - top);
+    sum += exp(rounded_to(dtype, real_at(self, position_in(rows, row, column))) - top);
   FOR_SAMPLED(column, call, rows->length) {
     int64_t position = position_in(rows, row, column);
-    double power = real_at(self, position) - top, share = exp(power) / sum;
+    double power = rounded_to(dtype, real_at(self, position)) - top, share = exp(power) / sum;
     /* A relative error of the sum is an absolute one of its logarithm; exp does the reverse. */
-    if (reference_variant(call))
+    if (is_masked)
+      expect_integer(call, 0, position, 0);
+    else if (reference_variant(call))
       expect_real(call, 0, position, power - log(sum), 1 - power + log(sum), rows->length);
     else
       expect_real(call, 0, position, share, share * (1 - power), rows->length);
@@ -88,6 +99,7 @@ static void backward(reference_call *call, int64_t row) {
 }
 
 REFERENCE(softmax, "aten._softmax.default", .plan = plan_forward, .unit = forward)
+REFERENCE(safe_softmax, "aten._safe_softmax.default", .plan = plan_forward, .unit = forward)
 REFERENCE(log_softmax, "aten._log_softmax.default", .plan = plan_forward, .unit = forward,
           .variant = &logarithmic)
 REFERENCE(softmax_backward_data, "aten._softmax_backward_data.default", .plan = plan_backward,

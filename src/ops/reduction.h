@@ -1,0 +1,23 @@
+/* What reductions share: their dimensions and their results. */
+#ifndef OPS_REDUCTION_H
+#define OPS_REDUCTION_H
+
+#include "dispatch/operator.h"
+#include "engines/reduce.h"
+
+enum { ALL_DIMS = (1 << CLOPS_MAX_RANK) - 1 };
+
+/* An empty list stands for all dimensions. */
+clops_status parse_dims(const clops_tensor *self, clops_ints list, unsigned *dims);
+
+/* Refuses a job that has no term for each result. */
+clops_status check_not_empty(const reduce_job *job);
+
+/* Settles a result that is shaped like the job's kept dimensions. */
+clops_status settle_reduced(op_call *call, const reduce_job *job, bool keepdim, clops_dtype dtype,
+                            clops_tensor *slot);
+
+/* Settles such a result, of the job's dtype, and runs the job. */
+clops_status reduce_into(op_call *call, reduce_job *job, bool keepdim, clops_tensor *slot);
+
+#endif
