@@ -4,7 +4,7 @@
 
 #include <clops/status.h>
 
-typedef enum clops_dtype {
+typedef enum clops_dtype CLOPS_ENUM_BASE {
   CLOPS_NO_DTYPE = 0, /**< Marks an empty tensor slot, or PyTorch's dtype=None. */
   CLOPS_B8 = 1,       /**< One byte that holds 0 or 1. */
   CLOPS_U8 = 2,

@@ -6,10 +6,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Without a base, an enum in C++ could not hold the members that later versions add. */
 #ifdef __cplusplus
 #define CLOPS_LINKAGE extern "C"
+#define CLOPS_ENUM_BASE : uint32_t
 #else
 #define CLOPS_LINKAGE
+#define CLOPS_ENUM_BASE
 #endif
 
 #ifdef __GNUC__

@@ -30,14 +30,14 @@ typedef struct clops_tensors {
 #define CLOPS_NO_INTS ((clops_ints){NULL, 0})
 #endif
 
-typedef enum clops_memory_format {
+typedef enum clops_memory_format CLOPS_ENUM_BASE {
   CLOPS_PRESERVE_FORMAT = 0, /**< Also PyTorch's memory_format=None. */
   CLOPS_CONTIGUOUS_FORMAT = 1,
   CLOPS_CHANNELS_LAST = 2,
   CLOPS_CHANNELS_LAST_3D = 3
 } clops_memory_format;
 
-typedef enum clops_kind {
+typedef enum clops_kind CLOPS_ENUM_BASE {
   CLOPS_KIND_DEFAULT = 0, /**< Not given: the operator's default applies. */
   CLOPS_KIND_NONE = 1,
   CLOPS_KIND_BOOL = 2,

@@ -50,6 +50,7 @@ const char *clops_status_name(clops_status status) {
   case CLOPS_ERROR_DRIVER: return "driver error";
   case CLOPS_ERROR_BUILD: return "build error";
   case CLOPS_ERROR_INDEX: return "index out of range";
+  case CLOPS_ERROR_FILE: return "file error";
   }
   return "unknown status";
 }
