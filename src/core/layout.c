@@ -63,8 +63,6 @@ bool is_dense(const clops_tensor *tensor) {
 }
 
 clops_status layout_check(const char *name, const clops_tensor *tensor) {
-  /* Leaves room to count bytes, and to add two extents. */
-  const int64_t most_elements = INT64_MAX / 64;
   REQUIRE(tensor, "%s is NULL", name);
   REQUIRE(tensor->dtype != CLOPS_NO_DTYPE, "%s is an empty slot, not a tensor", name);
   REQUIRE(dtype_in(tensor->dtype, ALL_DTYPES), "%s has the unknown dtype %d", name, tensor->dtype);
@@ -72,16 +70,16 @@ clops_status layout_check(const char *name, const clops_tensor *tensor) {
           tensor->rank, CLOPS_MAX_RANK);
   REQUIRE(tensor->offset >= 0, "%s has the negative offset %" PRId64, name, tensor->offset);
   int64_t count = 1, last = tensor->offset;
-  bool fits = last <= most_elements;
+  bool fits = last <= MOST_ELEMENTS;
   for (int dim = 0; dim < tensor->rank; dim++) {
     REQUIRE(tensor->shape[dim] >= 0, "%s has a negative size in %s", name, SHAPE_TEXT(tensor));
     REQUIRE(tensor->stride[dim] >= 0, "%s has a negative stride in %s", name, STRIDE_TEXT(tensor));
     int64_t size = larger(tensor->shape[dim], 1);
-    fits = fits && tensor->stride[dim] <= most_elements &&
+    fits = fits && tensor->stride[dim] <= MOST_ELEMENTS &&
            multiply_add_fits(count, size, 0, &count) &&
            multiply_add_fits(size - 1, tensor->stride[dim], last, &last);
   }
-  REQUIRE(fits && count <= most_elements && last <= most_elements,
+  REQUIRE(fits && count <= MOST_ELEMENTS && last <= MOST_ELEMENTS,
           "%s is too large: shape %s, strides %s, offset %" PRId64, name, SHAPE_TEXT(tensor),
           STRIDE_TEXT(tensor), tensor->offset);
   return CLOPS_OK;

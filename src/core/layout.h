@@ -9,6 +9,12 @@
 #include "core/error.h"
 #include "core/integers.h"
 
+/*
+ * Bounds a tensor's count, strides and last element. No device holds as many, and it leaves
+ * planners 15 bits to count bytes and to round up to tiles.
+ */
+#define MOST_ELEMENTS ((int64_t)1 << 48)
+
 static inline clops_ints shape_of(const clops_tensor *tensor) {
   return (clops_ints){tensor->shape, (size_t)tensor->rank};
 }
@@ -24,7 +30,7 @@ bool is_contiguous(const clops_tensor *tensor);
 /* Whether some order of the dimensions is contiguous. */
 bool is_dense(const clops_tensor *tensor);
 
-/* Refuses a bad dtype or rank, negative numbers, and sizes whose bytes would overflow. */
+/* Refuses a bad dtype or rank, negative numbers, and what passes MOST_ELEMENTS. */
 clops_status layout_check(const char *name, const clops_tensor *tensor);
 
 /* Refuses a tensor of another shape, or of another dtype. */

@@ -114,12 +114,13 @@ clops_status clops_prepare(clops_context *context, const clops_operator *op,
                            const clops_value *arguments, size_t count,
                            const clops_results *results) {
   REQUIRE_POINTER(context);
-  const clops_parameter *first = clops_operator_result(op, 0);
-  if (first && first->flags & CLOPS_PARAMETER_VIEW)
-    return CLOPS_OK; /* Views need no kernel, and only they can outnumber the slots below. */
   clops_tensor slots[MOST_ALLOCATIONS] = {0};
   for (size_t i = 0; results && results->slots && i < results->capacity && i < COUNT_OF(slots); i++)
     slots[i] = results->slots[i];
   clops_results copies = {slots, COUNT_OF(slots), 0};
-  return call_by_name(context, CALL_PREPARE, op, arguments, count, &copies);
+  clops_status status = call_by_name(context, CALL_PREPARE, op, arguments, count, &copies);
+  /* Only views can outnumber these slots, and they need no kernel. */
+  const clops_parameter *first = clops_operator_result(op, 0);
+  bool has_views = first && first->flags & CLOPS_PARAMETER_VIEW;
+  return has_views && copies.count > copies.capacity ? CLOPS_OK : status;
 }

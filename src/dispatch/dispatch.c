@@ -124,12 +124,39 @@ static clops_status accept(op_call *call, const parameter *which, entry *given, 
   return CLOPS_OK;
 }
 
+/* The slots that a result's views may fill: those before the first that is not empty. */
+static clops_results room_for_views(const parameter *which, const entry *given) {
+  if (!(which->described.flags & CLOPS_PARAMETER_VIEW))
+    return (clops_results){0};
+  clops_results room = which->role == ROLE_RESULTS
+                           ? *given->list
+                           : (clops_results){given->slot, given->slot != NULL, 0};
+  while (room.count < room.capacity && room.slots[room.count].dtype == CLOPS_NO_DTYPE)
+    room.count++;
+  return room;
+}
+
+/* Views may be too many for the call to keep track of, so a failure empties their slots here. */
+static clops_status run_for_views(const clops_operator *op, op_call *call, const entry *entries) {
+  clops_results rooms[MOST_PARAMETERS] = {0};
+  for (size_t i = 0; i < op->parameter_count; i++)
+    rooms[i] = room_for_views(&op->parameters[i], &entries[i]);
+  clops_status status = op->body(call, entries);
+  for (size_t i = 0; status != CLOPS_OK && i < op->parameter_count; i++)
+    for (size_t slot = 0; slot < rooms[i].count; slot++)
+      if (rooms[i].slots[slot].dtype != CLOPS_NO_DTYPE)
+        clops_tensor_release(&rooms[i].slots[slot]);
+  return status;
+}
+
 static clops_status check_and_run(const clops_operator *op, op_call *call, entry *entries) {
   uint32_t dtypes = op->dtypes;
   for (size_t i = 0; i < op->parameter_count; i++)
     TRY(accept(call, &op->parameters[i], &entries[i], &dtypes));
   if (op->parameters->described.flags & CLOPS_PARAMETER_IN_PLACE)
     TRY(call_check_written(call, entries->value.as.tensor, true));
+  if (op->parameters[op->parameter_count - 1].described.flags & CLOPS_PARAMETER_VIEW)
+    return run_for_views(op, call, entries);
   return op->body(call, entries);
 }
 

@@ -8,7 +8,8 @@
 
 /* Integer indices, and the dimension of `self` that each looks up. */
 typedef struct index_list {
-  clops_tensor indices[CLOPS_MAX_RANK];
+  clops_tensor given[CLOPS_MAX_RANK];
+  clops_tensor indices[CLOPS_MAX_RANK]; /* In one dtype, as a kernel takes them. */
   int dims[CLOPS_MAX_RANK];
   int count;
 } index_list;
@@ -36,7 +37,7 @@ static clops_status check_list(const clops_tensor *self, clops_tensors indices) 
 }
 
 static void append(index_list *list, const clops_tensor *index, int dim) {
-  list->indices[list->count] = *index;
+  list->given[list->count] = list->indices[list->count] = *index;
   list->dims[list->count++] = dim;
 }
 
@@ -59,31 +60,39 @@ static clops_status append_mask(op_call *call, index_list *list, const clops_ten
   return scan_coordinates(call, mask, &counts, &coordinates);
 }
 
-/* A kernel takes indices of one dtype. */
+/* Makes room for the indices that need a cast. cast_indices fills it, once the call is accepted. */
 static clops_status unify_dtypes(op_call *call, index_list *list) {
   clops_dtype common = CLOPS_I32;
   for (int i = 0; i < list->count; i++)
     common = dtype_promote(common, list->indices[i].dtype);
   for (int i = 0; i < list->count; i++)
-    TRY(input_as(call, &list->indices[i], common, &list->indices[i]));
+    if (list->given[i].dtype != common)
+      TRY(call_temporary(call, layout_like(common, &list->given[i]), &list->indices[i]));
+  return CLOPS_OK;
+}
+
+static clops_status cast_indices(op_call *call, const index_list *list) {
+  for (int i = 0; i < list->count; i++)
+    if (list->given[i].dtype != list->indices[i].dtype)
+      TRY(copy_tensor(call, &list->given[i], &list->indices[i]));
   return CLOPS_OK;
 }
 
 static clops_status select_advanced(op_call *call, const clops_tensor *self, clops_tensors indices,
-                                    selection *chosen) {
+                                    index_list *list, selection *chosen) {
   TRY(check_list(self, indices));
-  index_list list = {.count = 0};
+  list->count = 0;
   int dim = 0;
   for (size_t i = 0; i < indices.count; i++) {
     const clops_tensor *index = &indices.data[i];
     if (is_mask(index))
-      TRY(append_mask(call, &list, index, dim));
+      TRY(append_mask(call, list, index, dim));
     else if (index->dtype != CLOPS_NO_DTYPE)
-      append(&list, index, dim);
+      append(list, index, dim);
     dim += is_mask(index) ? index->rank : 1;
   }
-  TRY(unify_dtypes(call, &list));
-  TRY(select_slices(self, list.indices, list.dims, list.count, chosen));
+  TRY(unify_dtypes(call, list));
+  TRY(select_slices(self, list->indices, list->dims, list->count, chosen));
   chosen->wraps = true;
   return CLOPS_OK;
 }
@@ -109,9 +118,11 @@ static clops_tensor indexed_layout(const selection *chosen, const clops_tensor *
 
 OPERATOR(index, "aten.index.Tensor", ALL_DTYPES, (TENSOR, self), (INDICES_LIST, indices),
          (RESULT, out)) {
+  index_list list;
   selection chosen;
-  TRY(select_advanced(call, self, indices, &chosen));
+  TRY(select_advanced(call, self, indices, &list, &chosen));
   TRY(call_result(call, out, indexed_layout(&chosen, self)));
+  TRY(cast_indices(call, &list));
   return index_take(call, &chosen, self, out);
 }
 
@@ -119,12 +130,14 @@ static clops_status put(op_call *call, const clops_tensor *self, clops_tensors i
                         const clops_tensor *values, bool accumulate, const clops_tensor *out) {
   TRY(check_dtype("values", values, self->dtype));
   REQUIRE(!accumulate || dtype_in(self->dtype, REALS), "complex tensors cannot accumulate");
+  index_list list;
   selection chosen;
-  TRY(select_advanced(call, self, indices, &chosen));
+  TRY(select_advanced(call, self, indices, &list, &chosen));
   clops_tensor expanded;
   if (clops_view_expand(values, selected_shape(&chosen), &expanded) != CLOPS_OK)
     return FAILURE(CLOPS_ERROR_ARGUMENT, "values has the shape %s, which does not broadcast to %s",
                    SHAPE_TEXT(values), INTS_TEXT(chosen.shape, chosen.rank));
+  TRY(cast_indices(call, &list));
   return accumulate ? index_add(call, &chosen, self, &expanded, clops_int(1), out)
                     : index_put(call, &chosen, self, &expanded, out);
 }

@@ -31,10 +31,7 @@ OPERATOR(sparse_coo_tensor, "aten._sparse_coo_tensor_with_dims_and_tensors.defau
           " and %d",
           sparse_dim, dense_dim, indices->shape[0], values->rank - 1);
   TRY(call_view_result(call, out_indices, indices));
-  clops_status status = call_view_result(call, out_values, values);
-  if (status != CLOPS_OK)
-    clops_tensor_release(out_indices);
-  return status;
+  return call_view_result(call, out_values, values);
 }
 
 /* Each entry's values go to the slice that its column of indices names. */

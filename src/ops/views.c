@@ -29,7 +29,6 @@ static clops_status dimension_to_cut(const clops_tensor *self, int64_t dim, int 
   return wrap_dimension("dim", dim, self->rank, along);
 }
 
-/* All the slots are checked first, so that a refusal leaves none filled. */
 static clops_status claim_slots(clops_results *list, int64_t count, clops_tensor **slots) {
   TRY(call_result_list(list, (size_t)count, slots));
   for (int64_t i = 0; i < count; i++)
