@@ -1,5 +1,5 @@
 /* Case files: their layouts, the ways that people save them, and what is wrong with bad ones. */
-#include "cases/case.h"
+#include "cases/rows.h"
 #include "scratch.h"
 #include "testing.h"
 
@@ -62,6 +62,10 @@ static const char *const saved_forms[] = {
     "aten.mul.Tensor, A/b, " MUL "  \r# a note\raten._to_copy.default, caf\xE9, " CAST " \r",
     "Cases of aten.mul.Tensor;;\n\nArgs;Note;Used in model;Operator name\n" MUL
     ";\"two\nlines\";A/b;aten.mul.Tensor\n" QUOTED_CAST ";;" CAFE ";aten._to_copy.default\n",
+    "aten.mul.Tensor and a cast,,\nuuid,op_name,args,count,model\n7,aten.mul.Tensor,\"" MUL
+    "\",1,A/b\n8,aten._to_copy.default," QUOTED_CAST ",1," CAFE,
+    "cases.v2.csv\nop;model;args\naten.mul.Tensor;A/b;" MUL "\naten._to_copy.default;" CAFE
+    ";" CAST,
     "0 " MUL "  A/b  aten.mul.Tensor\n1 " CAST " " CAFE " aten._to_copy.default\n",
     "| op | model | args |\n|---|---|---|\n| aten.mul.Tensor | A/b | " MUL
     " |\n| aten._to_copy.default | " CAFE " | " CAST " |\n",
@@ -144,6 +148,11 @@ static const char *const bad_files[][2] = {
     {ROW "aten.mul.Tensor\t((T([2], f17), 1), {})\n", "bad:2:26: expected a dtype"},
     {"aten.x," CAFE ",\"((\"\"a\"\", ?), {})\"\n", "bad:1:23: expected a tensor"},
     {"aten.mul.Tensor\tA/b\n" ROW, "bad:1:1: expected an operator"},
+    {"aten.mul.Tensor\tA/b\n", "bad:1:1: expected an operator"},
+    {ROW "aten.mul.Tensor\tA/b\nop,args\n", "bad:2:1: expected an operator"},
+    {"aten.x\t((1, \x1B[2J), {})",
+     "bad:1:13: expected a tensor, number, list, string, dtype or None, "
+     "found the control character 27"},
     {ROW MUL "\n", "bad:2:1: expected an operator"},
     {ROW "aten.mul.Tensor\n" ROW, "bad:2:1: this operator has no arguments"},
     {ROW "aten.mul.Tensor\nA/b\n", "bad:2:1: this operator has no arguments"},
@@ -169,6 +178,60 @@ START_TEST(a_bad_file_is_explained) {
 }
 END_TEST
 
+/* A row of `head`, `count` times `item`, and `tail`. It must be read, or refused with `words`. */
+static void expect_repeated(const char *head, const char *item, size_t count, const char *tail,
+                            const char *words) {
+  text_buffer text = {0};
+  text_printf(&text, "%s", head);
+  for (size_t i = 0; i < count; i++)
+    text_append(&text, item, strlen(item));
+  text_printf(&text, "%s", tail);
+  case_list list = {0};
+  problem why;
+  ck_assert_msg(read_rows(&list, text.data, "file", "", &why) == !words, "%s%s...", head, item);
+  ck_assert_msg(words ? strstr(why.text, words) != NULL : list.count == 1, "%s", why.text);
+  case_list_free(&list);
+  free(text.data);
+}
+
+START_TEST(the_stated_limits_hold) {
+  expect_repeated("aten.x\t(([", "None,", 1 << 16, "],), {})", NULL);
+  expect_repeated("aten.x\t(([", "None,", 1 << 16, "None],), {})", "at most 65536 tensors");
+  expect_repeated("aten.x\t(([", "True,", 1 << 22, "1],), {})", "at most 4194304 numbers");
+  expect_repeated("aten.x\t((", "1", 401, ",), {})", "at most 400 digits");
+  expect_repeated("aten.x\t((", "[", 1 << 16, "", "file:1:11: expected a number");
+  expect_repeated("aten.x\t", "(", 1 << 16, "", "file:1:11: expected a number");
+  expect_repeated("aten.x\t((", "T([", 1 << 16, "", "file:1:13: expected an integer");
+  expect_repeated("aten.", "x", 1024, "\t" MUL, "expected an operator's name");
+  expect_repeated("aten.x\t" MUL, "\t1", 1000, "", NULL);
+
+  scratch folder = scratch_create();
+  case_list list = {0};
+  problem why;
+  const char *path = scratch_write(&folder, "large.tsv", ROW);
+  ck_assert_int_eq(truncate(path, (256 << 20) + 1), 0);
+  ck_assert(!case_list_read(&list, path, &why));
+  ck_assert_msg(strstr(why.text, "large.tsv: a case file has at most 256 MiB"), "%s", why.text);
+  scratch_remove(&folder);
+}
+END_TEST
+
+START_TEST(a_case_has_a_limited_number_of_results) {
+  const char text[] = "aten.unbind.int\t((T([1099511627776], f32, stride=(0,)),), {})";
+  case_list list = read_bytes(text, strlen(text));
+  const clops_operator *op = NULL;
+  problem why;
+  ASSERT_OK(clops_operator_find(list.cases->op, &op));
+  ck_assert(case_arguments_bind(&list.cases->arguments, op, &why));
+  case_call call;
+  case_call_make(&list.cases->arguments, &call);
+  ck_assert_int_eq(case_call_run(&call, NULL, op), CLOPS_ERROR_ARGUMENT);
+  ck_assert_ptr_nonnull(strstr(clops_last_error(), "1099511627776 results, but only 65536"));
+  case_call_free(&call);
+  case_list_free(&list);
+}
+END_TEST
+
 START_TEST(a_sample_is_evenly_spread) {
   text_buffer text = {0};
   for (int i = 0; i < 9; i++)
@@ -186,4 +249,5 @@ END_TEST
 
 SUITE(reader, the_dataset_pages_are_read_whole, every_saved_form_gives_the_same_cases,
       utf16_is_read, counts_are_summed_per_model, a_folder_is_read_in_order_and_names_its_traces,
-      a_bad_file_is_explained, a_sample_is_evenly_spread)
+      a_bad_file_is_explained, the_stated_limits_hold, a_case_has_a_limited_number_of_results,
+      a_sample_is_evenly_spread)

@@ -58,7 +58,8 @@ clops_status case_call_run(case_call *call, clops_context *context, const clops_
   if (status == CLOPS_OK || results->count <= results->capacity)
     return status;
   free(results->slots);
-  *results = (clops_results){allocate(results->count, sizeof(clops_tensor)), results->count, 0};
+  size_t capacity = results->count < MAX_TENSORS ? results->count : MAX_TENSORS;
+  *results = (clops_results){allocate(capacity, sizeof(clops_tensor)), capacity, 0};
   return clops_call(context, op, call->values, call->count, results);
 }
 

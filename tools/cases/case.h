@@ -6,6 +6,9 @@
 
 #include <clops/clops.h>
 
+/* In a list, whether of arguments or of results. */
+enum { MAX_TENSORS = 1 << 16 };
+
 /* One number of a `data=[...]` list. Integers keep all 64 bits. */
 typedef struct case_number {
   bool is_integer;
@@ -115,7 +118,7 @@ typedef struct case_call {
 
 void case_call_make(const case_arguments *bound, case_call *call);
 
-/* clops_call with as many slots as it needs. A NULL context gives the results' layouts. */
+/* clops_call with the slots that it needs, up to MAX_TENSORS. A NULL context gives layouts. */
 clops_status case_call_run(case_call *call, clops_context *context, const clops_operator *op);
 
 /* Also releases the tensors and the results. */

@@ -75,8 +75,10 @@ void split_cells(const char *line, char delimiter, cell_row *row) {
     cell found;
     row->end = read_cell(at, delimiter, &found);
     bool is_padding = delimiter == ' ' && found.length == 0;
-    if (row->count < MAX_CELLS && !is_padding)
+    if (!is_padding)
       row->cells[row->count++] = found;
+    if (row->count == MAX_CELLS) /* Else quoted line ends could lead from each line to the last. */
+      row->end += strcspn(row->end, "\n");
     if (ends_cell(*row->end, '\n'))
       return;
   }

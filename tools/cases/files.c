@@ -61,10 +61,13 @@ static char *model_of_trace(const char *path) {
 }
 
 static bool read_bytes(FILE *stream, const char *name, text_buffer *bytes, problem *why) {
+  const size_t most = (size_t)MAX_FILE_MIB << 20;
+  struct stat status;
+  bool is_known_large = fstat(fileno(stream), &status) == 0 && status.st_size > (off_t)most;
   char chunk[CHUNK_BYTES];
   do {
     text_append(bytes, chunk, fread(chunk, 1, sizeof chunk, stream));
-    if (bytes->length > (size_t)MAX_FILE_MIB << 20)
+    if (is_known_large || bytes->length > most)
       return problem_set(why, "%s: a case file has at most %d MiB", name, MAX_FILE_MIB);
   } while (!feof(stream) && !ferror(stream));
   return !ferror(stream) || fail_with_errno(why, name);

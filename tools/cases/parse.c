@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_ARGUMENTS = 64, MAX_LIST = 1 << 22, MAX_TENSORS = 1 << 16 };
+enum { MAX_ARGUMENTS = 64, MAX_LIST = 1 << 22 };
 
 typedef bool item_parser(scanner *in, void *into);
 

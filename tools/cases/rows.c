@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAX_NAME = 1024 }; /* A trace repeats its operator's name in each of its rows. */
 static const double max_calls = 1e12;
 static const char delimiters[] = "\t|;, ";
 
@@ -35,6 +36,7 @@ typedef struct reader {
   /* Other text is a title above the rows, or a viewer page's furniture; among rows, a mistake. */
   bool in_rows, is_page;
   const char *stray;
+  const char *doubted; /* Begins like a row, and is a title only if a header comes before any. */
 } reader;
 
 static size_t line_of(reader *in, const char *at) {
@@ -54,7 +56,15 @@ static bool fail_at(reader *in, const char *at, const char *message) {
   return problem_set(in->why, "%s:%zu:%zu: %s", in->file, line_of(in, at), characters, message);
 }
 
+static bool fail_as_row(reader *in, const char *at) {
+  return fail_at(in, at,
+                 "expected an operator such as aten.mul.Tensor, perhaps a model, and "
+                 "`((arguments), {keywords})`, separated by tabs or commas");
+}
+
 static bool fail_at_stray(reader *in) {
+  if (in->doubted)
+    return fail_as_row(in, in->doubted);
   return fail_at(in, in->stray, "this line is no case; begin it with # if it is a comment");
 }
 
@@ -96,9 +106,9 @@ static bool parse_calls(cell source, int64_t *calls, problem *why) {
 
 static bool add_row(reader *in, row_cells cells) {
   int64_t calls = 0;
-  if (in->stray)
+  if (in->stray || in->doubted)
     return fail_at_stray(in);
-  if (!cell_is_name(cells.op))
+  if (cells.op.length > MAX_NAME || !cell_is_name(cells.op))
     return fail_at(in, cells.op.start, "expected an operator's name, such as aten.mul.Tensor");
   if (!parse_calls(cells.calls, &calls, in->why))
     return fail_at(in, cells.calls.start, in->why->text);
@@ -170,21 +180,32 @@ static bool holds(cell line, const char *part) {
 static void begin_table(reader *in, char delimiter) {
   in->delimiter = delimiter;
   in->in_rows = delimiter != '\0';
-  in->stray = NULL;
+  in->stray = in->doubted = NULL;
 }
 
 static bool read_other_line(reader *in, cell line) {
-  if (cell_is_name(line) && begins_with_operator(line.start)) {
+  bool names_operator = starts_with(line.start + (*line.start == '"'), "aten.");
+  if (cell_is_name(line) && begins_with_operator(line.start))
     in->stacked.op = line;
-  } else if (holds(line, "((") || holds(line, "T([") || holds(line, "{})") ||
-             starts_with(line.start + (*line.start == '"'), "aten.")) {
-    return fail_at(in, line.start,
-                   "expected an operator such as aten.mul.Tensor, perhaps a model, and "
-                   "`((arguments), {keywords})`, separated by tabs or commas");
-  } else if (in->in_rows && !in->stray) {
+  else if (holds(line, "((") || holds(line, "T([") || holds(line, "{})") ||
+           (names_operator && (in->in_rows || in->is_page)))
+    return fail_as_row(in, line.start);
+  else if (names_operator && !in->doubted)
+    in->doubted = line.start;
+  else if (in->in_rows && !in->stray)
     in->stray = line.start;
-  }
   return true;
+}
+
+static bool is_header(const char *start) {
+  cell_row row;
+  columns found;
+  for (const char *delimiter = delimiters; *delimiter != ' '; delimiter++) {
+    split_cells(start, *delimiter, &row);
+    if (columns_from_header(&row, &found))
+      return true;
+  }
+  return false;
 }
 
 /* Reads a header or a row, and moves `end` if that takes more lines than one. */
@@ -221,6 +242,8 @@ static bool read_line(reader *in, const char *start, const char **end) {
   bool is_ruling = strspn(line.start, "\t|;, \"-:") >= line.length;
   if (is_ruling || *line.start == '#' || starts_with(line.start, "```"))
     return true;
+  if (in->stacked.op.start && !in->in_rows && is_header(start))
+    in->stacked = (row_cells){0}; /* That name was a title. */
   if (in->stacked.op.start)
     return read_stacked_cell(in, line);
   if (starts_with(line.start, "Operator:")) {
@@ -249,5 +272,6 @@ bool read_rows(case_list *list, const char *text, const char *file, const char *
   }
   if (in.stacked.op.start)
     return fail_unfinished(&in);
-  return in.is_page || !in.stray || fail_at_stray(&in);
+  bool is_amiss = in.doubted || (in.stray && !in.is_page);
+  return !is_amiss || fail_at_stray(&in);
 }

@@ -46,7 +46,11 @@ bool scan_accept(scanner *in, const char *token) {
 bool scan_expected(scanner *in, const char *what) {
   if (!scan_peek(in))
     return problem_set(in->why, "expected %s, but the arguments end here", what);
-  size_t length = strnlen(in->at, MAX_QUOTED);
+  size_t length = 0; /* Control characters would break the line, or steer a terminal. */
+  while (length < MAX_QUOTED && (unsigned char)in->at[length] >= ' ')
+    length++;
+  if (length == 0)
+    return problem_set(in->why, "expected %s, found the control character %d", what, *in->at);
   while (length > 0 && (in->at[length] & 0xC0) == 0x80) /* Keep UTF-8 characters whole. */
     length--;
   return problem_set(in->why, "expected %s, found `%.*s`", what, (int)length, in->at);
