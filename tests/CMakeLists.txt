@@ -35,6 +35,14 @@ endfunction()
 file(GLOB sources CONFIGURE_DEPENDS *.c api/*.c)
 add_test_program(clops_tests CK_NOFORK ${sources})
 target_link_options(clops_tests PRIVATE LINKER:--wrap=clops_buffer_create)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.h)
+add_custom_command(
+  OUTPUT clops_tests_generated/zeroed_calls.inc
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=clops_tests_generated/zeroed_calls.inc "-DHEADERS=${headers}" -P
+          ${CMAKE_CURRENT_SOURCE_DIR}/zeroed_calls.cmake
+  DEPENDS ${headers} zeroed_calls.cmake
+  VERBATIM)
+target_sources(clops_tests PRIVATE clops_tests_generated/zeroed_calls.inc)
 add_library(stalling_writer MODULE mocks/stalling_writer.c)
 add_dependencies(clops_tests clops_cli stalling_writer)
 
