@@ -1,0 +1,23 @@
+# The fuzz targets: under libFuzzer with CLOPS_FUZZ, and otherwise as tests of their kept inputs.
+file(GLOB reader_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/cases/*.c)
+if(CLOPS_FUZZ)
+  add_library(fuzz_driver STATIC ${reader_sources})
+  target_link_libraries(fuzz_driver PUBLIC clops_objects)
+  target_link_options(fuzz_driver PUBLIC -fsanitize=fuzzer)
+  target_include_directories(fuzz_driver PUBLIC ${PROJECT_SOURCE_DIR}/tools)
+else()
+  add_library(fuzz_driver STATIC replay.c)
+  target_link_libraries(fuzz_driver PUBLIC clops_harness)
+endif()
+
+function(clops_fuzzer name)
+  add_executable(${name}_fuzzer ${name}_fuzzer.c ${ARGN})
+  target_link_libraries(${name}_fuzzer PRIVATE clops_objects fuzz_driver)
+  file(GLOB inputs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/testdata/fuzz/${name}/*)
+  add_test(NAME fuzz.${name} COMMAND ${name}_fuzzer ${inputs})
+endfunction()
+
+clops_fuzzer(call call_line.c call_mutator.c)
+target_link_options(call_fuzzer PRIVATE LINKER:--wrap=call_begin,--wrap=is_trusted,--wrap=launch_run)
+clops_fuzzer(cases)
+clops_fuzzer(cache)
