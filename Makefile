@@ -41,7 +41,7 @@ lint: all
 	ruff format --check
 	ruff check
 	mypy
-	shellcheck --external-sources .ci/run .ci/*.sh tools/*.sh
+	shellcheck --external-sources .ci/run .ci/*.sh tools/*.sh tests/*/*.sh
 	find src tools tests -name '*.c' | xargs -n 1 -P $(JOBS) clang-tidy -p $(BUILD) --quiet
 
 format:

@@ -28,28 +28,10 @@ build_example() {
   expect_readme_output "$folder/example_static"
 }
 
-# The functions that the public headers declare.
-declared_functions() {
-  cc -E -P -I"$prefix/include" "$prefix/include/clops/clops.h" | tr '\n' ' ' |
-    grep -oP 'visibility\("default"\)\)\)[^(;]*?\K\w+(?= *\()' | sort -u
-}
-
-exported_symbols() { nm --defined-only --extern-only "$@" | awk 'NF == 3 { print $3 }' | sort -u; }
-
 diff <(readme_block c) examples/example.c
 
 make install PREFIX="$prefix" >/dev/null
 "$prefix/bin/clops" devices
-
-# Both libraries export the declared functions and nothing else, all under one prefix.
-diff <(declared_functions | grep '^clops_') <(exported_symbols --dynamic "$libdir/libclops.so")
-diff <(declared_functions) <(exported_symbols "$libdir/libclops.a")
-
-# Each header stands alone, in C and in C++.
-find "$prefix/include" -name '*.h' -print0 | while read -rd '' header; do
-  cc "${cflags[@]}" -I"$prefix/include" -fsyntax-only -x c "$header"
-  c++ -Wall -Wextra -Wpedantic -Werror -I"$prefix/include" -fsyntax-only -x c++ "$header"
-done
 
 build_example find_package -DCMAKE_PREFIX_PATH="$prefix"
 
