@@ -21,9 +21,11 @@ INLINE uint local_address(local const void *pointer) {
                      :                                                                             \
                      : "r"(local_address(to)), "l"(from), "r"(2 * valid))
 
-INLINE void copy_elements(local void *to, global const void *from, int count, bool whole,
-                          int valid) {
-  if (count == 8) {
+INLINE void copy_elements(local void *to, global const void *from, int count, bool whole, int valid,
+                          bool reread) {
+  if (count == 8 && reread) {
+    COPY_ASYNC("ca", "16");
+  } else if (count == 8) {
     COPY_ASYNC("cg", "16");
   } else if (count == 4) {
     COPY_ASYNC("ca", "8");
@@ -38,8 +40,8 @@ INLINE void copy_elements(local void *to, global const void *from, int count, bo
 
 #else
 
-INLINE void copy_elements(local void *to, global const void *from, int count, bool whole,
-                          int valid) {
+INLINE void copy_elements(local void *to, global const void *from, int count, bool whole, int valid,
+                          bool reread) {
   for (int i = 0; i < count; i++)
     ((local ushort *)to)[i] = whole || i < valid ? ((global const ushort *)from)[i] : 0;
 }

@@ -2,7 +2,7 @@
 #ifndef BLOCKED_PROBLEM_H
 #define BLOCKED_PROBLEM_H
 
-#include "common/walk.h"
+#include "gemm/layout.h"
 
 /* A tile of 6 rows of 64 bytes takes 12 of AVX2's 16 registers, and 24 of NEON's 32. */
 #define PANEL_ROWS 6
@@ -11,14 +11,11 @@
 /* A block has up to `side` columns, and a slice is that deep. `side` is a multiple of 16. */
 #define MOST_BLOCK_ROWS(side) ((side) / 4 * PANEL_ROWS)
 
-typedef struct blocked_strides {
-  int64_t batch, row, column;
-} blocked_strides;
-
 typedef struct blocked_problem {
   int64_t rows, columns, depth, block_rows, block_columns;
   divisor blocks_down, blocks_across;
-  blocked_strides a, b, out, bias;
+  gemm_layout a, b, out;
+  gemm_strides bias;
 } blocked_problem;
 
 #endif

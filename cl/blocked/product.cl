@@ -5,7 +5,7 @@
  */
 #include "blocked/problem.h"
 #include "common/dtypes.cl"
-#include "common/walk.cl"
+#include "gemm/layout.cl"
 
 typedef VALUE(T) real;
 
@@ -17,32 +17,32 @@ typedef float16 tile_row;
 
 #define PANEL_COLUMNS (PANEL_BYTES / (int)sizeof(real))
 
-/* The first elements of a block of a matrix, and the steps to the next row and column. */
-typedef struct {
-  global T *corner;
-  index_t down, across;
-} block;
-
-INLINE block block_at(global T *data, blocked_strides by, index_t matrix, index_t row,
-                      index_t column) {
-  index_t down = by.row, across = by.column;
-  return (block){data + (matrix * (index_t)by.batch + row * down + column * across), down, across};
-}
-
 /* Rows past the edge repeat it. */
-INLINE void copy_rows(local real panel[PANEL_ROWS][SIDE], block a, int rows, int depth) {
+INLINE void copy_rows(local real panel[PANEL_ROWS][SIDE], global const T *a,
+                      const gemm_layout *layout, index_t top, int rows, index_t done, int depth) {
+  index_t across = layout->columns.strides[0];
   for (int row = 0; row < PANEL_ROWS; row++) {
-    global const T *line = a.corner + min(row, rows - 1) * a.down;
-    for (int at = 0; at < depth; at++)
-      panel[row][at] = READ(T, line + at * a.across);
+    global const T *line = a + offset_on(&layout->rows, top + min(row, rows - 1));
+    for (int at = 0; at < depth;) {
+      global const T *from = line + offset_on(&layout->columns, done + at);
+      int run = even_run(&layout->columns, done + at, depth - at);
+      for (int i = 0; i < run; i++)
+        panel[row][at + i] = READ(T, from + i * across);
+      at += run;
+    }
   }
 }
 
 /* So do columns. */
-INLINE void copy_columns(local tile_row *panel, block b, int columns, int depth) {
-  bool is_adjacent = b.across == 1 && columns >= PANEL_COLUMNS;
+INLINE void copy_columns(local tile_row *panel, global const T *b, const gemm_layout *layout,
+                         index_t left, int columns, index_t done, int depth) {
+  bool is_adjacent =
+      layout->columns.strides[0] == 1 && even_run(&layout->columns, left, columns) >= PANEL_COLUMNS;
+  index_t offsets[PANEL_COLUMNS];
+  for (int column = 0; column < PANEL_COLUMNS; column++)
+    offsets[column] = offset_on(&layout->columns, left + min(column, columns - 1));
   for (int at = 0; at < depth; at++) {
-    global const T *line = b.corner + at * b.down;
+    global const T *line = b + offset_on(&layout->rows, done + at);
     union {
       tile_row whole;
       real values[PANEL_COLUMNS];
@@ -50,11 +50,11 @@ INLINE void copy_columns(local tile_row *panel, block b, int columns, int depth)
     if (is_adjacent) {
       UNROLL
       for (int column = 0; column < PANEL_COLUMNS; column++)
-        row.values[column] = READ(T, line + column);
+        row.values[column] = READ(T, line + offsets[0] + column);
     } else {
       UNROLL
       for (int column = 0; column < PANEL_COLUMNS; column++)
-        row.values[column] = READ(T, line + min(column, columns - 1) * b.across);
+        row.values[column] = READ(T, line + offsets[column]);
     }
     panel[at] = row.whole;
   }
@@ -76,8 +76,8 @@ INLINE void add_tile(local tile_row *sums, bool is_first, local real a[PANEL_ROW
   }
 }
 
-KERNEL blocked_product(blocked_problem problem, OUTPUT(T, a), OUTPUT(T, b), OUTPUT(T, out),
-                       OUTPUT(T, bias), real alpha, real beta) {
+KERNEL blocked_product(blocked_problem problem, INPUT(T, a), INPUT(T, b), OUTPUT(T, out),
+                       INPUT(T, bias), real alpha, real beta) {
   local tile_row sums[MOST_BLOCK_ROWS(SIDE)][SIDE / PANEL_COLUMNS];
   local tile_row b_panels[SIDE / PANEL_COLUMNS][SIDE];
   local real a_panel[PANEL_ROWS][SIDE];
@@ -86,28 +86,36 @@ KERNEL blocked_product(blocked_problem problem, OUTPUT(T, a), OUTPUT(T, b), OUTP
   index_t top = take_digit(&matrix, problem.blocks_down) * (index_t)problem.block_rows;
   int rows = min(problem.rows - top, problem.block_rows);
   int columns = min(problem.columns - left, problem.block_columns);
+  a += a_offset + matrix * problem.a.batch_stride;
+  b += b_offset + matrix * problem.b.batch_stride;
+  out += out_offset + matrix * problem.out.batch_stride;
 
   for (index_t done = 0; done < problem.depth; done += SIDE) {
     int depth = min(problem.depth - done, (long)SIDE);
     for (int column = 0; column < columns; column += PANEL_COLUMNS)
-      copy_columns(b_panels[column / PANEL_COLUMNS],
-                   block_at(b + b_offset, problem.b, matrix, done, left + column), columns - column,
-                   depth);
+      copy_columns(b_panels[column / PANEL_COLUMNS], b, &problem.b, left + column, columns - column,
+                   done, depth);
     for (int row = 0; row < rows; row += PANEL_ROWS) {
-      copy_rows(a_panel, block_at(a + a_offset, problem.a, matrix, top + row, done), rows - row,
-                depth);
+      copy_rows(a_panel, a, &problem.a, top + row, rows - row, done, depth);
       for (int panel = 0; panel * PANEL_COLUMNS < columns; panel++)
         add_tile(&sums[row][panel], done == 0, a_panel, b_panels[panel], depth);
     }
   }
 
+  index_t across = problem.out.columns.strides[0], bias_across = problem.bias.column;
   for (int row = 0; row < rows; row++) {
-    block to = block_at(out + out_offset, problem.out, matrix, top + row, left);
-    block added = block_at(bias + bias_offset, problem.bias, matrix, top + row, left);
-    local const real *line = (local const real *)sums[row];
-    for (int column = 0; column < columns; column++) {
-      real term = bias ? beta * READ(T, added.corner + column * added.across) : 0;
-      WRITE(T, to.corner + column * to.across, alpha * line[column] + term);
+    global T *line = out + offset_on(&problem.out.rows, top + row);
+    global const T *added = bias + (bias_offset + matrix * problem.bias.batch +
+                                    (top + row) * problem.bias.row + left * bias_across);
+    local const real *totals = (local const real *)sums[row];
+    for (int column = 0; column < columns;) {
+      global T *to = line + offset_on(&problem.out.columns, left + column);
+      int run = even_run(&problem.out.columns, left + column, columns - column);
+      for (int i = 0; i < run; i++) {
+        real term = bias ? beta * READ(T, added + (column + i) * bias_across) : 0;
+        WRITE(T, to + i * across, alpha * totals[column + i] + term);
+      }
+      column += run;
     }
   }
 }

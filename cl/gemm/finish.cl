@@ -2,19 +2,19 @@
  * Adds up the partial products of a split depth, in a fixed order, and stores the result. WAYS
  * work-items share each vector, so that many splits of a small product still fill the device.
  */
-#include "common/walk.cl"
 #include "gemm/result.cl"
 
 #define LANES (GROUP / WAYS)
 
 KERNEL gemm_finish(gemm_problem problem, long vectors, divisor rows, divisor columns,
-                   INPUT(PARTIAL, partials), RESULT_PARAMETERS) {
+                   global const PARTIAL *partials, RESULT_PARAMETERS) {
   local sum_t shares[WAYS][OUT_VECTOR][LANES];
   int lane = (uint)LOCAL_ID % LANES, way = (uint)LOCAL_ID / LANES, splits = problem.splits.value;
-  index_t vector = GROUP_ID * LANES + lane, size = rows.value * columns.value;
+  index_t vector = GROUP_ID * LANES + lane, pitch = problem.partial_pitch,
+          size = (index_t)rows.value * pitch;
   index_t matrix = min(vector, (index_t)vectors - 1) * OUT_VECTOR;
   index_t column = take_digit(&matrix, columns), row = take_digit(&matrix, rows);
-  partials += partials_offset + (matrix * splits * size + row * (index_t)columns.value + column);
+  partials += matrix * splits * size + row * pitch + column;
 
   sum_t sums[OUT_VECTOR] = {0};
 #pragma unroll 4
@@ -37,7 +37,7 @@ KERNEL gemm_finish(gemm_problem problem, long vectors, divisor rows, divisor col
   }
 #endif
   if (way == 0 && vector < vectors) {
-    result_writer writer = OPEN_COLUMNS(problem, matrix, column);
-    write_row(&writer, row, sums);
+    result_writer writer = OPEN_COLUMNS(matrix, column);
+    write_row(&writer, row, offset_on(&problem.out.rows, row), sums);
   }
 }

@@ -1,50 +1,38 @@
 /* Filling a stage from strided factors. What lies past a factor's edge becomes zero. */
 #include "arch/async_copy.cl"
 #include "gemm/stage.cl"
-#include "gemm/tile.cl"
 
-/*
- * Defines name(slice, lines). A work-item keeps to one place in the lines, and moves down by
- * multiples of 8 lines where it can, so that its addresses differ by constants.
- */
-#define DEFINE_LOADER(name, size, deep, vector)                                                    \
-  enum {                                                                                           \
-    name##_lines = deep ? size : TILE_DEPTH,                                                       \
-    name##_elements = deep ? TILE_DEPTH : size,                                                    \
-    name##_step = GROUP / (64 / vector),                                                           \
-    name##_copies = size / name##_step                                                             \
-  };                                                                                               \
-  INLINE void name##_part(local uchar *slice, factor_lines from, bool whole) {                     \
-    uint first_line = (uint)LOCAL_ID / (64 / vector),                                              \
-         first = (uint)LOCAL_ID % (64 / vector) * vector;                                          \
-    global const IN *source = from.corner + (index_t)first_line * from.line_stride;                \
-    IN held[name##_copies];                                                                        \
-    UNROLL                                                                                         \
-    for (int i = 0; i < name##_copies; i++) {                                                      \
-      int down = i * name##_step % name##_lines,                                                   \
-          element = first + i * name##_step / name##_lines * 64;                                   \
-      int line = first_line + down;                                                                \
-      int valid =                                                                                  \
-          line < from.lines ? clamp(from.elements - element, (index_t)0, (index_t)vector) : 0;     \
-      if (vector > 1)                                                                              \
-        copy_elements(slice + byte_in_slice(line, element),                                        \
-                      source + down * from.line_stride + element, vector, whole, valid);           \
-      else                                                                                         \
-        held[i] = valid ? source[down * from.line_stride + element * from.element_stride] : 0;     \
-    }                                                                                              \
-    UNROLL                                                                                         \
-    for (int i = 0; i < name##_copies; i++)                                                        \
-      if (vector == 1)                                                                             \
-        *(local IN *)(slice + byte_in_slice(first_line + i * name##_step % name##_lines,           \
-                                            first + i * name##_step / name##_lines * 64)) =        \
-            held[i];                                                                               \
-  }                                                                                                \
-  INLINE void name(local uchar *slice, factor_lines from) {                                        \
-    if (vector == 8 && from.lines >= name##_lines && from.elements >= name##_elements)             \
-      name##_part(slice, from, true);                                                              \
-    else                                                                                           \
-      name##_part(slice, from, false);                                                             \
+/* A line of a panel. */
+#define LINE_PART(size, deep) 64
+#include "gemm/factor.cl"
+
+INLINE local uchar *target_of(local uchar *slice, slicing cut, int copy) {
+  return slice + byte_in_slice(line_of(cut, copy), element_of(cut, copy));
+}
+
+INLINE void copy_vectors(local uchar *slice, const factor_reader *from, slicing cut, bool whole) {
+  FOR_EACH_COPY(copy, cut) {
+    copy_elements(target_of(slice, cut, copy), source_of(from, cut, copy), cut.vector, whole,
+                  valid_elements(from, cut, copy), cut.folded && KEEP_WINDOWS);
   }
+}
 
-DEFINE_LOADER(load_a, TILE_ROWS, A_DEEP, A_VECTOR)
-DEFINE_LOADER(load_b, TILE_COLUMNS, B_DEEP, B_VECTOR)
+/* All loads go first, so that they are in flight together. */
+INLINE void copy_one_by_one(local uchar *slice, const factor_reader *from, slicing cut) {
+  T held[MOST_COPIES];
+  FOR_EACH_COPY(copy, cut) {
+    held[copy] = valid_elements(from, cut, copy) ? *source_of(from, cut, copy) : 0;
+  }
+  FOR_EACH_COPY(copy, cut) {
+    *(local T *)target_of(slice, cut, copy) = held[copy];
+  }
+}
+
+INLINE void load_slice(local uchar *slice, const factor_reader *from, slicing cut) {
+  if (cut.vector == 1)
+    copy_one_by_one(slice, from, cut);
+  else if (cut.vector >= 4 && is_whole(from, cut))
+    copy_vectors(slice, from, cut, true);
+  else
+    copy_vectors(slice, from, cut, false);
+}

@@ -3,26 +3,23 @@
  * are being filled while one is multiplied, and the products of PENDING more may still be under
  * way.
  */
-#include "arch/matrix.cl"
-#include "common/vectors.cl"
 #include "gemm/loader.cl"
-#include "gemm/result.cl"
+#include "gemm/table.cl"
 
-/* The sums leave through the ring's memory, to be stored in whole rows. */
-#define PITCH (TILE_COLUMNS + 8)
-#define RING_BYTES (STAGES * STAGE_BYTES)
-#define SUM_BYTES (TILE_ROWS * PITCH * 4)
-
-MATRIX_KERNEL gemm_pipelined(gemm_problem problem, INPUT(IN, a), INPUT(IN, b), RESULT_PARAMETERS) {
-  local uchar ring[RING_BYTES > SUM_BYTES ? RING_BYTES : SUM_BYTES] __attribute__((aligned(1024)));
-  tile_place tile = place_tile(problem);
+MATRIX_KERNEL gemm_pipelined(gemm_problem problem, INPUT(T, a), INPUT(T, b),
+                             global PARTIAL *partials, OUTPUT(T, out), INPUT(T, bias), float alpha,
+                             float beta) {
+  local uchar ring[LARGER(STAGES * STAGE_BYTES, sizeof(tile_table))] __attribute__((aligned(1024)));
+  tile_place tile = place_tile(&problem);
+  OPEN_FACTORS(from_a, from_b);
   index_t loaded = tile.depth;
   int filling = 0, multiplying = 0;
 
 #define FILL_NEXT_STAGE()                                                                          \
   if (loaded < tile.depth_end) {                                                                   \
-    load_a(ring + filling * STAGE_BYTES, LINES_OF_A(loaded));                                      \
-    load_b(ring + filling * STAGE_BYTES + A_BYTES, LINES_OF_B(loaded));                            \
+    SEEK_FACTORS(from_a, from_b, loaded);                                                          \
+    load_slice(ring + filling * STAGE_BYTES, &from_a, A_SLICING);                                  \
+    load_slice(ring + filling * STAGE_BYTES + A_BYTES, &from_b, B_SLICING);                        \
     loaded += TILE_DEPTH;                                                                          \
     filling = filling + 1 < STAGES ? filling + 1 : 0;                                              \
   }                                                                                                \
@@ -32,6 +29,8 @@ MATRIX_KERNEL gemm_pipelined(gemm_problem problem, INPUT(IN, a), INPUT(IN, b), R
   for (int i = 0; i < AHEAD; i++) {
     FILL_NEXT_STAGE();
   }
+  T own_bias[OWN_HEADINGS];
+  fetch_bias(own_bias, bias + bias_offset, &problem, tile);
   float sums[SUMS] = {0};
   NO_UNROLL
   for (index_t depth = tile.depth; depth < tile.depth_end; depth += TILE_DEPTH) {
@@ -50,34 +49,20 @@ MATRIX_KERNEL gemm_pipelined(gemm_problem problem, INPUT(IN, a), INPUT(IN, b), R
     multiplying = multiplying + 1 < STAGES ? multiplying + 1 : 0;
   }
   await_products(sums, 0);
-  barrier(CLK_LOCAL_MEM_FENCE);
 
-  local float *table = (local float *)ring;
-  UNROLL
-  for (int run = 0; run < SUMS / SUM_RUN; run++) {
-    uint2 place = run_place(run);
-    uint words[SUM_RUN];
+  if (partials) {
     UNROLL
-    for (int i = 0; i < SUM_RUN; i++)
-      words[i] = as_uint(sums[SUM_RUN * run + i]);
-    store_local_words(table + place.x * PITCH + place.y, words, sizeof words);
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
-
-  enum { PER_ROW = TILE_COLUMNS / OUT_VECTOR };
-  int column = (uint)LOCAL_ID % PER_ROW * OUT_VECTOR;
-  int rows = min((index_t)problem.a.size - tile.row, (index_t)TILE_ROWS);
-  if (tile.column + column >= problem.b.size)
+    for (int run = 0; run < SUMS / SUM_RUN; run++)
+      STORE_PARTIAL(run_place(run).x, run_place(run).y, sums + run * SUM_RUN, SUM_RUN);
     return;
-  result_writer writer = OPEN_COLUMNS(problem, tile.matrix, tile.column + column);
-#pragma unroll 4
-  for (int row = (uint)LOCAL_ID / PER_ROW; row < rows; row += GROUP / PER_ROW) {
-    uint words[OUT_VECTOR];
-    float values[OUT_VECTOR];
-    load_local_words(words, table + row * PITCH + column, sizeof words);
-    UNROLL
-    for (int i = 0; i < OUT_VECTOR; i++)
-      values[i] = as_float(words[i]);
-    write_row(&writer, tile.row + row, values);
   }
+  local tile_table *table = (local tile_table *)ring;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  write_headings(table, own_bias, beta, &problem, tile);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (bias || alpha != 1)
+    scale_and_shift(sums, table, alpha);
+  write_sums(table, sums);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  store_table(out + out_offset, table, &problem, tile);
 }

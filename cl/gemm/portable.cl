@@ -3,10 +3,11 @@
  * blocks of 4 by 4, a block every 64 rows and columns. The next slice of each factor waits in
  * registers while this one is multiplied out of local memory.
  */
+#define LINE_PART(size, deep) ((deep) ? TILE_DEPTH : (size))
+#include "gemm/factor.cl"
 #include "gemm/result.cl"
-#include "gemm/tile.cl"
 
-#if SAME_DTYPE(IN, f64)
+#if SAME_DTYPE(T, f64)
 typedef double4 sum4_t;
 #else
 typedef float4 sum4_t;
@@ -15,45 +16,36 @@ typedef float4 sum4_t;
 /* A slice is [depth][size]. The padding spreads a transposing store over the banks. */
 #define PITCH(size) ((size) + 4)
 
-/* Defines name_fetch and name_stash, for a factor's slices of `size` by TILE_DEPTH. */
-#define DEFINE_LOADER(name, size, deep, vector)                                                    \
-  enum {                                                                                           \
-    name##_per_line = (deep ? TILE_DEPTH : size) / vector,                                         \
-    name##_vectors = (size * TILE_DEPTH / vector + GROUP - 1) / GROUP                              \
-  };                                                                                               \
-  typedef uint name##_slice[name##_vectors][WORDS(IN, vector)];                                    \
-  INLINE void name##_fetch(name##_slice held, factor_lines from) {                                 \
-    UNROLL                                                                                         \
-    for (int i = 0; i < name##_vectors; i++) {                                                     \
-      uint place = i * GROUP + LOCAL_ID;                                                           \
-      int line = place / name##_per_line, element = place % name##_per_line * vector;              \
-      UNROLL                                                                                       \
-      for (int word = 0; word < WORDS(IN, vector); word++)                                         \
-        held[i][word] = 0;                                                                         \
-      if (line < from.lines && element < from.elements)                                            \
-        load_words(held[i],                                                                        \
-                   from.corner + (line * from.line_stride + element * from.element_stride),        \
-                   vector * sizeof(IN));                                                           \
-    }                                                                                              \
-  }                                                                                                \
-  INLINE void name##_stash(local sum_t *slice, name##_slice held) {                                \
-    UNROLL                                                                                         \
-    for (int i = 0; i < name##_vectors; i++) {                                                     \
-      uint place = i * GROUP + LOCAL_ID;                                                           \
-      int line = place / name##_per_line, element = place % name##_per_line * vector;              \
-      UNROLL                                                                                       \
-      for (int j = 0; j < vector; j++)                                                             \
-        if (size * TILE_DEPTH / vector >= GROUP || place < size * TILE_DEPTH / vector)             \
-          slice[deep ? (element + j) * PITCH(size) + line : line * PITCH(size) + element + j] =    \
-              UNPACK(IN, held[i], j);                                                              \
-    }                                                                                              \
-  }
+typedef uint held_slice[MOST_COPIES][WORDS(T, 4)];
 
-DEFINE_LOADER(a, TILE_ROWS, A_DEEP, A_VECTOR)
-DEFINE_LOADER(b, TILE_COLUMNS, B_DEEP, B_VECTOR)
+INLINE void fetch_slice(held_slice held, const factor_reader *from, slicing cut) {
+  FOR_EACH_COPY(copy, cut) {
+    UNROLL
+    for (int word = 0; word < WORDS(T, 4); word++)
+      held[copy][word] = 0;
+    if (valid_elements(from, cut, copy) > 0)
+      load_words(held[copy], source_of(from, cut, copy), cut.vector * sizeof(T));
+  }
+}
+
+INLINE void stash_slice(local sum_t *slice, held_slice held, slicing cut) {
+  FOR_EACH_COPY(copy, cut) {
+    int line = line_of(cut, copy), element = element_of(cut, copy);
+    if (line_step(cut) > slice_lines(cut) && line >= slice_lines(cut))
+      continue;
+    UNROLL
+    for (int i = 0; i < 4; i++)
+      if (i < cut.vector)
+        slice[cut.deep ? (element + i) * PITCH(cut.size) + line
+                       : line * PITCH(cut.size) + element + i] = UNPACK(T, held[copy], i);
+  }
+}
 
 #define ITEM_ROWS (TILE_ROWS / 16)
 #define ITEM_COLUMNS (TILE_COLUMNS / 16)
+
+/* How far a work-item's `i`th row or column lies from its first. */
+#define NTH_OWN(i) ((i) / 4 * 64 + (i) % 4)
 
 /* Reads a work-item's `count` values of one depth. */
 #define READ_BLOCKS(values, line, count)                                                           \
@@ -80,41 +72,58 @@ INLINE void multiply_slices(sum_t sums[ITEM_ROWS][ITEM_COLUMNS], local const sum
   }
 }
 
-KERNEL gemm_portable(gemm_problem problem, INPUT(IN, a), INPUT(IN, b), RESULT_PARAMETERS) {
+KERNEL gemm_portable(gemm_problem problem, INPUT(T, a), INPUT(T, b), global PARTIAL *partials,
+                     RESULT_PARAMETERS) {
   local sum_t a_slices[2][TILE_DEPTH * PITCH(TILE_ROWS)] __attribute__((aligned(32)));
   local sum_t b_slices[2][TILE_DEPTH * PITCH(TILE_COLUMNS)] __attribute__((aligned(32)));
-  tile_place tile = place_tile(problem);
+  tile_place tile = place_tile(&problem);
   /* 32 neighbours cover 4 by 8 blocks, so that they read few distinct words of either slice. */
   uint item = LOCAL_ID;
   int row = (item / 64 * 4 + item / 8 % 4) * 4, column = (item / 32 % 2 * 8 + item % 8) * 4;
 
   sum_t sums[ITEM_ROWS][ITEM_COLUMNS] = {{0}};
-  a_slice next_a;
-  b_slice next_b;
-  a_fetch(next_a, LINES_OF_A(tile.depth));
-  b_fetch(next_b, LINES_OF_B(tile.depth));
+  OPEN_FACTORS(from_a, from_b);
+  held_slice next_a, next_b;
+
+#define FETCH_SLICES(depth)                                                                        \
+  SEEK_FACTORS(from_a, from_b, depth);                                                             \
+  fetch_slice(next_a, &from_a, A_SLICING);                                                         \
+  fetch_slice(next_b, &from_b, B_SLICING)
+
+  FETCH_SLICES(tile.depth);
   int side = 0;
   NO_UNROLL
   for (index_t depth = tile.depth; depth < tile.depth_end; depth += TILE_DEPTH, side ^= 1) {
-    a_stash(a_slices[side], next_a);
-    b_stash(b_slices[side], next_b);
+    stash_slice(a_slices[side], next_a, A_SLICING);
+    stash_slice(b_slices[side], next_b, B_SLICING);
     barrier(CLK_LOCAL_MEM_FENCE);
-    a_fetch(next_a, LINES_OF_A(depth + TILE_DEPTH));
-    b_fetch(next_b, LINES_OF_B(depth + TILE_DEPTH));
+    FETCH_SLICES(depth + TILE_DEPTH);
     multiply_slices(sums, a_slices[side] + row, b_slices[side] + column);
   }
 
+  if (partials) {
+    UNROLL
+    for (int block = 0; block < ITEM_ROWS * ITEM_COLUMNS; block += 4) {
+      int i = block / ITEM_COLUMNS, j = block % ITEM_COLUMNS;
+      STORE_PARTIAL(row + NTH_OWN(i), column + NTH_OWN(j), &sums[i][j], 4);
+    }
+    return;
+  }
+  index_t offsets[ITEM_ROWS];
+  UNROLL
+  for (int i = 0; i < ITEM_ROWS; i++)
+    offsets[i] = offset_on(&problem.out.rows, tile.row + row + NTH_OWN(i));
   UNROLL
   for (int j = 0; j < ITEM_COLUMNS; j += OUT_VECTOR) {
-    index_t out_column = tile.column + column + j / 4 * 64 + j % 4;
-    if (out_column >= problem.b.size)
+    index_t out_column = tile.column + column + NTH_OWN(j);
+    if (out_column >= problem.columns)
       continue;
-    result_writer writer = OPEN_COLUMNS(problem, tile.matrix, out_column);
+    result_writer writer = OPEN_COLUMNS(tile.batch, out_column);
     UNROLL
     for (int i = 0; i < ITEM_ROWS; i++) {
-      index_t out_row = tile.row + row + i / 4 * 64 + i % 4;
-      if (out_row < problem.a.size)
-        write_row(&writer, out_row, &sums[i][j]);
+      index_t out_row = tile.row + row + NTH_OWN(i);
+      if (out_row < problem.rows)
+        write_row(&writer, out_row, offsets[i], &sums[i][j]);
     }
   }
 }

@@ -2,7 +2,7 @@
 #ifndef GEMM_PROBLEM_H
 #define GEMM_PROBLEM_H
 
-#include "common/walk.h"
+#include "gemm/layout.h"
 
 /* The instructions that multiply tiles. An emulation stands in for them in tests. */
 #define TIER_PORTABLE 0
@@ -20,22 +20,14 @@
 #define BIAS_PER_COLUMN 1 /* The same for every row. */
 #define BIAS_ANY 2
 
-/* A factor seen as [batch, size, depth], where size is a's rows or b's columns. */
-typedef struct gemm_factor {
-  int64_t size, batch_stride, size_stride, depth_stride;
-} gemm_factor;
-
-typedef struct gemm_strides {
-  int64_t batch, row, column;
-} gemm_strides;
-
 typedef struct gemm_problem {
   divisor tiles;  /* Of one product. */
   divisor splits; /* Parts of the depth, each of which gives a partial product. */
-  int64_t row_tiles, column_tiles;
-  int64_t depth, split_depth;
-  gemm_factor a, b;
-  gemm_strides out, bias;
+  int64_t rows, columns, depth, row_tiles, column_tiles, split_depth;
+  int64_t partial_pitch; /* Partial products are [batch, splits, rows, partial_pitch]. */
+  int64_t out_vector;    /* How many adjacent columns of `out` may be stored at once. */
+  gemm_layout a, b, out; /* b is transposed, so that the columns of both factors are the depth. */
+  gemm_strides bias;
 } gemm_problem;
 
 #endif

@@ -26,6 +26,15 @@ static inline int64_t round_up(int64_t a, int64_t b) {
   return divide_up(a, b) * b;
 }
 
+static inline int64_t common_factor(int64_t a, int64_t b) {
+  while (b != 0) {
+    int64_t rest = a % b;
+    a = b;
+    b = rest;
+  }
+  return a;
+}
+
 /* The least power of two that is at least `value`. */
 static inline int64_t power_of_two_above(int64_t value) {
   int64_t power = 1;

@@ -5,13 +5,6 @@
 #include "convolution/geometry.h"
 #include "runtime/call.h"
 
-/* Each pass writes one of the three tensors from the other two. */
-typedef enum convolution_pass {
-  CONVOLUTION_FORWARD,        /* Writes `output`. */
-  CONVOLUTION_INPUT_GRADIENT, /* Writes `input`. */
-  CONVOLUTION_WEIGHT_GRADIENT /* Writes `weight`. */
-} convolution_pass;
-
 /* The tensors have one float dtype, any strides, and up to three dimensions after the channels. */
 typedef struct convolution {
   convolution_geometry shape;
@@ -21,6 +14,15 @@ typedef struct convolution {
   const clops_tensor *bias; /* Added to each channel of a written input or output. May be NULL. */
 } convolution;
 
-clops_status convolution_run(op_call *call, convolution_pass pass, convolution job);
+/*
+ * Writes `output`. If `transposed`, the shape is that of the convolution from `output` to `input`,
+ * whose input gradient this is.
+ */
+clops_status convolution_forward(op_call *call, convolution job, bool transposed);
+
+/* The gradients that are not NULL, for the gradient of the output in `job.output`. */
+clops_status convolution_gradients(op_call *call, convolution job, bool transposed,
+                                   const clops_tensor *grad_input, const clops_tensor *grad_weight,
+                                   const clops_tensor *grad_bias);
 
 #endif

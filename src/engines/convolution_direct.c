@@ -16,15 +16,6 @@ enum {
   MOST_PARTIAL_BYTES = 48 << 20
 };
 
-static int64_t common_factor(int64_t a, int64_t b) {
-  while (b != 0) {
-    int64_t rest = a % b;
-    a = b;
-    b = rest;
-  }
-  return a;
-}
-
 static bool has_channels_last(const clops_tensor *tensor) {
   return tensor->shape[1] > 1 && tensor->stride[1] == 1;
 }

@@ -6,8 +6,19 @@
 
 enum { CONVOLUTION_RANK = 2 + CONVOLUTION_AXES };
 
-bool convolution_suits_product(convolution_pass pass, const convolution *job);
-clops_status convolution_as_product(op_call *call, convolution_pass pass, const convolution *job);
+/* Each pass writes one of the three tensors from the other two. */
+typedef enum convolution_pass {
+  CONVOLUTION_FORWARD,         /* Writes `output`. */
+  CONVOLUTION_INPUT_GRADIENT,  /* Writes `input`. */
+  CONVOLUTION_WEIGHT_GRADIENT, /* Writes `weight`. */
+  CONVOLUTION_PASSES
+} convolution_pass;
+
+/*
+ * Takes a job or NULL for each pass, but not both of the first two. They share their copies. Leaves
+ * `done` false, and does nothing, if products do not suit them.
+ */
+clops_status convolution_implicit(op_call *call, const convolution *const *passes, bool *done);
 
 /* Takes every job. */
 clops_status convolution_direct(op_call *call, convolution_pass pass, const convolution *job);

@@ -2,7 +2,7 @@
 #ifndef ENGINES_GEMM_H
 #define ENGINES_GEMM_H
 
-#include "runtime/call.h"
+#include "engines/matrices.h"
 
 /* out = alpha * a * b + beta * bias. All tensors have rank 3 and one float dtype. */
 typedef struct gemm {
@@ -15,12 +15,28 @@ typedef struct gemm {
 
 clops_status gemm_run(op_call *call, gemm job);
 
-/* Likewise, for a product that is not empty, on a tier of gemm_tier.h, whether or not it has proved
- * itself. */
+/* Products are refused where this is false. */
+static inline bool gemm_fits_device(const op_call *call) {
+  return !call->device->gpu_shapes || group_size(call, 256) == 256;
+}
+
+/* The same for matrices with folded axes. None is empty. */
+typedef struct folded_gemm {
+  matrices a, b, out;
+  clops_tensor bias; /* [batch, rows, columns], or an empty slot. */
+  double alpha, beta;
+  int64_t spare_bytes; /* The most that a split of the depth may take. */
+} folded_gemm;
+
+clops_status gemm_run_folded(op_call *call, const folded_gemm *job);
+
+/* Runs a product that is not empty on a tier of gemm_tier.h, whether or not that has proved itself.
+ */
 clops_status gemm_run_on(op_call *call, gemm job, int tier);
 
-/* The portable tier of CPUs. */
-clops_status gemm_run_blocked(op_call *call, const gemm *job);
+/* The kernels of GPUs, and the portable tier of CPUs. Both store along rows. */
+clops_status gemm_run_tiled(op_call *call, const folded_gemm *job, int tier);
+clops_status gemm_run_blocked(op_call *call, const folded_gemm *job);
 
 bool gemm_suits_clblast(const op_call *call, const gemm *job);
 clops_status gemm_run_on_clblast(op_call *call, const gemm *job);

@@ -9,7 +9,7 @@ TUNABLE(gemm_block_side, 192, 192, 16, 512);
 /* Blocks shrink until each compute unit has this many. */
 TUNABLE(gemm_blocks_per_unit, 4, 4, 1, 64);
 
-enum { BATCH, ROW, COLUMN, SIDE_STEP = 16 };
+enum { SIDE_STEP = 16 };
 
 static int64_t side_that_fits(const op_call *call, int64_t number_bytes) {
   int64_t side = TUNED(call, gemm_block_side) / SIDE_STEP * SIDE_STEP;
@@ -18,16 +18,12 @@ static int64_t side_that_fits(const op_call *call, int64_t number_bytes) {
   return side;
 }
 
-static blocked_strides strides_of(const clops_tensor *tensor) {
-  return (blocked_strides){tensor->stride[BATCH], tensor->stride[ROW], tensor->stride[COLUMN]};
-}
-
-clops_status gemm_run_blocked(op_call *call, const gemm *job) {
+clops_status gemm_run_blocked(op_call *call, const folded_gemm *job) {
   clops_dtype dtype = job->out.dtype;
   int64_t number_bytes = dtype_size(dtype_computed_as(dtype));
   int64_t side = side_that_fits(call, number_bytes), panel_columns = PANEL_BYTES / number_bytes;
-  int64_t batch = job->out.shape[BATCH], rows = job->out.shape[ROW];
-  int64_t columns = job->out.shape[COLUMN];
+  int64_t batch = job->out.batch, rows = axis_length(&job->out.rows);
+  int64_t columns = axis_length(&job->out.columns);
 
   /* Square blocks copy the least, so the longer side is cut. */
   int64_t down = divide_up(rows, MOST_BLOCK_ROWS(side)), across = divide_up(columns, side);
@@ -39,23 +35,23 @@ clops_status gemm_run_blocked(op_call *call, const gemm *job) {
 
   blocked_problem problem = {.rows = rows,
                              .columns = columns,
-                             .depth = job->a.shape[COLUMN],
+                             .depth = axis_length(&job->a.columns),
                              .block_rows = block_rows,
                              .block_columns = block_columns,
                              .blocks_down = divisor_of(divide_up(rows, block_rows)),
                              .blocks_across = divisor_of(divide_up(columns, block_columns)),
-                             .a = strides_of(&job->a),
-                             .b = strides_of(&job->b),
-                             .out = strides_of(&job->out),
-                             .bias = strides_of(&job->bias)};
+                             .a = layout_for_kernels(&job->a),
+                             .b = layout_for_kernels(&job->b),
+                             .out = layout_for_kernels(&job->out),
+                             .bias = plain_strides(&job->bias)};
   launch kernel;
   launch_begin(&kernel, call, "blocked/product", 1);
   define_dtype(&kernel, "T", dtype);
   define_number(&kernel, "SIDE", side);
   PASS(&kernel, problem);
-  pass_tensor(&kernel, &job->a);
-  pass_tensor(&kernel, &job->b);
-  pass_tensor(&kernel, &job->out);
+  pass_matrices(&kernel, &job->a);
+  pass_matrices(&kernel, &job->b);
+  pass_matrices(&kernel, &job->out);
   pass_tensor(&kernel, job->bias.dtype ? &job->bias : NULL);
   pass_number(&kernel, dtype, clops_float(job->alpha));
   pass_number(&kernel, dtype, clops_float(job->beta));

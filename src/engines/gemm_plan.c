@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* These force a choice, where it is possible. 0 leaves it to the model. */
-TUNABLE(gemm_tile, 0, 0, 0, 7);
+TUNABLE(gemm_tile, 0, 0, 0, 8);
 TUNABLE(gemm_splits, 0, 0, 0, 1024);
 TUNABLE(gemm_stages, 0, 0, 0, 8);
 TUNABLE(gemm_pending, 1, 1, 0, 1);
@@ -20,11 +20,10 @@ typedef struct tile_choice {
   double fixed_us; /* Filling the pipeline and storing, which groups that share a unit overlap. */
 } tile_choice;
 
-static const tile_choice matrix_tiles[] = {{64, 64, 4, 0.20, 1.6},
-                                           {64, 128, 3, 0.30, 1.9},
-                                           {128, 64, 3, 0.30, 1.9},
-                                           {128, 128, 2, 0.40, 2.4},
-                                           {128, 256, 1, 0.68, 3.6}};
+static const tile_choice matrix_tiles[] = {{64, 64, 4, 0.20, 1.6},   {64, 128, 3, 0.30, 1.9},
+                                           {128, 64, 3, 0.30, 1.9},  {64, 192, 2, 0.40, 2.2},
+                                           {64, 256, 2, 0.50, 2.5},  {128, 128, 2, 0.40, 2.4},
+                                           {128, 192, 1, 0.54, 3.0}, {128, 256, 1, 0.68, 3.6}};
 static const tile_choice portable_tiles[] = {{64, 64, 4, 0.55, 1.5}, {128, 128, 2, 1.6, 2.5}};
 
 enum { MATRIX_DEPTH = 64, MOST_STAGES = 6, LEAST_SPLIT_DEPTH = 256 };
@@ -36,11 +35,11 @@ static int64_t stage_bytes(const tile_choice *tile) {
 static bool suits(const op_call *call, int tier, gemm_shape shape, const tile_choice *tile) {
   if (tier == TIER_PORTABLE) /* Else the sums of f64 would not fit in registers. */
     return shape.dtype != CLOPS_F64 || tile->rows == 64;
-  int64_t sum_bytes = (int64_t)tile->rows * (tile->columns + 8) * 4;
   tier_traits traits = gemm_tier_traits(call, tier);
-  return larger(sum_bytes, 2 * stage_bytes(tile)) <= traits.local_bytes &&
-         tile->columns <= traits.most_columns && tile->columns % traits.column_step == 0 &&
-         !(shape.by_element && tile->columns > 128);
+  return 2 * stage_bytes(tile) <= traits.local_bytes && tile->columns <= traits.most_columns &&
+         tile->columns % traits.column_step == 0 &&
+         /* Else the addresses of the copies would not fit in registers. */
+         (tile->columns <= 128 || smaller(shape.a_vector, shape.b_vector) >= 4);
 }
 
 static int64_t groups_per_unit(const op_call *call, gemm_shape shape, const tile_choice *tile,
@@ -67,7 +66,7 @@ static int64_t best_splits(const op_call *call, gemm_shape shape, const tile_cho
                            int step_depth, double *least_us) {
   int64_t tiles =
       shape.batch * divide_up(shape.rows, tile->rows) * divide_up(shape.columns, tile->columns);
-  int64_t most = larger(shape.depth / LEAST_SPLIT_DEPTH, 1), best = 1;
+  int64_t most = larger(smaller(shape.depth / LEAST_SPLIT_DEPTH, shape.most_splits), 1), best = 1;
   if (TUNED(call, gemm_splits))
     best = smaller(TUNED(call, gemm_splits), most);
   *least_us = price(call, shape, tile, step_depth, best);
@@ -90,7 +89,7 @@ static void plan_pipeline(const op_call *call, int tier, gemm_shape shape, const
   bool shared = groups_per_unit(call, shape, tile, plan->splits) > 1 && tile->resident > 1;
   int64_t wanted = TUNED(call, gemm_stages) ? larger(TUNED(call, gemm_stages), 2)
                    : !traits.async_copies   ? 2
-                   : shared                 ? 3
+                   : shared                 ? clamped(fitting / tile->resident, 2, 3)
                                             : MOST_STAGES;
   if (steps <= 2) {
     plan->stages = plan->ahead = (int)steps;
@@ -105,7 +104,7 @@ gemm_plan plan_gemm(const op_call *call, int tier, gemm_shape shape) {
   bool portable = tier == TIER_PORTABLE;
   const tile_choice *tiles = portable ? portable_tiles : matrix_tiles, *best = tiles;
   int count = portable ? COUNT_OF(portable_tiles) : COUNT_OF(matrix_tiles);
-  gemm_plan plan = {.tile_depth = MATRIX_DEPTH, .splits = 1};
+  gemm_plan plan = {.tier = tier, .tile_depth = MATRIX_DEPTH, .splits = 1};
   if (portable)
     plan.tile_depth = local_memory(call) < 48 << 10 ? 8 : (int)TUNED(call, gemm_portable_depth);
 

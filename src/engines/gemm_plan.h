@@ -8,11 +8,12 @@
 typedef struct gemm_shape {
   int64_t batch, rows, columns, depth;
   clops_dtype dtype;
-  bool by_element; /* A factor is too unaligned for wide copies. */
+  int a_vector, b_vector; /* Elements that are copied at once. */
+  int64_t most_splits;
 } gemm_shape;
 
 typedef struct gemm_plan {
-  int tile_rows, tile_columns, tile_depth, group;
+  int tier, tile_rows, tile_columns, tile_depth, group;
   int stages, ahead, pending; /* See cl/gemm/pipelined.cl. */
   int64_t splits, split_depth;
 } gemm_plan;

@@ -72,7 +72,7 @@ static clops_status prove_matrix_tier(op_call *trial, int tier) {
   const int64_t sizes[] = {120, 248, 456};
   const device *real = trial->device;
   device strained = {.info = real->info, .gpu_shapes = true};
-  TRY(tuning_apply(&strained, "gemm_tile=7"));
+  TRY(tuning_apply(&strained, "gemm_tile=8"));
   gemm sample;
   trial->device = &strained;
   clops_status status = compare_with_portable(trial, tier, CLOPS_F16, sizes, false, &sample);
@@ -150,9 +150,9 @@ static bool takes_clblast(op_call *call, const gemm *job) {
          is_trusted(call, job->out.dtype == CLOPS_F32 ? &clblast_f32 : &clblast_f64);
 }
 
-int gemm_tier_for(op_call *call, const gemm *job) {
-  if (!dtype_in(job->out.dtype, HALVES))
-    return takes_clblast(call, job) ? TIER_CLBLAST : TIER_PORTABLE;
+int gemm_tier_for_dtype(op_call *call, clops_dtype dtype) {
+  if (!dtype_in(dtype, HALVES))
+    return TIER_PORTABLE;
   int tier = (int)TUNED(call, gemm_tier);
   if (tier > TIER_WGMMA && TUNED(call, gemm_emulate))
     return is_trusted(call, &matrix_tiers[tier + TIER_EMULATION]) ? tier + TIER_EMULATION
@@ -161,6 +161,10 @@ int gemm_tier_for(op_call *call, const gemm *job) {
          !(is_offered(call, tier) && is_trusted(call, &matrix_tiers[tier])))
     tier--;
   return tier;
+}
+
+int gemm_tier_for(op_call *call, const gemm *job) {
+  return takes_clblast(call, job) ? TIER_CLBLAST : gemm_tier_for_dtype(call, job->out.dtype);
 }
 
 void gemm_tier_failed(op_call *call, int tier) {

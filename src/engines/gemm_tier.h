@@ -21,6 +21,9 @@ tier_traits gemm_tier_traits(const op_call *call, int tier);
 /* The best tier for a product that the device has, and that has proved itself there. */
 int gemm_tier_for(op_call *call, const gemm *job);
 
+/* Likewise among our own kernels. */
+int gemm_tier_for_dtype(op_call *call, clops_dtype dtype);
+
 /* Gives up a tier of matrix instructions, for the reason in this thread's last error. */
 void gemm_tier_failed(op_call *call, int tier);
 

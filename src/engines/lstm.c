@@ -34,19 +34,18 @@ static clops_tensor batch_of_one(const clops_tensor *matrix) {
   return view_broadcast(matrix, CLOPS_INTS(1, matrix->shape[0], matrix->shape[1]));
 }
 
-static clops_tensor transposed(clops_tensor matrices) {
-  return view_in_order(&matrices, (const int[]){1, 2, 0});
+static clops_tensor transposed(clops_tensor all) {
+  return view_in_order(&all, (const int[]){1, 2, 0});
 }
 
-/* In a call of its own, so that the product's temporaries do not pile up over the steps. */
+/* The product's temporaries must not pile up over the steps. */
 static clops_status multiply(op_call *call, gemm job) {
-  op_call inner;
-  call_begin(&inner, call->name, call->context, call->mode);
   job.alpha = 1;
   job.beta = job.bias.dtype ? 1 : 0;
-  clops_status status = gemm_run(&inner, job);
-  call_end(&inner, CLOPS_OK); /* The outer call puts its name before a message. */
-  return status;
+  int mark = call_mark(call);
+  TRY(gemm_run(call, job));
+  call_release_since(call, mark);
+  return CLOPS_OK;
 }
 
 /* A temporary of [steps, batch, columns]. */

@@ -1,8 +1,6 @@
 /* Convolution and its gradients. */
 #include "engines/convolution.h"
 #include "dispatch/operator.h"
-#include "engines/copy.h"
-#include "engines/reduce.h"
 
 /* No padded or dilated length passes this, so that sums of a few cannot overflow. */
 #define LONGEST_AXIS (INT64_MAX / 8)
@@ -136,18 +134,6 @@ static int64_t bias_size(const arguments *given) {
   return given->transposed ? given->weight->shape[1] * given->groups : given->weight->shape[0];
 }
 
-/* Runs a pass as the caller sees it. Transposing swaps the two sides, and so the first two passes.
- */
-static clops_status run_pass(op_call *call, const arguments *given, convolution_pass pass,
-                             convolution job) {
-  if (!given->transposed)
-    return convolution_run(call, pass, job);
-  if (pass != CONVOLUTION_WEIGHT_GRADIENT)
-    pass = pass == CONVOLUTION_FORWARD ? CONVOLUTION_INPUT_GRADIENT : CONVOLUTION_FORWARD;
-  return convolution_run(call, pass,
-                         (convolution){job.shape, job.output, job.weight, job.input, job.bias});
-}
-
 OPERATOR(convolution, "aten.convolution.default", FLOATS, (TENSOR, input), (TENSOR, weight),
          (TENSOR_OR_NONE, bias), (INTS, stride), (INTS, padding), (INTS, dilation),
          (BOOL, transposed), (INTS, output_padding), (INT, groups), (RESULT, out)) {
@@ -160,20 +146,11 @@ OPERATOR(convolution, "aten.convolution.default", FLOATS, (TENSOR, input), (TENS
     TRY(check_dtype("bias", bias, input->dtype));
   }
   TRY(call_result(call, out, result));
-  return run_pass(call, &given, CONVOLUTION_FORWARD,
-                  (convolution){shape, *input, *weight, *out, bias});
+  return convolution_forward(call, (convolution){shape, *input, *weight, *out, bias}, transposed);
 }
 
 static clops_tensor gradient_layout(const arguments *given, const clops_tensor *of) {
   return element_count(given->input) == 0 ? layout_like(of->dtype, of) : result_layout(given, of);
-}
-
-static clops_status bias_gradient(op_call *call, const clops_tensor *grad_output,
-                                  const clops_tensor *grad_bias) {
-  if (element_count(grad_output) == 0)
-    return fill_tensor(call, grad_bias, clops_int(0));
-  unsigned all_but_channels = ((1U << grad_output->rank) - 1) & ~(1U << 1);
-  return sum_tensor(call, grad_output, all_but_channels, grad_bias);
 }
 
 OPERATOR(convolution_backward, "aten.convolution_backward.default", FLOATS, (TENSOR, grad_output),
@@ -197,12 +174,7 @@ OPERATOR(convolution_backward, "aten.convolution_backward.default", FLOATS, (TEN
   if (wanted[2])
     TRY(call_result(call, grad_bias,
                     layout_contiguous(input->dtype, CLOPS_INTS(bias_size(&given)))));
-
-  if (wanted[0])
-    TRY(run_pass(call, &given, CONVOLUTION_INPUT_GRADIENT,
-                 (convolution){shape, *grad_input, *weight, *grad_output, NULL}));
-  if (wanted[1])
-    TRY(run_pass(call, &given, CONVOLUTION_WEIGHT_GRADIENT,
-                 (convolution){shape, *input, *grad_weight, *grad_output, NULL}));
-  return wanted[2] ? bias_gradient(call, grad_output, grad_bias) : CLOPS_OK;
+  return convolution_gradients(call, (convolution){shape, *input, *weight, *grad_output, NULL},
+                               transposed, wanted[0] ? grad_input : NULL,
+                               wanted[1] ? grad_weight : NULL, wanted[2] ? grad_bias : NULL);
 }

@@ -129,6 +129,11 @@ clops_status call_scratch(op_call *call, clops_dtype dtype, int64_t count, clops
   return call_temporary(call, layout_contiguous(dtype, CLOPS_INTS(count)), tensor);
 }
 
+void call_release_since(op_call *call, int mark) {
+  while (call->allocation_count > mark)
+    clops_buffer_release(call->allocations[--call->allocation_count].buffer);
+}
+
 void call_random_stream(op_call *call, uint64_t *seed, uint64_t *stream) {
   *seed = *stream = 0;
   if (call->mode != CALL_RUN)

@@ -72,6 +72,12 @@ clops_status call_temporary(op_call *call, clops_tensor layout, clops_tensor *te
 /* Likewise, of `count` elements in a row. */
 clops_status call_scratch(op_call *call, clops_dtype dtype, int64_t count, clops_tensor *tensor);
 
+/* Releases the temporaries made since a mark, for loops. No result may be settled in between. */
+static inline int call_mark(const op_call *call) {
+  return call->allocation_count;
+}
+void call_release_since(op_call *call, int mark);
+
 /* The context's seed, and a number that no other call since the seeding has had. */
 void call_random_stream(op_call *call, uint64_t *seed, uint64_t *stream);
 

@@ -6,7 +6,7 @@ INLINE void multiply_stage(float *sums, local const uchar *stage) {
     for (int depth = 0; depth < TILE_DEPTH; depth++) {
       local const uchar *a = stage + byte_of_element(A_DEEP, place.x, depth);
       local const uchar *b = stage + A_BYTES + byte_of_element(B_DEEP, place.y + i % 2, depth);
-      sums[i] += READ(IN, (local const IN *)a) * READ(IN, (local const IN *)b);
+      sums[i] += READ(T, (local const T *)a) * READ(T, (local const T *)b);
     }
   }
 }

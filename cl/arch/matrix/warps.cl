@@ -21,4 +21,4 @@ INLINE uint2 run_place(uint pair) {
 
 #define TEXT_OF(x) TEXT_OF_EXPANDED(x)
 #define TEXT_OF_EXPANDED(x) #x
-#define PTX_TYPES "f32." TEXT_OF(IN) "." TEXT_OF(IN)
+#define PTX_TYPES "f32." TEXT_OF(T) "." TEXT_OF(T)

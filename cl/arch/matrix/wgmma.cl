@@ -12,19 +12,22 @@
 #define REGISTERS_128 REGISTERS_64 \
   ",%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47" \
   ",%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
-#define REGISTERS_256 REGISTERS_128 \
+#define REGISTERS_192 REGISTERS_128 \
   ",%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79" \
-  ",%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95" \
+  ",%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95"
+#define REGISTERS_256 REGISTERS_192 \
   ",%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111" \
   ",%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
 #define DESCRIPTORS_64 "%32, %33"
 #define DESCRIPTORS_128 "%64, %65"
+#define DESCRIPTORS_192 "%96, %97"
 #define DESCRIPTORS_256 "%128, %129"
 
 #define OPERANDS_8(s) "+f"((s)[0]), "+f"((s)[1]), "+f"((s)[2]), "+f"((s)[3])
 #define OPERANDS_32(s) OPERANDS_8(s), OPERANDS_8(s + 4), OPERANDS_8(s + 8), OPERANDS_8(s + 12)
 #define OPERANDS_64(s) OPERANDS_32(s), OPERANDS_32(s + 16)
 #define OPERANDS_128(s) OPERANDS_64(s), OPERANDS_64(s + 32)
+#define OPERANDS_192(s) OPERANDS_128(s), OPERANDS_64(s + 64)
 #define OPERANDS_256(s) OPERANDS_128(s), OPERANDS_128(s + 64)
 #define ALL_SUMS JOIN(OPERANDS_, TILE_COLUMNS)(sums)
 

@@ -1,0 +1,100 @@
+/*
+ * Copies tensors to [groups, outer, places, pitch], with zeros round the places and after the
+ * channels. One launch takes all the tensors of a call. T is an integer of the elements' size.
+ */
+#include "common/vectors.cl"
+#include "common/walk.cl"
+#include "convolution/pack.h"
+
+#define CHUNK (16 / (int)sizeof(T))
+
+typedef union chunk {
+  uint4 whole;
+  T elements[CHUNK];
+} chunk;
+
+INLINE uint4 chunk_of(const T *elements) {
+  chunk joined;
+  UNROLL
+  for (int i = 0; i < CHUNK; i++)
+    joined.elements[i] = elements[i];
+  return joined.whole;
+}
+
+/* Where a work-group's block goes, and how many places and channels the copy has from there on. */
+typedef struct target {
+  index_t offset, pitch, places, channels;
+} target;
+
+/* Reads the block of this work-item's place into `held`, which is zeroed. */
+INLINE target fetch(T *held, global const T *from, const pack_job *job, index_t number) {
+  index_t channel = take_digit(&number, job->blocks) * (PACK_CHUNKS * CHUNK);
+  index_t pitch = job->pitch, first = number * GROUP, place = first + LOCAL_ID;
+  index_t stride = job->strides.channel, offset = channel * stride;
+  bool inside = place < (index_t)job->places;
+  UNROLL
+  for (int a = CONVOLUTION_AXES - 1; a >= 0; a--) {
+    index_t at = take_digit(&place, job->extents[a]) - (index_t)job->before[a];
+    inside = inside && at >= 0 && at < (index_t)job->sizes[a];
+    offset += at * (index_t)job->strides.along[a];
+  }
+  offset += take_digit(&place, job->outers) * (index_t)job->strides.outer;
+  from += offset + place * (index_t)job->group_stride;
+
+  index_t left = (index_t)job->channels - channel;
+  UNROLL
+  for (int c = 0; c < PACK_CHUNKS; c++) {
+    if (!inside || c * CHUNK >= left)
+      break;
+    if (job->has_chunks) {
+      chunk loaded = {((global const uint4 *)from)[c]};
+      UNROLL
+      for (int i = 0; i < CHUNK; i++)
+        held[c * CHUNK + i] = loaded.elements[i];
+      continue;
+    }
+    UNROLL
+    for (int i = 0; i < CHUNK; i++)
+      if (c * CHUNK + i < left)
+        held[c * CHUNK + i] = from[(c * CHUNK + i) * stride];
+  }
+  return (target){(index_t)job->to_offset + first * pitch + channel, pitch,
+                  (index_t)job->places - first, pitch - channel};
+}
+
+/* The permutation keeps both sides of the transposition free of bank conflicts. */
+INLINE uint slot_of(uint place, uint c) {
+  return place * PACK_CHUNKS + (c ^ place / 2 % PACK_CHUNKS);
+}
+
+KERNEL convolution_pack(global T *room, pack_job first, INPUT(T, a), pack_job second, INPUT(T, b),
+                        pack_job third, INPUT(T, c)) {
+  local uint4 block[GROUP * PACK_CHUNKS];
+  T held[PACK_CHUNKS * CHUNK] = {0};
+  target to = GROUP_ID < (index_t)first.end ? fetch(held, a + a_offset, &first, GROUP_ID)
+              : GROUP_ID < (index_t)second.end
+                  ? fetch(held, b + b_offset, &second, GROUP_ID - first.end)
+                  : fetch(held, c + c_offset, &third, GROUP_ID - second.end);
+  room += to.offset;
+  if (to.pitch > CHUNK) {
+    UNROLL
+    for (int i = 0; i < PACK_CHUNKS; i++)
+      block[slot_of(LOCAL_ID, i)] = chunk_of(held + i * CHUNK);
+  } else if (LOCAL_ID < to.places) {
+    if (to.pitch == CHUNK)
+      ((global uint4 *)room)[LOCAL_ID] = chunk_of(held);
+    else
+      ((global uint2 *)room)[LOCAL_ID] = chunk_of(held).lo;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  int own = (uint)LOCAL_ID % PACK_CHUNKS;
+  if (to.pitch <= CHUNK || own * CHUNK >= to.channels)
+    return;
+  UNROLL
+  for (int i = 0; i < PACK_CHUNKS; i++) {
+    int place = (uint)LOCAL_ID / PACK_CHUNKS + i * (GROUP / PACK_CHUNKS);
+    if (place < to.places)
+      ((global uint4 *)(room + place * to.pitch))[own] = block[slot_of(place, own)];
+  }
+}

@@ -1,0 +1,102 @@
+/*
+ * Which elements of a factor's slices a work-item copies, and where they lie. A slice is TILE_DEPTH
+ * deep. It is read in lines, which run along the depth if the factor is deep, else across it. The
+ * group takes LINE_PART(size, deep) elements of several lines at a time, a vector for each
+ * work-item.
+ */
+#include "gemm/tile.cl"
+
+/* Constants, so that all that depends on them folds away. */
+typedef struct slicing {
+  int size, vector;
+  bool deep;
+  bool folded; /* Its lines are not evenly spaced. */
+} slicing;
+
+#define A_SLICING ((slicing){TILE_ROWS, A_VECTOR, A_DEEP, A_FOLDED})
+#define B_SLICING ((slicing){TILE_COLUMNS, B_VECTOR, B_DEEP, B_FOLDED})
+
+#define COPIES(size, vector) (((size)*TILE_DEPTH / (vector) + GROUP - 1) / GROUP)
+#define LARGER(a, b) ((a) > (b) ? (a) : (b))
+#define MOST_COPIES LARGER(COPIES(TILE_ROWS, A_VECTOR), COPIES(TILE_COLUMNS, B_VECTOR))
+#define MOST_PARTS 4
+
+#define FOR_EACH_COPY(copy, cut)                                                                   \
+  UNROLL                                                                                           \
+  for (int copy = 0; copy < MOST_COPIES; copy++)                                                   \
+    if (copy < COPIES(cut.size, cut.vector))
+
+INLINE int slice_lines(slicing cut) {
+  return cut.deep ? cut.size : TILE_DEPTH;
+}
+INLINE int part_length(slicing cut) {
+  return LINE_PART(cut.size, cut.deep);
+}
+INLINE int line_step(slicing cut) {
+  return GROUP * cut.vector / part_length(cut);
+}
+INLINE int own_lines(slicing cut) {
+  return (slice_lines(cut) + line_step(cut) - 1) / line_step(cut);
+}
+
+/* Where in the slice this work-item's `copy`th vector begins. */
+INLINE int line_of(slicing cut, int copy) {
+  return (uint)LOCAL_ID * cut.vector / part_length(cut) + copy % own_lines(cut) * line_step(cut);
+}
+INLINE int element_of(slicing cut, int copy) {
+  return (uint)LOCAL_ID * cut.vector % part_length(cut) + copy / own_lines(cut) * part_length(cut);
+}
+
+typedef struct factor_reader {
+  global const T *data;
+  index_t lines[MOST_COPIES], parts[MOST_PARTS]; /* The offsets of this work-item's. */
+  index_t lines_left, elements_left;             /* From the slice's corner on. */
+} factor_reader;
+
+/* Aims at the lines, or else at the elements, from `first` to `end` of an axis. */
+INLINE void aim(factor_reader *reader, slicing cut, bool at_lines, const gemm_axis *along,
+                index_t first, index_t end) {
+  if (at_lines) {
+    reader->lines_left = end - first;
+    FOR_EACH_COPY(i, cut) {
+      index_t line = first + line_of(cut, 0), stride = along->strides[0];
+      if (i < own_lines(cut))
+        reader->lines[i] = cut.folded ? offset_on(along, line + i * line_step(cut))
+                                      : line * stride + i * line_step(cut) * stride;
+    }
+  } else {
+    reader->elements_left = end - first;
+    UNROLL
+    for (int i = 0; i < MOST_PARTS; i++)
+      if (i * own_lines(cut) < COPIES(cut.size, cut.vector))
+        reader->parts[i] = offset_on(along, first + element_of(cut, i * own_lines(cut)));
+  }
+}
+
+/* Declares readers for the tile's rows of a and columns of b. */
+#define OPEN_FACTORS(from_a, from_b)                                                               \
+  factor_reader from_a, from_b;                                                                    \
+  from_a.data = a + a_offset + tile.batch * (index_t)problem.a.batch_stride;                       \
+  from_b.data = b + b_offset + tile.batch * (index_t)problem.b.batch_stride;                       \
+  aim(&from_a, A_SLICING, A_DEEP, &problem.a.rows, tile.row, problem.rows);                        \
+  aim(&from_b, B_SLICING, B_DEEP, &problem.b.rows, tile.column, problem.columns)
+
+/* Moves them to the slices that begin at `depth`. */
+#define SEEK_FACTORS(from_a, from_b, depth)                                                        \
+  aim(&from_a, A_SLICING, !A_DEEP, &problem.a.columns, depth, tile.depth_end);                     \
+  aim(&from_b, B_SLICING, !B_DEEP, &problem.b.columns, depth, tile.depth_end)
+
+INLINE global const T *source_of(const factor_reader *from, slicing cut, int copy) {
+  return from->data + (from->parts[copy / own_lines(cut)] + from->lines[copy % own_lines(cut)]);
+}
+
+/* How many elements of a vector lie within the factor. */
+INLINE int valid_elements(const factor_reader *from, slicing cut, int copy) {
+  index_t left = from->elements_left - element_of(cut, copy);
+  return line_of(cut, copy) < from->lines_left ? clamp(left, (index_t)0, (index_t)cut.vector) : 0;
+}
+
+INLINE bool is_whole(const factor_reader *from, slicing cut) {
+  return from->lines_left >= slice_lines(cut) &&
+         from->elements_left >= (cut.deep ? TILE_DEPTH : cut.size);
+}

@@ -1,0 +1,102 @@
+/*
+ * How the sums of matrix units leave: scaled, shifted and rounded into a table in local memory, and
+ * from there in whole rows. Nothing here is specialised, since each variant would cost a build.
+ */
+#include "arch/matrix.cl"
+#include "gemm/tile.cl"
+
+/* The tile's rows, and then its columns. */
+#define HEADINGS (TILE_ROWS + TILE_COLUMNS)
+#define OWN_HEADINGS ((HEADINGS + GROUP - 1) / GROUP)
+
+typedef struct tile_table {
+  T values[TILE_ROWS][TILE_COLUMNS + 8]; /* The padding spreads a column over the banks. */
+  float shifts[HEADINGS];
+  index_t offsets[HEADINGS]; /* In `out`. */
+} tile_table;
+
+/* The bias varies along one of the two axes at most. It is fetched early, to hide its latency. */
+INLINE void fetch_bias(T *held, global const T *bias, const gemm_problem *problem,
+                       tile_place tile) {
+  index_t down = problem->bias.row, across = problem->bias.column;
+  UNROLL
+  for (int i = 0; i < OWN_HEADINGS; i++) {
+    int heading = i * GROUP + LOCAL_ID;
+    index_t row = tile.row + heading, column = tile.column + heading - TILE_ROWS;
+    bool wanted = heading < TILE_ROWS ? across == 0 && row < problem->rows
+                                      : across != 0 && column < problem->columns;
+    held[i] = bias && wanted
+                  ? bias[tile.batch * (index_t)problem->bias.batch + row * down + column * across]
+                  : 0;
+  }
+}
+
+INLINE void write_headings(local tile_table *table, const T *bias, float beta,
+                           const gemm_problem *problem, tile_place tile) {
+  UNROLL
+  for (int i = 0; i < OWN_HEADINGS; i++) {
+    int heading = i * GROUP + LOCAL_ID;
+    if (heading >= HEADINGS)
+      continue;
+    table->shifts[heading] = bias[i] ? beta * WIDEN(T, bias[i]) : 0;
+    table->offsets[heading] =
+        heading < TILE_ROWS ? offset_on(&problem->out.rows, tile.row + heading)
+                            : offset_on(&problem->out.columns, tile.column + heading - TILE_ROWS);
+  }
+}
+
+INLINE void scale_and_shift(float *sums, local const tile_table *table, float alpha) {
+  UNROLL
+  for (int i = 0; i < SUMS; i++) {
+    uint2 place = run_place(i / SUM_RUN);
+    sums[i] = alpha * sums[i] +
+              (table->shifts[place.x] + table->shifts[TILE_ROWS + place.y + i % SUM_RUN]);
+  }
+}
+
+INLINE void write_sums(local tile_table *table, const float *sums) {
+  UNROLL
+  for (int run = 0; run < SUMS / SUM_RUN; run++) {
+    uint2 place = run_place(run);
+    uint words[WORDS(T, SUM_RUN)];
+    UNROLL
+    for (int i = 0; i < WORDS(T, SUM_RUN); i++)
+      words[i] = PACK(T, sums + run * SUM_RUN, SUM_RUN, i);
+    store_local_words(&table->values[place.x][place.y], words, SUM_RUN * sizeof(T));
+  }
+}
+
+/* The group takes 64 columns of several rows at a time, and each work-item four of those rows. */
+INLINE void store_vectors(global T *out, local const tile_table *table, int rows, int columns,
+                          int vector) {
+  int step = GROUP * vector / 64;
+  NO_UNROLL
+  for (int column = (uint)LOCAL_ID * vector % 64; column < columns; column += 64) {
+    index_t column_offset = table->offsets[TILE_ROWS + column];
+    NO_UNROLL
+    for (int row = (uint)LOCAL_ID * vector / 64; row < rows; row += 4 * step) {
+      uint words[4][4];
+      index_t offsets[4];
+      UNROLL
+      for (int i = 0; i < 4; i++) {
+        load_local_words(words[i], &table->values[row + i * step][column], vector * sizeof(T));
+        offsets[i] = table->offsets[row + i * step] + column_offset;
+      }
+      UNROLL
+      for (int i = 0; i < 4; i++)
+        if (row + i * step < rows)
+          store_words(out + offsets[i], words[i], vector * sizeof(T));
+    }
+  }
+}
+
+INLINE void store_table(global T *out, local const tile_table *table, const gemm_problem *problem,
+                        tile_place tile) {
+  int rows = min((index_t)problem->rows - tile.row, (index_t)TILE_ROWS);
+  int columns = min((index_t)problem->columns - tile.column, (index_t)TILE_COLUMNS);
+  out += tile.batch * (index_t)problem->out.batch_stride;
+  UNROLL
+  for (int power = 0; power < 4; power++)
+    if (problem->out_vector == 1 << power)
+      store_vectors(out, table, rows, columns, 1 << power);
+}

@@ -1,0 +1,27 @@
+/* Copies of a convolution's tensors whose windows are aligned matrices with no edges. */
+#ifndef ENGINES_CONVOLUTION_PACK_H
+#define ENGINES_CONVOLUTION_PACK_H
+
+#include "convolution/pack.h"
+#include "runtime/call.h"
+
+/* The dimensions of a grouped view. OUTER is the image or, in a weight, the written channel. */
+enum { GROUPS, OUTER, CHANNEL, FIRST_AXIS, GROUPED_RANK = FIRST_AXIS + CONVOLUTION_AXES };
+
+/* A tensor that a product reads. */
+typedef struct source {
+  clops_tensor view;                                         /* Grouped. */
+  int64_t before[CONVOLUTION_AXES], after[CONVOLUTION_AXES]; /* The zeros that it needs. */
+  bool packed;
+} source;
+
+/* The channels of a copy, zeros included. */
+int64_t packed_channels(const clops_tensor *view);
+
+/* Of its copy, or 0 if it is not to be packed. */
+double packed_bytes(const source *tensor);
+
+/* Copies those of MOST_PACKS sources that are to be packed, and turns their views to the copies. */
+clops_status pack_sources(op_call *call, source *sources);
+
+#endif

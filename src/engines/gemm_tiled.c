@@ -1,0 +1,142 @@
+/* Launching the tiled kernels of GPUs, and the one that adds up their partial products. */
+#include "engines/gemm.h"
+#include "engines/gemm_plan.h"
+#include "runtime/tuning.h"
+
+TUNABLE(gemm_keep_windows, 1, 1, 0, 1);
+
+/* A factor as [batch, size, depth], and how cl/gemm/factor.cl reads it. */
+typedef struct factor {
+  matrices view;
+  bool deep, folded;
+  int vector;
+} factor;
+
+static factor factor_of(matrices view, int tier) {
+  bool deep = has_long_rows(&view);
+  matrices lines = deep ? view : matrices_transposed(view);
+  int vector = tier != TIER_PORTABLE               ? row_vector(&lines, 8, true)
+               : row_vector(&lines, 4, false) == 4 ? 4
+                                                   : 1;
+  return (factor){view, deep, lines.rows.rank > 1, vector};
+}
+
+static int bias_kind(const clops_tensor *bias) {
+  return !bias->dtype ? BIAS_NONE : bias->stride[1] == 0 ? BIAS_PER_COLUMN : BIAS_ANY;
+}
+
+/* For cl/gemm/result.cl. */
+static void define_result(launch *kernel, const folded_gemm *job) {
+  define_number(kernel, "OUT_VECTOR", row_vector(&job->out, 4, false) == 4 ? 4 : 1);
+  define_number(kernel, "BIAS", bias_kind(&job->bias));
+}
+
+/* The last arguments of all three kernels. */
+static void pass_results(launch *kernel, const clops_tensor *partials, const folded_gemm *job) {
+  clops_dtype dtype = job->out.dtype;
+  define_dtype(kernel, "T", dtype);
+  define_dtype(kernel, "PARTIAL", dtype_computed_as(dtype));
+  pass_buffer(kernel, partials->buffer);
+  launch_index_reaches(
+      kernel, larger(element_count(partials), job->out.batch * axis_length(&job->out.rows) *
+                                                  axis_length(&job->out.columns)));
+  pass_matrices(kernel, &job->out);
+  pass_tensor(kernel, job->bias.dtype ? &job->bias : NULL);
+  pass_number(kernel, dtype, clops_float(job->alpha));
+  pass_number(kernel, dtype, clops_float(job->beta));
+}
+
+static clops_status multiply(op_call *call, const gemm_plan *plan, const gemm_problem *problem,
+                             const factor *a, const factor *b, const clops_tensor *partials,
+                             const folded_gemm *job) {
+  launch kernel;
+  launch_begin(&kernel, call, plan->tier == TIER_PORTABLE ? "gemm/portable" : "gemm/pipelined",
+               plan->group);
+  define_number(&kernel, "TILE_ROWS", plan->tile_rows);
+  define_number(&kernel, "TILE_COLUMNS", plan->tile_columns);
+  define_number(&kernel, "A_DEEP", a->deep);
+  define_number(&kernel, "A_FOLDED", a->folded);
+  define_number(&kernel, "A_VECTOR", a->vector);
+  define_number(&kernel, "B_DEEP", b->deep);
+  define_number(&kernel, "B_FOLDED", b->folded);
+  define_number(&kernel, "B_VECTOR", b->vector);
+  if (plan->tier == TIER_PORTABLE) {
+    define_number(&kernel, "TILE_DEPTH", plan->tile_depth);
+    define_result(&kernel, job);
+  } else {
+    define_number(&kernel, "TIER", plan->tier);
+    define_number(&kernel, "STAGES", plan->stages);
+    define_number(&kernel, "AHEAD", plan->ahead);
+    define_number(&kernel, "PENDING", plan->pending);
+    define_number(&kernel, "KEEP_WINDOWS",
+                  (a->folded || b->folded) && TUNED(call, gemm_keep_windows));
+  }
+  PASS(&kernel, *problem);
+  pass_matrices(&kernel, &a->view);
+  pass_matrices(&kernel, &b->view);
+  pass_results(&kernel, partials, job);
+  return launch_run(&kernel, job->out.batch * plan->splits * problem->tiles.value);
+}
+
+static clops_status finish(op_call *call, const gemm_problem *problem, const clops_tensor *partials,
+                           const folded_gemm *job) {
+  int group = group_size(call, 256), ways = problem->splits.value > 12 ? 8 : 1;
+  int64_t vectors =
+      job->out.batch * problem->rows * problem->columns / (problem->out_vector >= 4 ? 4 : 1);
+  divisor rows = divisor_of(problem->rows), columns = divisor_of(problem->columns);
+  launch kernel;
+  launch_begin(&kernel, call, "gemm/finish", group);
+  define_number(&kernel, "WAYS", ways);
+  define_result(&kernel, job);
+  PASS(&kernel, *problem);
+  pass_long(&kernel, vectors);
+  PASS(&kernel, rows);
+  PASS(&kernel, columns);
+  pass_results(&kernel, partials, job);
+  return launch_run(&kernel, divide_up(vectors * ways, group));
+}
+
+clops_status gemm_run_tiled(op_call *call, const folded_gemm *job, int tier) {
+  factor a = factor_of(job->a, tier), b = factor_of(matrices_transposed(job->b), tier);
+  clops_dtype partial_dtype = dtype_computed_as(job->out.dtype);
+  gemm_shape shape = {.batch = job->out.batch,
+                      .rows = axis_length(&job->out.rows),
+                      .columns = axis_length(&job->out.columns),
+                      .depth = axis_length(&job->a.columns),
+                      .dtype = job->out.dtype,
+                      .a_vector = a.vector,
+                      .b_vector = b.vector};
+  int64_t pitch = round_up(shape.columns, 4);
+  shape.most_splits =
+      job->spare_bytes / dtype_size(partial_dtype) / pitch / shape.rows / shape.batch;
+  gemm_plan plan = plan_gemm(call, tier, shape);
+  if (plan.group > group_size(call, plan.group))
+    return FAILURE(CLOPS_ERROR_UNSUPPORTED, "products need work-groups of %d", plan.group);
+
+  gemm_problem problem = {.splits = divisor_of(plan.splits),
+                          .rows = shape.rows,
+                          .columns = shape.columns,
+                          .depth = shape.depth,
+                          .row_tiles = divide_up(shape.rows, plan.tile_rows),
+                          .column_tiles = divide_up(shape.columns, plan.tile_columns),
+                          .split_depth = plan.split_depth,
+                          .partial_pitch = pitch,
+                          .out_vector = row_vector(&job->out, 8, false),
+                          .a = layout_for_kernels(&a.view),
+                          .b = layout_for_kernels(&b.view),
+                          .out = layout_for_kernels(&job->out),
+                          .bias = plain_strides(&job->bias)};
+  problem.tiles = divisor_of(problem.row_tiles * problem.column_tiles);
+
+  /* cl/gemm/table.cl cannot add a whole matrix. */
+  bool adds_later = tier != TIER_PORTABLE && problem.bias.row != 0 && problem.bias.column != 0;
+  clops_tensor partials = {0};
+  if (plan.splits == 1 && !adds_later)
+    return multiply(call, &plan, &problem, &a, &b, &partials, job);
+  TRY(call_temporary(
+      call,
+      layout_contiguous(partial_dtype, CLOPS_INTS(shape.batch, plan.splits, shape.rows, pitch)),
+      &partials));
+  TRY(multiply(call, &plan, &problem, &a, &b, &partials, job));
+  return finish(call, &problem, &partials, job);
+}
