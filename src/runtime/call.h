@@ -89,9 +89,15 @@ static inline int64_t local_memory(const op_call *call) {
   return (int64_t)call->device->info.local_memory;
 }
 
-/* The power of two `wanted`, or the largest that the device allows as a work-group. */
+/*
+ * The power of two `wanted`, or the largest that the device allows as a work-group. Past 32 of its
+ * smallest sub-groups an Intel GPU must use wider ones, whose work-items get half the registers.
+ */
 static inline int group_size(const op_call *call, int64_t wanted) {
-  int64_t most = (int64_t)call->device->info.max_group_size;
+  const clops_device_info *info = &call->device->info;
+  int64_t most = (int64_t)info->max_group_size;
+  if (info->type == CLOPS_DEVICE_GPU && info->sub_group_size >= 8)
+    most = smaller(most, 32 * (int64_t)info->sub_group_size);
   return (int)(wanted <= most ? wanted : power_of_two_below(most));
 }
 
