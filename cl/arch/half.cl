@@ -38,6 +38,17 @@ INLINE float f16_widen(ushort bits) {
 INLINE ushort f16_narrow(float value) {
   return as_ushort((half)value);
 }
+#elif defined(__F16C__) && defined(__clang__)
+/* PoCL's vload_half is a long function. These are an instruction each, which can be vectorised. */
+INLINE float f16_widen(ushort bits) {
+  return __builtin_load_halff((const half *)&bits);
+}
+
+INLINE ushort f16_narrow(float value) {
+  ushort bits;
+  __builtin_store_halff(value, (half *)&bits);
+  return bits;
+}
 #else
 /* On a private copy: vload_half on global memory reaches a third of an H100's bandwidth. */
 INLINE float f16_widen(ushort bits) {

@@ -17,10 +17,24 @@ INLINE float quick_reciprocal(float x) {
 
 #else
 
+#if FOR_CPU
+/* A CPU's compiler can vectorise this, but not a call of exp2: Taylor's series, and a scale. */
+INLINE float quick_exp2(float x) {
+  const float rounder = 0x1.8p23f; /* Added to x, it leaves the nearest integer in the low bits. */
+  float bounded = x < -126 ? -126 : x > 129 ? 129 : x, shifted = bounded + rounder;
+  float y = (bounded - (shifted - rounder)) * M_LN2_F;
+  float high = 1.0f / 24 + y * (1.0f / 120 + y * (1.0f / 720 + y * (1.0f / 5040)));
+  float series = 1 + y * (1 + y * (0.5f + y * (1.0f / 6 + y * high)));
+  uint exponents = as_uint(shifted) - as_uint(rounder) + 2 * 127; /* Of two factors. */
+  float result = series * as_float(exponents / 2 << 23) * as_float((exponents + 1) / 2 << 23);
+  return x < -126 ? 0 : result;
+}
+#else
 /* Not the native_ functions, of which OpenCL promises neither the accuracy nor the range. */
 INLINE float quick_exp2(float x) {
   return exp2(x);
 }
+#endif
 
 INLINE float quick_reciprocal(float x) {
   return 1 / x;

@@ -88,7 +88,11 @@ INLINE void record_channel(const formula *terms, index_t index, channel_terms ch
   WRITE_IF_GIVEN(PARAMETER, terms->bias_gradient, index, total.gradients);
 }
 
+#if SERIAL
+#include "channels/serial.cl"
+#else
 #include "channels/sweep.cl"
+#endif
 
 KERNEL channels_backward(tiling tiles, global summary *partials, long partials_offset,
                          STRIPS(input), STRIPS(output), STRIPS(gradient), SERIES(PARAMETER, weight),

@@ -84,7 +84,11 @@ INLINE void record_channel(const formula *terms, index_t index, channel_terms ch
                  kept * channel.running_variance + terms->momentum * unbiased);
 }
 
+#if SERIAL
+#include "channels/serial.cl"
+#else
 #include "channels/sweep.cl"
+#endif
 
 KERNEL channels_forward(tiling tiles, global summary *partials, long partials_offset, STRIPS(input),
                         STRIPS(output), SERIES(PARAMETER, weight), SERIES(PARAMETER, bias),

@@ -8,6 +8,8 @@
 
 #include "common/walk.h"
 
+enum { MOST_JOINED = 64 }; /* Channels of a strip. */
+
 typedef struct tiling {
   int64_t rows, channels;
   divisor plane, strips;

@@ -1,4 +1,7 @@
-/* What every kernel uses. The host defines GROUP, SUB_GROUP, WIDE_INDEX and the HAS_ features. */
+/*
+ * What every kernel uses. The host defines GROUP, SUB_GROUP, WIDE_INDEX and the HAS_ features, and
+ * FOR_CPU where work is shaped for a CPU.
+ */
 #if HAS_FP64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
@@ -10,9 +13,17 @@
  * UNROLL a bound that is constant before inlining: LLVM may otherwise unroll in part, and then
  * never again.
  */
+#if defined(__x86_64__) && defined(__clang__)
+/* x86's usual convention packs the fields of small structs, and loops over them stay scalar. */
+#define INLINE static inline __attribute__((always_inline, regcall))
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
+
+/* For a loop of a CPU kernel. It lets the compiler reorder the loop's sums. */
+#define VECTORISE _Pragma("clang loop vectorize_width(8) interleave_count(1)")
 
 #define JOIN(a, b) JOIN_EXPANDED(a, b)
 #define JOIN_EXPANDED(a, b) a##b

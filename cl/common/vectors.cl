@@ -8,6 +8,24 @@
 #define WORDS(T, count) (((count) * (int)sizeof(T) + 3) / 4)
 
 /* Between global memory and a private array of VALUE(T). */
+#if FOR_CPU
+/* A CPU's compiler joins adjacent accesses itself, and would have to see through the words. */
+#define LOAD(T, values, pointer, count)                                                            \
+  do {                                                                                             \
+    global const T *from_ = (global const T *)(pointer);                                           \
+    UNROLL                                                                                         \
+    for (int at_ = 0; at_ < (count); at_++)                                                        \
+      (values)[at_] = READ(T, from_ + at_);                                                        \
+  } while (0)
+
+#define STORE(T, pointer, values, count)                                                           \
+  do {                                                                                             \
+    global T *to_ = (global T *)(pointer);                                                         \
+    UNROLL                                                                                         \
+    for (int at_ = 0; at_ < (count); at_++)                                                        \
+      WRITE(T, to_ + at_, (values)[at_]);                                                          \
+  } while (0)
+#else
 #define LOAD(T, values, pointer, count)                                                            \
   do {                                                                                             \
     uint words_[WORDS(T, count)];                                                                  \
@@ -25,6 +43,7 @@
       words_[at_] = PACK(T, values, count, at_);                                                   \
     store_words(pointer, words_, (count) * sizeof(T));                                             \
   } while (0)
+#endif
 
 /* Element `at` of packed words, as VALUE(T); and word `at` of `count` values. */
 #define UNPACK(T, words, at) JOIN(T, _unpack)(words, at)

@@ -6,6 +6,9 @@
 INLINE index_t divide(index_t dividend, divisor by) {
 #if WIDE_INDEX
   return dividend / by.value;
+#elif FOR_CPU
+  /* PoCL makes mul_hi of four 16-bit products. */
+  return ((uint)((ulong)(uint)dividend * by.multiplier >> 32) + (uint)dividend) >> by.shift;
 #else
   return (mul_hi((uint)dividend, by.multiplier) + (uint)dividend) >> by.shift;
 #endif

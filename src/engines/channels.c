@@ -62,6 +62,7 @@ static void describe(launch *kernel, op_call *call, const channels_job *job,
                      const channels_plan *plan, const clops_tensor *partials) {
   launch_begin(kernel, call, job->gradient ? "channels/backward" : "channels/forward", plan->group);
   define_dtype(kernel, "T", job->input->dtype);
+  define_number(kernel, "SERIAL", plan->serial);
   define_number(kernel, "VECTOR", plan->vector);
   define_number(kernel, "CHANNELS", plan->strip_channels);
   define_number(kernel, "STEPS", plan->steps);

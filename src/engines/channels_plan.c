@@ -22,13 +22,17 @@ TUNABLE(channels_unit_items, 1024, 1, 1, 1 << 20);
 /* Work-groups for each compute unit, before a part gets more than one chunk. */
 TUNABLE(channels_unit_parts, 16, 4, 1, 1024);
 
+/* The size of a strip that one work-item sweeps alone, as suits a CPU; 0 for never. */
+TUNABLE(channels_serial_strip, 0, 256 << 10, 0, INT32_MAX);
+
 enum {
   VECTOR_BYTES = 16,
   LEAST_GROUP = 128,
   FEW_STEPS = 2,
   MOST_STEPS = 16,
   MOST_LANES = 4,
-  MOST_JOINED = 64
+  LEAST_SERIAL_PLANE = 16,
+  MOST_SERIAL_ROWS = 1 << 14 /* Which bounds the rounding error of merging row by row. */
 };
 
 static int64_t input_count(const channels_job *job) {
@@ -129,10 +133,41 @@ static void choose_chunks(const op_call *call, const channels_job *job, bool who
   tiles->chunks = larger(divide_up(all_steps, plan->steps), 1);
 }
 
+static bool suits_serial(const op_call *call, const channels_job *job) {
+  const clops_tensor *tensors[] = {job->input, job->gradient, job->output};
+  for (size_t i = 0; i < COUNT_OF(tensors); i++)
+    if (tensors[i] && tensors[i]->stride[2] != 1)
+      return false;
+  const int64_t *shape = job->input->shape;
+  /* One core with vectors is worth about four without. */
+  return !call->device->gpu_shapes && TUNED(call, channels_serial_strip) > 0 &&
+         shape[0] <= MOST_SERIAL_ROWS && shape[1] * 4 >= compute_units(call) &&
+         shape[2] >= LEAST_SERIAL_PLANE;
+}
+
+static void plan_serial(const op_call *call, const channels_job *job, channels_plan *plan) {
+  const clops_tensor *input = job->input;
+  int64_t bytes = element_count(input) * dtype_size(input->dtype) * input_count(job);
+  int64_t strips = larger(divide_up(bytes, TUNED(call, channels_serial_strip)),
+                          compute_units(call) * TUNED(call, channels_unit_parts));
+  strips = clamped(strips, divide_up(input->shape[1], MOST_JOINED), input->shape[1]);
+  plan->serial = true;
+  plan->group = plan->vector = plan->strip_channels = plan->steps = 1;
+  plan->tiles = (tiling){.rows = input->shape[0],
+                         .channels = input->shape[1],
+                         .plane = divisor_of(input->shape[2]),
+                         .strips = divisor_of(strips),
+                         .parts = 1};
+}
+
 channels_plan channels_plan_for(const op_call *call, const channels_job *job) {
   const int64_t *shape = job->input->shape;
   channels_plan plan = {.sums = !job->frozen || job->weight_gradient || job->bias_gradient,
                         .summary_size = job->gradient ? 2 : 3};
+  if (suits_serial(call, job)) {
+    plan_serial(call, job, &plan);
+    return plan;
+  }
   choose_strips(call, job, &plan);
   tiling *tiles = &plan.tiles;
   *tiles = (tiling){.rows = shape[0],

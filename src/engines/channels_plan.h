@@ -7,6 +7,7 @@
 typedef struct channels_plan {
   tiling tiles;
   int vector, strip_channels, group, steps;
+  bool serial; /* See cl/channels/serial.cl. */
   bool sums;
   int summary_size; /* The numbers in a partial sum. */
 } channels_plan;

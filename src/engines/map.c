@@ -8,13 +8,21 @@
 POWER_OF_TWO_TUNABLE(map_group, 256, 256, 32, 1024);
 /* What a work-item has in flight, of its widest operand. */
 POWER_OF_TWO_TUNABLE(map_item_bytes, 16, 16, 16, 128);
+/* The widest vector of the flat kernel. On a CPU it spreads the cost of finding its place. */
+POWER_OF_TWO_TUNABLE(map_vector_bytes, 16, 32, 16, 64);
 POWER_OF_TWO_TUNABLE(map_tile_group, 256, 64, 32, 256);
 /* The most vectors of a tile that a work-item loads before it stores. */
 POWER_OF_TWO_TUNABLE(map_tile_batch, 8, 2, 2, 16);
 /* The least rows times columns for which a transposed input passes through local memory. */
-TUNABLE(map_tile_least, 1024, 1024, 1, INT32_MAX);
+TUNABLE(map_tile_least, 1024, 1 << 20, 1, INT32_MAX);
 
-enum { VECTOR_BYTES = 16, MOST_STEPS = 8, TILE_BYTES = 8192, MOST_STAGED = 3 };
+enum {
+  VECTOR_BYTES = 16,
+  MOST_WIDE_VECTOR = 16,
+  MOST_STEPS = 8,
+  TILE_BYTES = 8192,
+  MOST_STAGED = 3
+};
 
 /* The output and then the tensor inputs, all of one shape, whose row-major order is the loop's. */
 typedef struct plan {
@@ -195,12 +203,21 @@ static void add_operands(launch *kernel, const map *job, plan *loop) {
       add_number(kernel, job, i);
 }
 
+/* A vector grows past VECTOR_BYTES only while it fits the rows. */
+static int widest_vector(const op_call *call, const plan *loop) {
+  int64_t row = loop->tensors->shape[loop->tensors->rank - 1];
+  int64_t wide = smaller(TUNED(call, map_vector_bytes) / loop->widest, MOST_WIDE_VECTOR);
+  return (int)larger(loop->tensors->rank == 1 || row >= wide ? wide : 1,
+                     VECTOR_BYTES / loop->widest);
+}
+
 static clops_status run_flat(op_call *call, const map *job, plan *loop) {
   int64_t total = element_count(loop->tensors);
+  int widest = widest_vector(call, loop);
   merge_dimensions(loop->tensors, 1);
-  loop->vector = aligned_width(loop->tensors, VECTOR_BYTES / loop->widest);
+  loop->vector = aligned_width(loop->tensors, widest);
   int group = group_size(call, TUNED(call, map_group));
-  int64_t steps = smaller(TUNED(call, map_item_bytes) / loop->widest / loop->vector, MOST_STEPS);
+  int64_t steps = clamped(TUNED(call, map_item_bytes) / loop->widest / loop->vector, 1, MOST_STEPS);
   int64_t per_group = steps * group * loop->vector, whole_groups = total / per_group;
 
   launch kernel;

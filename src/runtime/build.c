@@ -159,6 +159,7 @@ clops_status build_kernel(clops_context *context, const char *name, const char *
   text source = {0};
   text_add(&source, "#define SUB_GROUP %" PRIu64 "\n",
            uses_sub_groups ? target->info.sub_group_size : 0);
+  text_add(&source, "#define FOR_CPU %d\n", !target->gpu_shapes);
   text_add(&source, "#define HAS_FP16 %d\n#define HAS_FP64 %d\n#define HAS_PTX %d\n%s",
            !!(features & CLOPS_FEATURE_FP16), !!(features & CLOPS_FEATURE_FP64),
            !!(features & CLOPS_FEATURE_PTX), preamble);
