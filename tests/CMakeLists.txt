@@ -25,7 +25,7 @@ function(add_test_program name fork_status)
   foreach(source IN LISTS ARGN)
     file(STRINGS ${source} suites REGEX "^SUITE\\([a-z0-9_]+,")
     list(TRANSFORM suites REPLACE "^SUITE\\(([a-z0-9_]+),.*" "\\1")
-    list(REMOVE_ITEM suites ${family_suites})
+    list(REMOVE_ITEM suites ${family_suites} kernels) # .ci/runtimes.sh runs `kernels`.
     foreach(suite IN LISTS suites)
       add_test(NAME ${suite} COMMAND ${name} ${suite})
     endforeach()

@@ -10,6 +10,8 @@
 
 /* Lets small tensors test the 64-bit indexing that only huge ones need. */
 SWITCH_TUNABLE(wide_index, 0, 0, 0, 1);
+/* Lets any device stand in for one that takes only the 1,024 bytes that OpenCL guarantees. */
+SWITCH_TUNABLE(argument_bytes, ARGUMENT_BYTES, ARGUMENT_BYTES, 1024, ARGUMENT_BYTES);
 
 void launch_begin(launch *kernel, op_call *call, const char *name, int group) {
   /* The arrays are large and stay unset. */
@@ -182,8 +184,11 @@ clops_status launch_run(launch *kernel, int64_t groups) {
     return CLOPS_OK;
   launch_index_reaches(kernel, groups * kernel->group);
   define_number(kernel, "WIDE_INDEX", kernel->needs_wide_index);
-  if (kernel->overflowed)
+  if (kernel->overflowed || kernel->bytes_used > (size_t)TUNED(call, argument_bytes))
     return FAILURE(CLOPS_ERROR_UNSUPPORTED, "the kernel %s has too many arguments", kernel->name);
+  if ((uint64_t)kernel->group > call->device->info.max_group_size)
+    return FAILURE(CLOPS_ERROR_UNSUPPORTED, "the kernel %s needs work-groups of %d", kernel->name,
+                   kernel->group);
   if (kernel->needs_fp64 && !(call->device->info.features & CLOPS_FEATURE_FP64))
     return FAILURE(CLOPS_ERROR_UNSUPPORTED, "%s has no f64 arithmetic", call->device->info.name);
   pthread_mutex_lock(&call->context->lock);

@@ -9,6 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* For runtimes that are too slow for a proof, such as Oclgrind. */
+SWITCH_TUNABLE(skip_proofs, 0, 0, 0, 1);
+
 /* Needs the lock. The path's verdict, else a free one, else NULL. */
 static verdict *verdict_on(clops_context *context, const fast_path *path) {
   for (verdict *each = context->verdicts; each < context->verdicts + MOST_VERDICTS; each++)
@@ -88,6 +91,8 @@ static bool look_up(clops_context *context, const fast_path *path, bool *trusted
 bool is_trusted(op_call *call, const fast_path *path) {
   bool trusted = false;
   if (call->context && !look_up(call->context, path, &trusted)) {
+    if (TUNED(call, skip_proofs))
+      return true;
     settle(call->context, path);
     look_up(call->context, path, &trusted);
   }
