@@ -1,9 +1,21 @@
 /*
  * Copies from global to local memory that may run in the background. copy_elements moves `count`
  * aligned 2-byte elements (2, 4 or 8), of which only the first `valid` are read and the rest are 0.
+ * That is cheaper if the caller knows it to be `all_or_none`. `reread` asks to keep them cached.
  * commit_copies closes a batch, and await_copies(n) waits until at most n batches are under way.
  */
-#include "common/base.cl"
+#include "common/dtypes.cl"
+
+/* pointer + offset. Left alone, NVIDIA's compiler spends four instructions on it rather than one.
+ */
+INLINE global const T *displaced(global const T *pointer, index_t offset) {
+#if HAS_PTX && !WIDE_INDEX
+  __asm__("mad.wide.s32 %0, %1, %2, %0;" : "+l"(pointer) : "r"(offset), "n"(sizeof(T)));
+  return pointer;
+#else
+  return pointer + offset;
+#endif
+}
 
 #if HAS_PTX
 
@@ -12,17 +24,18 @@ INLINE uint local_address(local const void *pointer) {
 }
 
 #define COPY_ASYNC(cache, bytes)                                                                   \
-  if (whole)                                                                                       \
-    __asm__ volatile("cp.async." cache ".shared.global [%0], [%1], " bytes ";"                     \
+  if (all_or_none)                                                                                 \
+    __asm__ volatile("{.reg .pred none; setp.eq.s32 none, %2, 0; cp.async." cache                  \
+                     ".shared.global [%0], [%1], " bytes ", none;}"                                \
                      :                                                                             \
-                     : "r"(local_address(to)), "l"(from));                                         \
+                     : "r"(local_address(to)), "l"(from), "r"(valid));                             \
   else                                                                                             \
     __asm__ volatile("cp.async." cache ".shared.global [%0], [%1], " bytes ", %2;"                 \
                      :                                                                             \
                      : "r"(local_address(to)), "l"(from), "r"(2 * valid))
 
-INLINE void copy_elements(local void *to, global const void *from, int count, bool whole, int valid,
-                          bool reread) {
+INLINE void copy_elements(local void *to, global const void *from, int count, bool all_or_none,
+                          int valid, bool reread) {
   if (count == 8 && reread) {
     COPY_ASYNC("ca", "16");
   } else if (count == 8) {
@@ -40,10 +53,10 @@ INLINE void copy_elements(local void *to, global const void *from, int count, bo
 
 #else
 
-INLINE void copy_elements(local void *to, global const void *from, int count, bool whole, int valid,
-                          bool reread) {
+INLINE void copy_elements(local void *to, global const void *from, int count, bool all_or_none,
+                          int valid, bool reread) {
   for (int i = 0; i < count; i++)
-    ((local ushort *)to)[i] = whole || i < valid ? ((global const ushort *)from)[i] : 0;
+    ((local ushort *)to)[i] = i < valid ? ((global const ushort *)from)[i] : 0;
 }
 
 #define commit_copies()

@@ -50,14 +50,14 @@ INLINE int element_of(slicing cut, int copy) {
 typedef struct factor_reader {
   global const T *data;
   index_t lines[MOST_COPIES], parts[MOST_PARTS]; /* The offsets of this work-item's. */
-  index_t lines_left, elements_left;             /* From the slice's corner on. */
+  index_t lines_left, elements_left;             /* From its first vector on. */
 } factor_reader;
 
 /* Aims at the lines, or else at the elements, from `first` to `end` of an axis. */
 INLINE void aim(factor_reader *reader, slicing cut, bool at_lines, const gemm_axis *along,
                 index_t first, index_t end) {
   if (at_lines) {
-    reader->lines_left = end - first;
+    reader->lines_left = end - first - line_of(cut, 0);
     FOR_EACH_COPY(i, cut) {
       index_t line = first + line_of(cut, 0), stride = along->strides[0];
       if (i < own_lines(cut))
@@ -65,7 +65,7 @@ INLINE void aim(factor_reader *reader, slicing cut, bool at_lines, const gemm_ax
                                       : line * stride + i * line_step(cut) * stride;
     }
   } else {
-    reader->elements_left = end - first;
+    reader->elements_left = end - first - element_of(cut, 0);
     UNROLL
     for (int i = 0; i < MOST_PARTS; i++)
       if (i * own_lines(cut) < COPIES(cut.size, cut.vector))
@@ -86,17 +86,25 @@ INLINE void aim(factor_reader *reader, slicing cut, bool at_lines, const gemm_ax
   aim(&from_a, A_SLICING, !A_DEEP, &problem.a.columns, depth, tile.depth_end);                     \
   aim(&from_b, B_SLICING, !B_DEEP, &problem.b.columns, depth, tile.depth_end)
 
-INLINE global const T *source_of(const factor_reader *from, slicing cut, int copy) {
-  return from->data + (from->parts[copy / own_lines(cut)] + from->lines[copy % own_lines(cut)]);
+/* A vector lies at the sum of these two. */
+INLINE index_t line_offset(const factor_reader *from, slicing cut, int copy) {
+  return from->lines[copy % own_lines(cut)];
+}
+INLINE index_t part_offset(const factor_reader *from, slicing cut, int copy) {
+  return from->parts[copy / own_lines(cut)];
 }
 
-/* How many elements of a vector lie within the factor. */
+/* Whether a vector begins within the factor, and how many of its elements lie there if so. */
+INLINE bool is_inside(const factor_reader *from, slicing cut, int copy) {
+  return (copy % own_lines(cut) * line_step(cut) < from->lines_left) &
+         (copy / own_lines(cut) * part_length(cut) < from->elements_left);
+}
 INLINE int valid_elements(const factor_reader *from, slicing cut, int copy) {
-  index_t left = from->elements_left - element_of(cut, copy);
-  return line_of(cut, copy) < from->lines_left ? clamp(left, (index_t)0, (index_t)cut.vector) : 0;
+  return min(from->elements_left - copy / own_lines(cut) * part_length(cut), (index_t)cut.vector);
 }
 
-INLINE bool is_whole(const factor_reader *from, slicing cut) {
-  return from->lines_left >= slice_lines(cut) &&
-         from->elements_left >= (cut.deep ? TILE_DEPTH : cut.size);
+/* Whether the factor may end within one of the slice's vectors. The same for the whole group. */
+INLINE bool is_ragged(const factor_reader *from, slicing cut) {
+  index_t left = from->elements_left + element_of(cut, 0);
+  return left < (cut.deep ? TILE_DEPTH : cut.size) && left & (cut.vector - 1);
 }

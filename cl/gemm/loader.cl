@@ -6,14 +6,25 @@
 #define LINE_PART(size, deep) 64
 #include "gemm/factor.cl"
 
-INLINE local uchar *target_of(local uchar *slice, slicing cut, int copy) {
-  return slice + byte_in_slice(line_of(cut, copy), element_of(cut, copy));
+INLINE global const T *source_of(const factor_reader *from, slicing cut, int copy) {
+  return displaced(displaced(from->data, part_offset(from, cut, copy)),
+                   line_offset(from, cut, copy));
 }
 
-INLINE void copy_vectors(local uchar *slice, const factor_reader *from, slicing cut, bool whole) {
+/* The layout repeats every 8 lines, so most targets differ by constants. */
+INLINE local uchar *target_of(local uchar *slice, slicing cut, int copy) {
+  int down = copy % own_lines(cut) * line_step(cut), across = copy / own_lines(cut) * 64;
+  return slice + byte_in_slice(line_of(cut, 0) + down % 8, element_of(cut, 0)) +
+         byte_in_slice(down / 8 * 8, across);
+}
+
+INLINE void copy_vectors(local uchar *slice, const factor_reader *from, slicing cut, bool ragged) {
   FOR_EACH_COPY(copy, cut) {
-    copy_elements(target_of(slice, cut, copy), source_of(from, cut, copy), cut.vector, whole,
-                  valid_elements(from, cut, copy), cut.folded && KEEP_WINDOWS);
+    int valid = !is_inside(from, cut, copy) ? 0
+                : ragged                    ? valid_elements(from, cut, copy)
+                                            : cut.vector;
+    copy_elements(target_of(slice, cut, copy), source_of(from, cut, copy), cut.vector, !ragged,
+                  valid, cut.folded && KEEP_WINDOWS);
   }
 }
 
@@ -21,7 +32,7 @@ INLINE void copy_vectors(local uchar *slice, const factor_reader *from, slicing 
 INLINE void copy_one_by_one(local uchar *slice, const factor_reader *from, slicing cut) {
   T held[MOST_COPIES];
   FOR_EACH_COPY(copy, cut) {
-    held[copy] = valid_elements(from, cut, copy) ? *source_of(from, cut, copy) : 0;
+    held[copy] = is_inside(from, cut, copy) ? *source_of(from, cut, copy) : 0;
   }
   FOR_EACH_COPY(copy, cut) {
     *(local T *)target_of(slice, cut, copy) = held[copy];
@@ -31,7 +42,7 @@ INLINE void copy_one_by_one(local uchar *slice, const factor_reader *from, slici
 INLINE void load_slice(local uchar *slice, const factor_reader *from, slicing cut) {
   if (cut.vector == 1)
     copy_one_by_one(slice, from, cut);
-  else if (cut.vector >= 4 && is_whole(from, cut))
+  else if (is_ragged(from, cut))
     copy_vectors(slice, from, cut, true);
   else
     copy_vectors(slice, from, cut, false);

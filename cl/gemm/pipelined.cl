@@ -6,47 +6,42 @@
 #include "gemm/loader.cl"
 #include "gemm/table.cl"
 
+INLINE int stage_after(int stage, int count) {
+  return stage + count < STAGES ? stage + count : stage + count - STAGES;
+}
+
 MATRIX_KERNEL gemm_pipelined(gemm_problem problem, INPUT(T, a), INPUT(T, b),
                              global PARTIAL *partials, OUTPUT(T, out), INPUT(T, bias), float alpha,
                              float beta) {
   local uchar ring[LARGER(STAGES * STAGE_BYTES, sizeof(tile_table))] __attribute__((aligned(1024)));
   tile_place tile = place_tile(&problem);
   OPEN_FACTORS(from_a, from_b);
-  index_t loaded = tile.depth;
-  int filling = 0, multiplying = 0;
-
-#define FILL_NEXT_STAGE()                                                                          \
-  if (loaded < tile.depth_end) {                                                                   \
-    SEEK_FACTORS(from_a, from_b, loaded);                                                          \
-    load_slice(ring + filling * STAGE_BYTES, &from_a, A_SLICING);                                  \
-    load_slice(ring + filling * STAGE_BYTES + A_BYTES, &from_b, B_SLICING);                        \
-    loaded += TILE_DEPTH;                                                                          \
-    filling = filling + 1 < STAGES ? filling + 1 : 0;                                              \
-  }                                                                                                \
-  commit_copies()
-
-  NO_UNROLL
-  for (int i = 0; i < AHEAD; i++) {
-    FILL_NEXT_STAGE();
-  }
+  int filling = 0;
   T own_bias[OWN_HEADINGS];
   fetch_bias(own_bias, bias + bias_offset, &problem, tile);
   float sums[SUMS] = {0};
+
+  /* The first turns only fill. One loop for both halves the code, and so the time to build it. */
   NO_UNROLL
-  for (index_t depth = tile.depth; depth < tile.depth_end; depth += TILE_DEPTH) {
-    await_copies(AHEAD - 1);
-    publish_stage();
-    if (TIER == TIER_WGMMA) /* It runs in the background, so it goes first. */
-      multiply_stage(sums, ring + multiplying * STAGE_BYTES);
-    if (AHEAD < STAGES) { /* Else the whole depth is in the ring already. */
-      FILL_NEXT_STAGE();
-    } else {
-      commit_copies();
+  for (index_t depth = tile.depth - AHEAD * TILE_DEPTH; depth < tile.depth_end;
+       depth += TILE_DEPTH) {
+    bool multiplies = depth >= tile.depth;
+    if (multiplies) {
+      await_copies(AHEAD - 1);
+      publish_stage();
+      if (TIER == TIER_WGMMA) /* It runs in the background, so it goes first. */
+        multiply_stage(sums, ring + stage_after(filling, STAGES - AHEAD) * STAGE_BYTES);
     }
-    if (TIER != TIER_WGMMA)
-      multiply_stage(sums, ring + multiplying * STAGE_BYTES);
+    if (depth + AHEAD * TILE_DEPTH < tile.depth_end) {
+      SEEK_FACTORS(from_a, from_b, depth + AHEAD * TILE_DEPTH);
+      load_slice(ring + filling * STAGE_BYTES, &from_a, A_SLICING);
+      load_slice(ring + filling * STAGE_BYTES + A_BYTES, &from_b, B_SLICING);
+    }
+    commit_copies();
+    if (multiplies && TIER != TIER_WGMMA)
+      multiply_stage(sums, ring + stage_after(filling, STAGES - AHEAD) * STAGE_BYTES);
     await_products(sums, PENDING);
-    multiplying = multiplying + 1 < STAGES ? multiplying + 1 : 0;
+    filling = stage_after(filling, 1);
   }
   await_products(sums, 0);
 

@@ -23,8 +23,10 @@ INLINE void fetch_slice(held_slice held, const factor_reader *from, slicing cut)
     UNROLL
     for (int word = 0; word < WORDS(T, 4); word++)
       held[copy][word] = 0;
-    if (valid_elements(from, cut, copy) > 0)
-      load_words(held[copy], source_of(from, cut, copy), cut.vector * sizeof(T));
+    if (is_inside(from, cut, copy))
+      load_words(held[copy],
+                 from->data + (line_offset(from, cut, copy) + part_offset(from, cut, copy)),
+                 cut.vector * sizeof(T));
   }
 }
 
