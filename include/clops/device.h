@@ -4,7 +4,7 @@
 
 #include <clops/status.h>
 
-typedef enum clops_device_type {
+typedef enum clops_device_type CLOPS_ENUM_BASE {
   CLOPS_DEVICE_OTHER = 0,
   CLOPS_DEVICE_CPU = 1,
   CLOPS_DEVICE_GPU = 2

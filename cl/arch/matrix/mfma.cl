@@ -16,6 +16,6 @@
   __builtin_amdgcn_mfma_f32_16x16x16bf16_1k(as_short4(a), as_short4(b), sums, 0, 0, 0)
 
 INLINE void multiply_block(float *sums, const uint *a, const uint *b) {
-  vstore4(JOIN(MFMA_, IN)(vload2(0, a), vload2(0, b), vload4(0, sums)), 0, sums);
+  vstore4(JOIN(MFMA_, T)(vload2(0, a), vload2(0, b), vload4(0, sums)), 0, sums);
 }
 #endif

@@ -49,7 +49,7 @@ enum { SPECIFIED_LANES = 16, SPECIFIED_A = 4, SPECIFIED_B = 8, SPECIFIED_D = 8 }
 #endif
 
 INLINE float element_in(const uint *operand, uint words, seat at) {
-  return WIDEN(IN, operand[at.lane * words + at.word] >> 16 * at.upper);
+  return WIDEN(T, operand[at.lane * words + at.word] >> 16 * at.upper);
 }
 
 /* D += A * B, for the elements of D that lie in this lane. In every table they are of one column.

@@ -33,6 +33,6 @@
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
 INLINE void multiply_block(float *sums, const uint *a, const uint *b) {
-  vstore8(JOIN(WMMA_, IN)(a, b, vload8(0, sums)), 0, sums);
+  vstore8(JOIN(WMMA_, T)(a, b, vload8(0, sums)), 0, sums);
 }
 #endif
