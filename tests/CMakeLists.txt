@@ -44,7 +44,10 @@ add_custom_command(
   VERBATIM)
 target_sources(clops_tests PRIVATE clops_tests_generated/zeroed_calls.inc)
 add_library(stalling_writer MODULE mocks/stalling_writer.c)
-add_dependencies(clops_tests clops_cli stalling_writer)
+add_library(bad_compiler MODULE mocks/bad_compiler.c)
+target_include_directories(bad_compiler SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_link_libraries(bad_compiler PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(clops_tests clops_cli bad_compiler stalling_writer)
 
 # These run on a mock driver, each test in a process of its own.
 file(GLOB sources CONFIGURE_DEPENDS lifetime/*.c main.c case_files.c scratch.c api/fixtures.c
@@ -72,3 +75,12 @@ foreach(family IN LISTS families)
   add_test(NAME family.${family} COMMAND clops_tests ${family_suites})
   set_tests_properties(family.${family} PROPERTIES ENVIRONMENT CLOPS_TEST_FAMILY=${family})
 endforeach()
+
+find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
+if(Python3_FOUND)
+  add_test(NAME comparison COMMAND Python3::Interpreter -B -m unittest discover
+                                   -s ${CMAKE_CURRENT_SOURCE_DIR}/comparison)
+  set_tests_properties(comparison PROPERTIES ENVIRONMENT CLOPS_BUILD_FOLDER=${PROJECT_BINARY_DIR})
+else()
+  message(WARNING "Without Python 3.10 or later, tools/compare_devices.py is not tested.")
+endif()

@@ -49,6 +49,11 @@ static const char *const misuses[][3] = {
     {"replay - --op 'conv*'", MUL, "matches no case"},
     {"replay - --device 'no such device'", MUL, "no such device"},
     {"replay - --json no-such-folder/out.json", MUL, "cannot write no-such-folder/out.json"},
+    {"replay - --model 'net*'", MUL, "matches no case"},
+    {"replay - --check", MUL, "only bench takes --check"},
+    {"bench - --budget 5", MUL, "only tune takes --budget"},
+    {"tune --budget 0", "", "--budget needs"},
+    {"tune --json -", "", "takes no --json"},
     {"bench no-such-file", "", "no-such-file: "},
     {"eval -", MUL "aten.mul.Tensor\t((\n", "standard input:2:19: "}};
 

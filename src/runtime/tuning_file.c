@@ -12,7 +12,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define CLOPS_ERROR_FILE CLOPS_ERROR_ARGUMENT
 enum { MOST_BYTES = 1 << 20, MOST_NAME_LETTERS = 96 };
 
 /* Only ASCII letters and digits pass, whatever the locale. Each run of other bytes becomes a dash.

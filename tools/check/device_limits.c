@@ -41,18 +41,19 @@ bool measure_limits(harness *tools, device_limits *limits, problem *why) {
   if (clops_buffer_create(harness_context(tools), bytes, &buffer))
     return problem_set(why, "%s", clops_last_error());
 
-  uint64_t chunks = bytes / 2 / CHUNK_BYTES, items = device.compute_units * (is_gpu ? 16384 : 4096);
+  uint64_t chunks = bytes / 2 / CHUNK_BYTES, items = device.compute_units * (is_gpu ? 16384 : 2048);
+  harness_kernel fma_probe = is_gpu ? KERNEL_FMA_PROBE : KERNEL_WIDE_FMA_PROBE;
+  double item_flop = (is_gpu ? 1 : 3) * 2.0 * FMA_ROUNDS * FMA_LANES;
   float factor = 0.5F;
   double copy_seconds = 0, fma_seconds = 0;
   harness_argument of_copy[] = {BY_BUFFER(buffer), BY_VALUE(chunks), {0}};
   harness_argument of_fma[] = {BY_BUFFER(buffer), BY_VALUE(factor), {0}};
   bool is_measured = fill_pattern(tools, buffer, 0, bytes, poison_of(CLOPS_F32), why) &&
                      best_seconds(tools, KERNEL_COPY_PROBE, chunks, of_copy, &copy_seconds, why) &&
-                     best_seconds(tools, KERNEL_FMA_PROBE, items, of_fma, &fma_seconds, why);
+                     best_seconds(tools, fma_probe, items, of_fma, &fma_seconds, why);
   if (is_measured)
     *limits = (device_limits){.bytes_per_second = (double)bytes / copy_seconds,
-                              .flop_per_second =
-                                  2.0 * FMA_ROUNDS * FMA_LANES * (double)items / fma_seconds};
+                              .flop_per_second = item_flop * (double)items / fma_seconds};
   clops_buffer_release(buffer);
   return is_measured;
 }

@@ -11,7 +11,7 @@
 enum { LARGEST_GROUP = 256, MOST_FILES = 8 };
 
 static const char *const kernel_names[HARNESS_KERNEL_COUNT] = {
-    "generate", "fill", "scan", "gather", "copy_probe", "fma_probe"};
+    "generate", "fill", "scan", "gather", "copy_probe", "fma_probe", "wide_fma_probe"};
 
 struct harness {
   clops_context *context;

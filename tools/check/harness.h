@@ -19,6 +19,7 @@ typedef enum harness_kernel {
   KERNEL_GATHER,
   KERNEL_COPY_PROBE,
   KERNEL_FMA_PROBE,
+  KERNEL_WIDE_FMA_PROBE,
   HARNESS_KERNEL_COUNT
 } harness_kernel;
 

@@ -64,7 +64,7 @@ static void survey_cases(tuner *state) {
   const uint64_t step = 2654435761U;
   cli_run *run = state->device.run;
   size_t seen = 0;
-  while (seen < run->cases.count && !has_spent(state, 0.5, "checking the cases")) {
+  while (seen < run->cases.count && !(seen && has_spent(state, 0.5, "checking the cases"))) {
     const test_case *source = &run->cases.cases[seen++ * step % run->cases.count];
     case_record record = tuned_device_add(&state->device, source);
     run->all_passed &= record.status == RECORD_PASS;

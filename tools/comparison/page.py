@@ -45,7 +45,7 @@ def _card(comparison: Comparison, index: int) -> Markup:
         facts["f16 limit"] = f"{figure(device.half_tflop_per_s)} TFLOP/s"
     facts["Values"] = "checked" if run.is_checked else "not checked"
     kind = f"{device.type}, {figure(device.compute_units)} compute units"
-    share = "" if total.share is None else f" at {percent(total.share)} of its limit"
+    share = "" if total.share is None else f" in all, at {percent(total.share)} of its limit"
     return tag(
         "article",
         _named(comparison, index, "h3"),
@@ -91,10 +91,9 @@ def _totals_table(comparison: Comparison, rows: list[Row], of_cases: bool = Fals
 
 def _plots(comparison: Comparison) -> Markup:
     products = (
-        "Products and convolutions under each device's limits. Where f16 goes faster, "
-        "the limit for f32 is dashed."
+"Products and convolutions. A dashed limit is for f32, where f16 goes faster."
     )
-    others = "The other cases of 10 kB or more, which memory limits. A line is the speed of a copy."
+    others = "The other cases, from 10 kB on. A line is the speed of a copy."
     return tag(
         "div",
         _section("Roofline", products, plots.roofline(comparison)),
@@ -164,7 +163,7 @@ def _method(comparison: Comparison) -> Markup:
         "matrix units. They are not the vendor's peaks. A share is the least time that the bytes "
         "or the flop need at those limits, over the time taken. Each argument counts as read once, "
         f"so a gather can seem to pass its limit: timings above {MOST_SHARE:.0%} ({past} here) "
-        f"count in no share or plot. A plot shows up to {plots.MOST_POINTS} cases of a device.",
+        f"count in no share or bandwidth. A plot has up to {plots.MOST_POINTS} cases of a device.",
     )
 
 

@@ -94,7 +94,7 @@ def _scatter(
 ) -> Markup:
     dots = []
     for index, run in enumerate(comparison.runs):
-        found = [(c, t, p) for c, t in comparison.timed(run) if has_share(t) and (p := point_of(t))]
+        found = [(c, t, p) for c, t in comparison.timed(run) if (p := point_of(t))]
         dots += [(index, *each) for each in found[:: len(found) // (MOST_POINTS + 1) + 1]]
     if not dots:
         return tag("p", "None of the cases belongs here.", class_="quiet")
@@ -127,7 +127,8 @@ def roofline(comparison: Comparison) -> Markup:
 def bandwidth(comparison: Comparison) -> Markup:
     def point_of(it: Timing) -> Point | None:
         # Smaller cases show the cost of a launch, and would squeeze all others into a corner.
-        return (it.bytes, it.bytes / it.us * 1e-3) if it.bytes >= 1e4 and not it.flops else None
+        belongs = it.bytes >= 1e4 and not it.flops and has_share(it)
+        return (it.bytes, it.bytes / it.us * 1e-3) if belongs else None
 
     roofs = [Roof(i, "a copy", run.device.copy_gb_per_s) for i, run in enumerate(comparison.runs)]
     return _scatter(comparison, point_of, roofs, ("bytes moved", "GB/s"))

@@ -58,16 +58,17 @@ static attempt_result run_round(const race *it, int round, double total_us[SIDES
 }
 
 static attempt_result run_rounds(const race *it) {
-  double best_old = INFINITY, worst_new = 0;
+  double best_old = INFINITY, best_new = INFINITY, worst_new = 0;
   for (int round = 0; round < ROUNDS; round++) {
     double total_us[SIDES] = {0};
     attempt_result result = run_round(it, round, total_us);
     if (result != ATTEMPT_KEPT)
       return result;
     best_old = fmin(best_old, total_us[OLD]);
+    best_new = fmin(best_new, total_us[NEW]);
     worst_new = fmax(worst_new, total_us[NEW]);
     if (worst_new >= best_old * (1 - least_gain))
-      return total_us[NEW] > total_us[OLD] * (1 + most_loss) ? ATTEMPT_SLOWER : ATTEMPT_NO_GAIN;
+      return best_new > best_old * (1 + most_loss) ? ATTEMPT_SLOWER : ATTEMPT_NO_GAIN;
   }
   for (size_t i = 0; i < it->runner_count; i++)
     if (loses(&it->runners[i], most_loss))
