@@ -4,20 +4,16 @@
 #include "runtime/tuning_file.h"
 #include "tuning_home.h"
 
-#include <dirent.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-static int files_in(const home *place) {
-  int count = 0;
-  DIR *folder = opendir(place->folder.paths[0]);
-  ck_assert_ptr_nonnull(folder);
-  for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
-    count += entry->d_name[0] != '.';
-  closedir(folder);
+static size_t file_count(const home *place) {
+  glob_t files = files_in(place->folder.paths[0]);
+  size_t count = files.gl_pathc;
+  globfree(&files);
   return count;
 }
 
@@ -113,7 +109,7 @@ START_TEST(two_runs_add_up_and_a_built_in_value_leaves_the_file) {
   expect_part(contents_of(place.path), "\"values\": {\n    \"reduce_group\": 512\n  }\n}\n");
   struct stat status;
   ck_assert(stat(place.path, &status) == 0 && (status.st_mode & 0777) == 0640);
-  ck_assert_int_eq(files_in(&place), 1);
+  ck_assert_uint_eq(file_count(&place), 1);
   clops_context_release(first);
   clops_context_release(second);
   scratch_remove(&place.folder);
@@ -132,7 +128,7 @@ START_TEST(a_write_that_breaks_off_leaves_the_old_file) {
   signal(SIGXFSZ, handler);
   ASSERT_FAILS(status, CLOPS_ERROR_FILE, "cannot write");
   ck_assert_str_eq(contents_of(place.path), WITH_VALUES("\"map_group\": 128"));
-  ck_assert_int_eq(files_in(&place), 1);
+  ck_assert_uint_eq(file_count(&place), 1);
   clops_context_release(context);
   scratch_remove(&place.folder);
 }

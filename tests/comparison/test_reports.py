@@ -19,7 +19,9 @@ class Totals(ScriptTest):
 
     def test_only_cases_that_all_ran_at_one_size_count(self):
         ended = self.merge(
-            results("A", [case("mm", 10), case("bmm", 500), case("addmm", 70, shrunk="((1,), {})")]),
+            results(
+                "A", [case("mm", 10), case("bmm", 500), case("addmm", 70, shrunk="((1,), {})")]
+            ),
             results("B", [case("mm", 20), case("addmm", 900)]),
         )
         self.assertEqual(self.column("gemm"), ["10.0", "20.0"])
@@ -48,9 +50,7 @@ class Totals(ScriptTest):
         self.assertEqual(self.column("gemm"), ["", "20.0"])
 
     def test_runs_in_which_nothing_was_timed_still_give_a_page(self):
-        self.merge(
-            results("A", [case("mm", 1, **FAILED)]), results("A", [case("mm", 0)]), status=1
-        )
+        self.merge(results("A", [case("mm", 1, **FAILED)]), results("A", [case("mm", 0)]), status=1)
         self.assertEqual(self.column("all", "device"), ["A #1", "A #2"])
         self.assertLessEqual({"1 failed", "no kernel"}, set(self.page().texts))
 

@@ -90,9 +90,7 @@ def _totals_table(comparison: Comparison, rows: list[Row], of_cases: bool = Fals
 
 
 def _plots(comparison: Comparison) -> Markup:
-    products = (
-"Products and convolutions. A dashed limit is for f32, where f16 goes faster."
-    )
+    products = "Products and convolutions. A dashed limit is for f32, where f16 goes faster."
     others = "The other cases, from 10 kB on. A line is the speed of a copy."
     return tag(
         "div",
