@@ -61,12 +61,11 @@ def _total_cells(row: Row, total: Total, index: int) -> list[Markup]:
         return [tag("td", outcome(total), class_="failed first", colspan=3)]
     slowdown, share = row.slowdown(total), total.share
     bar = tag("span", tag("span", style=f"width:{100 * (share or 0):.0f}%"), class_="bar")
+    share_class = f"share {colour(index)}"
     return [
         tag("td", outcome(total), class_="figure first" + (" best" if slowdown == 1 else "")),
         tag("td", f"{figure(slowdown)}\u00d7" if slowdown else "", class_="figure quiet"),
-        tag(
-            "td", *([] if share is None else [bar, percent(share)]), class_=f"share {colour(index)}"
-        ),
+        tag("td") if share is None else tag("td", bar, percent(share), class_=share_class),
     ]
 
 
