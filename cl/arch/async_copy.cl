@@ -3,8 +3,9 @@
  * aligned 2-byte elements (2, 4 or 8), of which only the first `valid` are read and the rest are 0.
  * That is cheaper if the caller knows it to be `all_or_none`. `reread` asks to keep them cached.
  * commit_copies closes a batch, and await_copies(n) waits until at most n batches are under way.
+ * Where the hardware has no such copies, the elements wait in `held` until land_elements.
  */
-#include "common/dtypes.cl"
+#include "common/vectors.cl"
 
 /* pointer + offset. Left alone, NVIDIA's compiler spends four instructions on it rather than one.
  */
@@ -34,8 +35,8 @@ INLINE uint local_address(local const void *pointer) {
                      :                                                                             \
                      : "r"(local_address(to)), "l"(from), "r"(2 * valid))
 
-INLINE void copy_elements(local void *to, global const void *from, int count, bool all_or_none,
-                          int valid, bool reread) {
+INLINE void copy_elements(local void *to, uint4 *held, global const void *from, int count,
+                          bool all_or_none, int valid, bool reread) {
   if (count == 8 && reread) {
     COPY_ASYNC("ca", "16");
   } else if (count == 8) {
@@ -47,16 +48,30 @@ INLINE void copy_elements(local void *to, global const void *from, int count, bo
   }
 }
 
+INLINE void land_elements(local void *to, uint4 held, int count) {}
+
 #define commit_copies() __asm__ volatile("cp.async.commit_group;" : : : "memory")
 #define await_copies(pending)                                                                      \
   __asm__ volatile("cp.async.wait_group %0;" : : "n"(pending) : "memory")
 
 #else
 
-INLINE void copy_elements(local void *to, global const void *from, int count, bool all_or_none,
-                          int valid, bool reread) {
-  for (int i = 0; i < count; i++)
-    ((local ushort *)to)[i] = i < valid ? ((global const ushort *)from)[i] : 0;
+INLINE void copy_elements(local void *to, uint4 *held, global const void *from, int count,
+                          bool all_or_none, int valid, bool reread) {
+  uint words[4] = {0};
+  if (valid == count)
+    load_words(words, from, 2 * count);
+  *held = (uint4)(words[0], words[1], words[2], words[3]);
+  if (all_or_none || valid == count)
+    return;
+  NO_UNROLL
+  for (int i = valid - 1; i >= 0; i--) /* Each is shifted in from below. */
+    *held = *held << 16 | (uint4)(((global const ushort *)from)[i], (*held).xyz >> 16);
+}
+
+INLINE void land_elements(local void *to, uint4 held, int count) {
+  uint words[4] = {held.x, held.y, held.z, held.w};
+  store_local_words(to, words, 2 * count);
 }
 
 #define commit_copies()

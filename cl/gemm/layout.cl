@@ -2,15 +2,17 @@
 #include "common/walk.cl"
 #include "gemm/layout.h"
 
+/* Nothing is indexed after the loop: AMD's and Intel's compilers would copy `along` to memory. */
 INLINE index_t offset_on(const gemm_axis *along, index_t number) {
-  index_t offset = 0;
+  index_t offset = 0, stride = along->strides[0];
   UNROLL
   for (int i = 0; i < GEMM_FOLDS - 1; i++) {
     if (along->sizes[i].value == 0)
-      return offset + number * (index_t)along->strides[i];
-    offset += take_digit(&number, along->sizes[i]) * (index_t)along->strides[i];
+      break;
+    offset += take_digit(&number, along->sizes[i]) * stride;
+    stride = along->strides[i + 1];
   }
-  return offset + number * (index_t)along->strides[GEMM_FOLDS - 1];
+  return offset + number * stride;
 }
 
 /* How many of the next `most` from `number` on lie strides[0] apart. */

@@ -18,13 +18,14 @@ INLINE local uchar *target_of(local uchar *slice, slicing cut, int copy) {
          byte_in_slice(down / 8 * 8, across);
 }
 
-INLINE void copy_vectors(local uchar *slice, const factor_reader *from, slicing cut, bool ragged) {
+INLINE void copy_vectors(local uchar *slice, uint4 *held, const factor_reader *from, slicing cut,
+                         bool ragged) {
   FOR_EACH_COPY(copy, cut) {
     int valid = !is_inside(from, cut, copy) ? 0
                 : ragged                    ? valid_elements(from, cut, copy)
                                             : cut.vector;
-    copy_elements(target_of(slice, cut, copy), source_of(from, cut, copy), cut.vector, !ragged,
-                  valid, cut.folded && KEEP_WINDOWS);
+    copy_elements(target_of(slice, cut, copy), held + copy, source_of(from, cut, copy), cut.vector,
+                  !ragged, valid, cut.folded && KEEP_WINDOWS);
   }
 }
 
@@ -39,11 +40,19 @@ INLINE void copy_one_by_one(local uchar *slice, const factor_reader *from, slici
   }
 }
 
-INLINE void load_slice(local uchar *slice, const factor_reader *from, slicing cut) {
+INLINE void load_slice(local uchar *slice, uint4 *held, const factor_reader *from, slicing cut) {
   if (cut.vector == 1)
     copy_one_by_one(slice, from, cut);
   else if (is_ragged(from, cut))
-    copy_vectors(slice, from, cut, true);
+    copy_vectors(slice, held, from, cut, true);
   else
-    copy_vectors(slice, from, cut, false);
+    copy_vectors(slice, held, from, cut, false);
+}
+
+/* Stores what load_slice has left in registers, as it does without asynchronous copies. */
+INLINE void land_slice(local uchar *slice, const uint4 *held, slicing cut) {
+  FOR_EACH_COPY(copy, cut) {
+    if (cut.vector > 1)
+      land_elements(target_of(slice, cut, copy), held[copy], cut.vector);
+  }
 }

@@ -32,14 +32,20 @@ MATRIX_KERNEL gemm_pipelined(gemm_problem problem, INPUT(T, a), INPUT(T, b),
       if (TIER == TIER_WGMMA) /* It runs in the background, so it goes first. */
         multiply_stage(sums, ring + stage_after(filling, STAGES - AHEAD) * STAGE_BYTES);
     }
-    if (depth + AHEAD * TILE_DEPTH < tile.depth_end) {
+    uint4 held_a[MOST_COPIES], held_b[MOST_COPIES];
+    bool fills = depth + AHEAD * TILE_DEPTH < tile.depth_end;
+    if (fills) {
       SEEK_FACTORS(from_a, from_b, depth + AHEAD * TILE_DEPTH);
-      load_slice(ring + filling * STAGE_BYTES, &from_a, A_SLICING);
-      load_slice(ring + filling * STAGE_BYTES + A_BYTES, &from_b, B_SLICING);
+      load_slice(ring + filling * STAGE_BYTES, held_a, &from_a, A_SLICING);
+      load_slice(ring + filling * STAGE_BYTES + A_BYTES, held_b, &from_b, B_SLICING);
     }
     commit_copies();
     if (multiplies && TIER != TIER_WGMMA)
       multiply_stage(sums, ring + stage_after(filling, STAGES - AHEAD) * STAGE_BYTES);
+    if (fills) {
+      land_slice(ring + filling * STAGE_BYTES, held_a, A_SLICING);
+      land_slice(ring + filling * STAGE_BYTES + A_BYTES, held_b, B_SLICING);
+    }
     await_products(sums, PENDING);
     filling = stage_after(filling, 1);
   }
