@@ -96,7 +96,7 @@ START_TEST(utf16_is_read) {
 END_TEST
 
 START_TEST(counts_are_summed_per_model) {
-  const char text[] = "uuid;op_name;args;count;model\n"
+  const char text[] = "#;op_name;args;count;model\n"
                       "a;aten.mul.Tensor;" MUL ";1,200;y\n"
                       "b;aten.mul.Scalar;" MUL ";0;y\n"
                       "c;aten.mul.Tensor;" MUL ";3,00;x\n"

@@ -16,11 +16,11 @@ static const struct {
     {"model", COLUMN_MODEL},     {"modelname", COLUMN_MODEL}, {"usedinmodel", COLUMN_MODEL},
     {"count", COLUMN_CALLS},     {"cnt", COLUMN_CALLS},       {"calls", COLUMN_CALLS}};
 
-/* Compares without regard to case, spaces, underscores or dashes. */
+/* Compares without regard to case, spaces, underscores, dashes or `#`. */
 static bool spells(cell source, const char *letters) {
   for (size_t i = 0; i < source.length; i++) {
     char c = source.start[i];
-    if (strchr(" _-", c))
+    if (strchr(" _-#", c))
       continue;
     if ((c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c) != *letters++)
       return false;

@@ -197,15 +197,21 @@ static bool read_other_line(reader *in, cell line) {
   return true;
 }
 
-static bool is_header(const char *start) {
+static bool is_header(const char *start, columns *found) {
   cell_row row;
-  columns found;
   for (const char *delimiter = delimiters; *delimiter != ' '; delimiter++) {
     split_cells(start, *delimiter, &row);
-    if (columns_from_header(&row, &found))
+    if (columns_from_header(&row, found))
       return true;
   }
   return false;
+}
+
+/* A header may begin with `#` too. Passing over one that has counts would lose them. */
+static bool is_comment(cell line) {
+  columns found;
+  return *line.start == '#' &&
+         !(is_header(line.start, &found) && found.index[COLUMN_CALLS] != MAX_CELLS);
 }
 
 /* Reads a header or a row, and moves `end` if that takes more lines than one. */
@@ -240,9 +246,9 @@ static bool read_table_line(reader *in, const char *start, const char **end) {
 static bool read_line(reader *in, const char *start, const char **end) {
   cell line = trimmed_cell(start, *end);
   bool is_ruling = strspn(line.start, "\t|;, \"-:") >= line.length;
-  if (is_ruling || *line.start == '#' || starts_with(line.start, "```"))
+  if (is_ruling || is_comment(line) || starts_with(line.start, "```"))
     return true;
-  if (in->stacked.op.start && !in->in_rows && is_header(start))
+  if (in->stacked.op.start && !in->in_rows && is_header(start, &(columns){{0}}))
     in->stacked = (row_cells){0}; /* That name was a title. */
   if (in->stacked.op.start)
     return read_stacked_cell(in, line);
