@@ -11,15 +11,17 @@ source tools/packages.sh
 
 export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
 folder=build-fuzz
-declare -A short_runs=([call]=40000 [cases]=40000 [cache]=20000)
+declare -A short_runs=([call]=40000 [cases]=40000 [cache]=20000 [tuning]=20000 [results]=3000)
 
 build() {
   install_build_packages
-  install_missing clang libclang-rt-dev llvm
+  install_missing clang libclang-rt-dev llvm python3-venv
   CC=clang cmake -S . -B "$folder" --log-level=WARNING -DCLOPS_FUZZ=ON -DCLOPS_WITH_CLBLAST=OFF \
     -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="-O1 -gline-tables-only -fno-omit-frame-pointer \
 -fsanitize=fuzzer-no-link,address,undefined" >/dev/null
   cmake --build "$folder" --parallel "$(nproc)" >/dev/null
+  [[ -x $folder/venv/bin/pip ]] || python3 -m venv "$folder/venv"
+  "$folder/venv/bin/pip" install --quiet atheris==3.0.0 # libFuzzer for Python.
 }
 
 # Fills a folder with the target's first inputs.
@@ -33,11 +35,13 @@ write_seeds() {
 }
 
 fuzz() {
-  local target=$1 corpus=$2
+  local target=$1 corpus=$2 program=("$folder/$1_fuzzer")
   shift 2
+  [[ $target != results ]] || program=("$folder/venv/bin/python" tests/fuzz/results_fuzzer.py)
   write_seeds "$target" "$folder/seeds/$target"
   mkdir -p "$corpus"
-  "$folder/${target}_fuzzer" -max_len=2048 -entropic=0 -timeout=30 -artifact_prefix="$folder/$target-" "$@" \
+  # With so many counters, the entropic schedule would take two thirds of the time.
+  "${program[@]}" -entropic=0 -max_len=4096 -timeout=30 -artifact_prefix="$folder/$target-" "$@" \
     "$corpus" "$folder/seeds/$target"
 }
 

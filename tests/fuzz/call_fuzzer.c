@@ -69,8 +69,9 @@ static clops_status call_and_judge(const clops_operator *op, case_call *call) {
   if (status != CLOPS_OK) {
     EXPECT(status == CLOPS_ERROR_ARGUMENT || status == CLOPS_ERROR_UNSUPPORTED);
     EXPECT(starts_with(clops_last_error(), clops_operator_name(op)));
-    /* A temporary that is too large stands for a lack of memory, which may strike at any time. */
-    EXPECT(launches == 0 || strstr(clops_last_error(), "a temporary is too large"));
+    /* What the device lacks may show at any point, and a huge temporary is a lack of memory. */
+    EXPECT(launches == 0 || status == CLOPS_ERROR_UNSUPPORTED ||
+           strstr(clops_last_error(), "a temporary is too large"));
   }
   return status;
 }
