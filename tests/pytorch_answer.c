@@ -1,6 +1,7 @@
 /* Reads PyTorch's answers, and holds references and strides against them. */
 #include "pytorch_answer.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -83,6 +84,18 @@ static bool is_in_place(const clops_operator *op, const char *name) {
   return false;
 }
 
+/* A tensor in a list is called name[0] and so on. */
+static const cJSON *find_updated(const cJSON *updated, const reference_call *call, size_t tensor) {
+  const char *name = reference_tensor_name(call, tensor);
+  if (value_argument(call, name).kind == CLOPS_KIND_TENSOR)
+    return cJSON_GetObjectItem(updated, name);
+  size_t count = 0;
+  char key[64];
+  (void)snprintf(key, sizeof key, "%s[%td]", name,
+                 &call->tensors[tensor] - tensors_argument(call, name, &count));
+  return cJSON_GetObjectItem(updated, key);
+}
+
 /* One tensor for each result that the reference declares. */
 static bool read_results(const cJSON *answer, const clops_operator *op, const reference_call *call,
                          host_tensor *results, problem *why) {
@@ -97,7 +110,7 @@ static bool read_results(const cJSON *answer, const clops_operator *op, const re
         declared->kind == RESULT_WRITTEN ? reference_tensor_name(call, declared->tensor) : NULL;
     bool is_output = !name || is_in_place(op, name);
     const cJSON *from = is_output ? cJSON_GetArrayItem(outputs, output_count++)
-                                  : cJSON_GetObjectItem(updated, name);
+                                  : find_updated(updated, call, declared->tensor);
     updated_count += !is_output && from;
     if (!is_output && !from) /* An answer lists only the arguments that changed. */
       copy_tensor(&call->tensors[declared->tensor], &results[i]);

@@ -102,3 +102,15 @@ clops_dtype dtype_of_result(const clops_value *values, size_t count) {
 bool dtype_can_cast(clops_dtype from, clops_dtype to) {
   return category(from) <= category(to);
 }
+
+int64_t dtype_last_integer(clops_dtype dtype) {
+  switch (dtype) {
+  case CLOPS_B8: return 1;
+  case CLOPS_U8: return UINT8_MAX;
+  case CLOPS_F16: return 1 << 11;
+  case CLOPS_BF16: return 1 << 8;
+  case CLOPS_F32: return 1 << 24;
+  case CLOPS_F64: return INT64_C(1) << 53;
+  default: return INT64_MAX >> (64 - 8 * dtype_size(dtype));
+  }
+}

@@ -33,6 +33,9 @@ clops_dtype dtype_of_bits(clops_dtype dtype);
 /* The dtype of each part of a complex dtype. Other dtypes are returned as they are. */
 clops_dtype dtype_of_parts(clops_dtype dtype);
 
+/* The end of the integers from 0 on that a real dtype holds without a gap. */
+int64_t dtype_last_integer(clops_dtype dtype);
+
 /* torch.promote_types, for real dtypes. CLOPS_NO_DTYPE yields to the other. */
 clops_dtype dtype_promote(clops_dtype a, clops_dtype b);
 

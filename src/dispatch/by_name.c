@@ -1,6 +1,7 @@
 /* The list of operators, and calls with tagged values. */
 #include "dispatch/operator.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define ENTRY(id) extern const clops_operator operator_##id;
@@ -99,7 +100,8 @@ static clops_status call_by_name(clops_context *context, call_mode mode, const c
   TRY(bind_results(op, results, entries, &rest));
   clops_status status = dispatch(op, context, mode, entries);
   results->count += rest.count;
-  if (status == CLOPS_OK && most == op->parameter_count && most > 0 && results->capacity > 0)
+  if (status == CLOPS_OK && op->parameters->described.flags & CLOPS_PARAMETER_IN_PLACE &&
+      results->capacity > 0)
     return_self(entries->value.as.tensor, context && mode == CALL_RUN, results);
   return status;
 }
@@ -110,17 +112,30 @@ clops_status clops_call(clops_context *context, const clops_operator *op,
   return call_by_name(context, CALL_RUN, op, arguments, count, results ? results : &none);
 }
 
+/* On `*room` copies of the caller's slots. It leaves there the number that the call needs. */
+static clops_status prepare(clops_context *context, const clops_operator *op,
+                            const clops_value *arguments, size_t count,
+                            const clops_results *results, size_t *room) {
+  clops_results copies = {calloc(*room, sizeof(clops_tensor)), *room, 0};
+  if (!copies.slots)
+    return OUT_OF_HOST_MEMORY();
+  for (size_t i = 0; results && results->slots && i < results->capacity && i < *room; i++)
+    copies.slots[i] = results->slots[i];
+  clops_status status = call_by_name(context, CALL_PREPARE, op, arguments, count, &copies);
+  free(copies.slots);
+  *room = copies.count;
+  return status;
+}
+
 clops_status clops_prepare(clops_context *context, const clops_operator *op,
                            const clops_value *arguments, size_t count,
                            const clops_results *results) {
   REQUIRE_POINTER(context);
-  clops_tensor slots[MOST_ALLOCATIONS] = {0};
-  for (size_t i = 0; results && results->slots && i < results->capacity && i < COUNT_OF(slots); i++)
-    slots[i] = results->slots[i];
-  clops_results copies = {slots, COUNT_OF(slots), 0};
-  clops_status status = call_by_name(context, CALL_PREPARE, op, arguments, count, &copies);
-  /* Only views can outnumber these slots, and they need no kernel. */
-  const clops_parameter *first = clops_operator_result(op, 0);
-  bool has_views = first && first->flags & CLOPS_PARAMETER_VIEW;
-  return has_views && copies.count > copies.capacity ? CLOPS_OK : status;
+  size_t room = MOST_PARAMETERS;
+  clops_status status = prepare(context, op, arguments, count, results, &room);
+  if (room <= MOST_PARAMETERS)
+    return status;
+  /* Views need no kernel, and there may be more of them than memory holds. */
+  bool has_views = clops_operator_result(op, 0)->flags & CLOPS_PARAMETER_VIEW;
+  return has_views ? CLOPS_OK : prepare(context, op, arguments, count, results, &room);
 }

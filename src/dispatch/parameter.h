@@ -41,7 +41,8 @@ typedef union entry {
  * OPERAND is a tensor in the typed function, but by name may be a number, as in `x * 0.5`.
  * SELF is the tensor that an in-place operator writes and returns; the dispatcher checks it as for
  * a pointwise operator. UPDATED may be written: the body calls call_check_written when it will be.
- * INTS_UNLESS_NONE is for a body that must tell None, which only a name can pass, from [].
+ * For UPDATED_LIST it calls call_check_written_list.
+ * INTS_UNLESS_NONE is for a body that must tell None from an empty list.
  * LAYOUT and IGNORED (device, pin_memory) exist only by name: a context has one device.
  */
 /* clang-format off */
@@ -53,6 +54,7 @@ typedef union entry {
 #define PARAMETER_MASK            tensor,  tensor,  TAKES(TENSOR), 0, ROLE_MASK
 #define PARAMETER_INDICES         tensor,  tensor,  TAKES(TENSOR), CLOPS_PARAMETER_INDICES, ROLE_INDICES
 #define PARAMETER_TENSORS         tensors, tensors, TAKES(TENSORS), 0, ROLE_PLAIN
+#define PARAMETER_UPDATED_LIST    tensors, tensors, TAKES(TENSORS), UPDATES, ROLE_PLAIN
 #define PARAMETER_INDICES_LIST    tensors, tensors, TAKES(TENSORS), CLOPS_PARAMETER_INDICES, ROLE_SPARSE
 #define PARAMETER_SCALAR          value,   value,   TAKES_NUMBER, 0, ROLE_PLAIN
 #define PARAMETER_SCALAR_OR_NONE  value,   value,   TAKES_NUMBER | TAKES(NONE), 0, ROLE_PLAIN
@@ -62,7 +64,8 @@ typedef union entry {
 #define PARAMETER_FLOAT           real,    real,    TAKES_NUMBER, 0, ROLE_PLAIN
 #define PARAMETER_INTS            ints,    ints,    TAKES(INTS) | TAKES(INT), 0, ROLE_PLAIN
 #define PARAMETER_INTS_OR_NONE    ints,    ints,    TAKES(INTS) | TAKES(INT) | TAKES(NONE), 0, ROLE_PLAIN
-#define PARAMETER_INTS_UNLESS_NONE ints,   value,   TAKES(INTS) | TAKES(INT) | TAKES(NONE), 0, ROLE_PLAIN
+#define PARAMETER_INTS_UNLESS_NONE maybe,  value,   TAKES(INTS) | TAKES(INT) | TAKES(NONE), 0, ROLE_PLAIN
+#define PARAMETER_FLOATS          floats,  floats,  TAKES(FLOATS), 0, ROLE_PLAIN
 #define PARAMETER_FLOATS_OR_NONE  floats,  floats,  TAKES(FLOATS) | TAKES(NONE), 0, ROLE_PLAIN
 #define PARAMETER_STRING          string,  string,  TAKES(STRING), 0, ROLE_PLAIN
 #define PARAMETER_STRING_OR_NONE  string,  string,  TAKES(STRING) | TAKES(NONE), 0, ROLE_PLAIN
@@ -95,6 +98,7 @@ typedef union entry {
 #define DECLARE_integer(x) , int64_t x
 #define DECLARE_real(x)    , double x
 #define DECLARE_ints(x)    , clops_ints x
+#define DECLARE_maybe(x)   , clops_ints x
 #define DECLARE_floats(x)  , clops_floats x
 #define DECLARE_string(x)  , const char *x
 #define DECLARE_dtype(x)   , clops_dtype x
@@ -110,6 +114,7 @@ typedef union entry {
 #define PACK_integer(x) {{CLOPS_KIND_INT, {.integer = x}}}
 #define PACK_real(x)    {{CLOPS_KIND_FLOAT, {.real = x}}}
 #define PACK_ints(x)    {{CLOPS_KIND_INTS, {.ints = x}}}
+#define PACK_maybe(x)   {{x.data || x.count ? CLOPS_KIND_INTS : CLOPS_KIND_NONE, {.ints = x}}}
 #define PACK_floats(x)  {{CLOPS_KIND_FLOATS, {.floats = x}}}
 #define PACK_string(x)  {{x ? CLOPS_KIND_STRING : CLOPS_KIND_DEFAULT, {.string = x}}}
 #define PACK_dtype(x)   {{x ? CLOPS_KIND_DTYPE : CLOPS_KIND_NONE, {.dtype = x}}}

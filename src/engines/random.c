@@ -1,9 +1,10 @@
-/* Random fills through the map engine, and dropout's fused kernel. */
+/* Random fills through the map engine, and the kernels of weighted draws and of dropout. */
 #include "engines/random.h"
 
+#include "engines/scan.h"
 #include "runtime/launch.h"
 
-enum { DROPOUT_GROUP = 256, VECTOR_BYTES = 16 };
+enum { RANDOM_GROUP = 256, VECTOR_BYTES = 16 };
 
 clops_status random_fill(op_call *call, const char *expression, clops_dtype dtype,
                          const clops_tensor *out, const clops_value *operands) {
@@ -17,6 +18,33 @@ clops_status random_fill(op_call *call, const char *expression, clops_dtype dtyp
              .unconverted = INPUT_B | INPUT_C,
              .counters = INPUT_A};
   return map_run(call, &job, out);
+}
+
+clops_status draw_with_replacement(op_call *call, const clops_tensor *weights,
+                                   const clops_tensor *out) {
+  int last = out->rank - 1, group = group_size(call, RANDOM_GROUP);
+  clops_tensor sums;
+  TRY(call_temporary(call, layout_contiguous(dtype_computed_as(weights->dtype), shape_of(weights)),
+                     &sums));
+  TRY(scan_sums(call, weights, last, sums.dtype, &sums));
+  uint64_t seed = 0, stream = 0;
+  call_random_stream(call, &seed, &stream);
+  divisor samples = divisor_of(out->shape[last]);
+  launch kernel;
+  launch_begin(&kernel, call, "random/choose", group);
+  define_dtype(&kernel, "COMMON", weights->dtype);
+  define_number(&kernel, "RANK", out->rank);
+  pass_tensor(&kernel, weights);
+  pass_walk(&kernel, weights);
+  pass_tensor(&kernel, &sums);
+  pass_tensor(&kernel, out);
+  pass_walk(&kernel, out);
+  pass_long(&kernel, element_count(out));
+  PASS(&kernel, samples);
+  pass_long(&kernel, weights->shape[last]);
+  pass_long(&kernel, (int64_t)seed);
+  pass_long(&kernel, (int64_t)stream);
+  return launch_run(&kernel, divide_up(element_count(out), group));
 }
 
 map masked_scaling(const clops_tensor *tensor, const clops_tensor *mask, double scale) {
@@ -45,7 +73,7 @@ clops_status dropout_run(op_call *call, const clops_tensor *input, double p,
   uint64_t seed = 0, stream = 0;
   call_random_stream(call, &seed, &stream);
   launch kernel;
-  int group = group_size(call, DROPOUT_GROUP);
+  int group = group_size(call, RANDOM_GROUP);
   launch_begin(&kernel, call, "random/dropout", group);
   define_dtype(&kernel, "ELEMENT", input->dtype);
   define_number(&kernel, "VECTOR", vector);

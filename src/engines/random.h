@@ -16,6 +16,11 @@ clops_status random_fill(op_call *call, const char *expression, clops_dtype dtyp
 #define RANDOM_FILL(call, expression, dtype, out, ...)                                             \
   random_fill(call, expression, dtype, out, (const clops_value[RANDOM_OPERANDS]){__VA_ARGS__})
 
+/* Fills each row of the i64 `out` with indices into its row of `weights`, drawn by those weights.
+ */
+clops_status draw_with_replacement(op_call *call, const clops_tensor *weights,
+                                   const clops_tensor *out);
+
 /* tensor * mask * scale. */
 map masked_scaling(const clops_tensor *tensor, const clops_tensor *mask, double scale);
 

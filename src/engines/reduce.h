@@ -4,6 +4,8 @@
 
 #include "runtime/call.h"
 
+enum { ALL_DIMS = (1 << CLOPS_MAX_RANK) - 1 };
+
 /* How terms are combined into a total. */
 enum reducer {
   REDUCE_SUM,

@@ -161,3 +161,42 @@ OPERATOR(index_put_impl_, "aten._index_put_impl_.default", ALL_DTYPES, (SELF, se
   TRY(call_check_written(call, self, false));
   return put(call, self, indices, values, accumulate, self);
 }
+
+/* Broadcasts a table and its mask to one shape, and chooses where the mask is set. */
+static clops_status select_masked(op_call *call, clops_tensor *table, const clops_tensor *mask,
+                                  selection *chosen) {
+  clops_tensor common = {.dtype = table->dtype, .rank = 1, .shape = {1}};
+  TRY(broadcast_shapes(&common, table));
+  TRY(broadcast_shapes(&common, mask));
+  TRY(layout_check("the broadcast of self and mask", &common));
+  *table = view_broadcast(table, shape_of(&common));
+  clops_tensor expanded = view_broadcast(mask, shape_of(&common));
+  index_list list; /* All i64, so that none needs a cast. */
+  return select_advanced(call, table, (clops_tensors){&expanded, 1}, &list, chosen);
+}
+
+OPERATOR(masked_select, "aten.masked_select.default", ALL_DTYPES, (TENSOR, self), (MASK, mask),
+         (RESULT, out)) {
+  selection chosen;
+  clops_tensor table = *self;
+  TRY(select_masked(call, &table, mask, &chosen));
+  TRY(call_result(call, out, layout_contiguous(self->dtype, selected_shape(&chosen))));
+  return index_take(call, &chosen, &table, out);
+}
+
+OPERATOR(masked_scatter, "aten.masked_scatter.default", ALL_DTYPES, (TENSOR, self), (MASK, mask),
+         (TENSOR, source), (RESULT, out)) {
+  TRY(check_dtype("source", source, self->dtype));
+  clops_tensor common = *self, table = *self, values;
+  TRY(broadcast_shapes(&common, mask));
+  TRY(call_result(call, out, layout_contiguous(self->dtype, shape_of(&common))));
+  selection chosen;
+  TRY(select_masked(call, &table, mask, &chosen));
+  REQUIRE(chosen.shape[0] <= element_count(source),
+          "mask has %" PRId64 " elements set, but source has the shape %s", chosen.shape[0],
+          SHAPE_TEXT(source));
+  TRY(contiguous_input(call, source, &values));
+  values.rank = 1, values.shape[0] = chosen.shape[0], values.stride[0] = 1;
+  clops_tensor target = view_broadcast(out, shape_of(&table));
+  return index_put(call, &chosen, &table, &values, &target);
+}

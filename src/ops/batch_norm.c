@@ -70,10 +70,11 @@ static clops_status check_shared(const clops_tensor *input, tensor_pair paramete
   return CLOPS_OK;
 }
 
-OPERATOR(native_batch_norm, "aten.native_batch_norm.default", FLOATS, (TENSOR, input),
-         (TENSOR_OR_NONE, weight), (TENSOR_OR_NONE, bias), (UPDATED, running_mean),
-         (UPDATED, running_var), (BOOL, training), (FLOAT, momentum), (FLOAT, eps), (RESULT, out),
-         (RESULT, save_mean), (RESULT, save_invstd)) {
+static clops_status normalize(op_call *call, const clops_tensor *input, const clops_tensor *weight,
+                              const clops_tensor *bias, const clops_tensor *running_mean,
+                              const clops_tensor *running_var, bool training, double momentum,
+                              double eps, clops_tensor *out, clops_tensor *save_mean,
+                              clops_tensor *save_invstd) {
   TRY(check_shared(input, PAIR(weight, bias), PAIR(running_mean, running_var), training));
   REQUIRE(!running_mean == !running_var, "give both running_mean and running_var, or neither");
   REQUIRE(!training || element_count(input) > 0, "input has the shape %s, and so no statistics",
@@ -98,6 +99,38 @@ OPERATOR(native_batch_norm, "aten.native_batch_norm.default", FLOATS, (TENSOR, i
                                          .frozen = !training,
                                          .epsilon = eps,
                                          .momentum = momentum});
+}
+
+OPERATOR(native_batch_norm, "aten.native_batch_norm.default", FLOATS, (TENSOR, input),
+         (TENSOR_OR_NONE, weight), (TENSOR_OR_NONE, bias), (UPDATED, running_mean),
+         (UPDATED, running_var), (BOOL, training), (FLOAT, momentum), (FLOAT, eps), (RESULT, out),
+         (RESULT, save_mean), (RESULT, save_invstd)) {
+  return normalize(call, input, weight, bias, running_mean, running_var, training, momentum, eps,
+                   out, save_mean, save_invstd);
+}
+
+OPERATOR(batch_norm_legit, "aten._native_batch_norm_legit.default", FLOATS, (TENSOR, input),
+         (TENSOR_OR_NONE, weight), (TENSOR_OR_NONE, bias), (UPDATED, running_mean),
+         (UPDATED, running_var), (BOOL, training), (FLOAT, momentum), (FLOAT, eps), (RESULT, out),
+         (RESULT, save_mean), (RESULT, save_invstd)) {
+  return normalize(call, input, weight, bias, running_mean, running_var, training, momentum, eps,
+                   out, save_mean, save_invstd);
+}
+
+OPERATOR(batch_norm_legit_no_stats, "aten._native_batch_norm_legit.no_stats", FLOATS,
+         (TENSOR, input), (TENSOR_OR_NONE, weight), (TENSOR_OR_NONE, bias), (BOOL, training),
+         (FLOAT, momentum), (FLOAT, eps), (RESULT, out), (RESULT, save_mean),
+         (RESULT, save_invstd)) {
+  return normalize(call, input, weight, bias, NULL, NULL, training, momentum, eps, out, save_mean,
+                   save_invstd);
+}
+
+OPERATOR(batch_norm_legit_no_training, "aten._native_batch_norm_legit_no_training.default", FLOATS,
+         (TENSOR, input), (TENSOR_OR_NONE, weight), (TENSOR_OR_NONE, bias), (TENSOR, running_mean),
+         (TENSOR, running_var), (FLOAT, momentum), (FLOAT, eps), (RESULT, out), (RESULT, save_mean),
+         (RESULT, save_invstd)) {
+  return normalize(call, input, weight, bias, running_mean, running_var, false, momentum, eps, out,
+                   save_mean, save_invstd);
 }
 
 OPERATOR(native_batch_norm_backward, "aten.native_batch_norm_backward.default", FLOATS,

@@ -1,6 +1,7 @@
 /* Gathering and scattering along one dimension. */
 #include "engines/index.h"
 #include "dispatch/operator.h"
+#include "engines/copy.h"
 
 /* In these operators a tensor without dimensions counts as one element in a row. */
 static clops_tensor at_least_a_row(const clops_tensor *tensor) {
@@ -104,6 +105,25 @@ OPERATOR(scatter, "aten.scatter.src", ALL_DTYPES, (TENSOR, self), (INT, dim), (I
   return index_put(call, &chosen, self, &values, out);
 }
 
+/* Puts one number at all the chosen places. */
+static clops_status put_number(op_call *call, const selection *chosen, const clops_tensor *self,
+                               clops_scalar value, const clops_tensor *out) {
+  TRY(scalar_check_fits("value", value, dtype_of_parts(self->dtype)));
+  clops_tensor element;
+  TRY(call_temporary(call, layout_contiguous(self->dtype, CLOPS_NO_INTS), &element));
+  TRY(fill_tensor(call, &element, value));
+  clops_tensor values = view_broadcast(&element, selected_shape(chosen));
+  return index_put(call, chosen, self, &values, out);
+}
+
+OPERATOR(scatter_value, "aten.scatter.value", ALL_DTYPES, (TENSOR, self), (INT, dim),
+         (INDICES, index), (SCALAR, value), (RESULT, out)) {
+  selection chosen;
+  TRY(select_elements(self, dim, index, &chosen));
+  TRY(result_like(call, self, out));
+  return put_number(call, &chosen, self, value, out);
+}
+
 OPERATOR(scatter_add, "aten.scatter_add.default", REALS, (TENSOR, self), (INT, dim),
          (INDICES, index), (TENSOR, src), (RESULT, out)) {
   selection chosen;
@@ -145,4 +165,29 @@ OPERATOR(index_add_, "aten.index_add_.default", REALS, (SELF, self), (INT, dim),
   TRY(plan_index_add(self, dim, index, source, alpha, &chosen));
   TRY(call_check_written(call, self, false));
   return index_add(call, &chosen, self, source, alpha, self);
+}
+
+OPERATOR(index_copy, "aten.index_copy.default", ALL_DTYPES, (TENSOR, self), (INT, dim),
+         (INDICES, index), (TENSOR, source), (RESULT, out)) {
+  selection chosen;
+  TRY(select_along(self, dim, index, &chosen));
+  TRY(check_dtype("source", source, self->dtype));
+  clops_tensor values = *source;
+  if (self->rank <= 1 && source->rank <= 1 &&
+      element_count(source) == 1) /* With or without a dimension. */
+    values = at_least_a_row(source), values.rank = chosen.rank;
+  TRY(check_shape("source", &values, selected_shape(&chosen)));
+  TRY(result_like(call, self, out));
+  return index_put(call, &chosen, self, &values, out);
+}
+
+OPERATOR(index_fill, "aten.index_fill.int_Scalar", ALL_DTYPES, (TENSOR, self), (INT, dim),
+         (INDICES, index), (SCALAR, value), (RESULT, out)) {
+  selection chosen;
+  clops_tensor table = at_least_a_row(self);
+  TRY(select_along(&table, dim, index, &chosen));
+  chosen.wraps = true;
+  TRY(call_result(call, out, layout_like(self->dtype, self)));
+  clops_tensor filled = at_least_a_row(out);
+  return put_number(call, &chosen, &table, value, &filled);
 }

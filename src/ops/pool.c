@@ -83,6 +83,15 @@ static clops_status read_adaptive(const clops_tensor *self, const int64_t *sizes
   return read_adaptive_axis(self->shape[self->rank - 1], sizes[1], &job->columns);
 }
 
+static clops_status read_output_size(const clops_tensor *self, clops_ints output_size,
+                                     pooling *job) {
+  REQUIRE(output_size.count == 1 || output_size.count == 2,
+          "output_size must hold one or two numbers, but is %s",
+          INTS_TEXT(output_size.data, output_size.count));
+  int64_t sizes[] = {output_size.data[0], output_size.data[output_size.count - 1]};
+  return read_adaptive(self, sizes, job);
+}
+
 static clops_tensor pooled_layout(const clops_tensor *self, const pooling *job, clops_dtype dtype) {
   clops_tensor pooled = *self;
   pooled.shape[self->rank - 2] = job->rows.output;
@@ -159,11 +168,7 @@ OPERATOR(max_pool2d_with_indices_backward, "aten.max_pool2d_with_indices_backwar
 OPERATOR(adaptive_avg_pool2d, "aten._adaptive_avg_pool2d.default", FLOATS, (TENSOR, self),
          (INTS, output_size), (RESULT, out)) {
   pooling job = {0};
-  REQUIRE(output_size.count == 1 || output_size.count == 2,
-          "output_size must hold one or two numbers, but is %s",
-          INTS_TEXT(output_size.data, output_size.count));
-  int64_t sizes[] = {output_size.data[0], output_size.data[output_size.count - 1]};
-  TRY(read_adaptive(self, sizes, &job));
+  TRY(read_output_size(self, output_size, &job));
   return pool_forward(call, &job, self, out);
 }
 
@@ -172,5 +177,24 @@ OPERATOR(adaptive_avg_pool2d_backward, "aten._adaptive_avg_pool2d_backward.defau
   pooling job = {0};
   TRY(check_planes("grad_output", grad_output, grad_output->rank - 1));
   TRY(read_adaptive(self, &grad_output->shape[grad_output->rank - 2], &job));
+  return pool_backward(call, &job, grad_output, self, grad_input);
+}
+
+OPERATOR(adaptive_max_pool2d, "aten.adaptive_max_pool2d.default", FLOATS, (TENSOR, self),
+         (INTS, output_size), (RESULT, out), (RESULT, indices)) {
+  pooling job = {0};
+  TRY(read_output_size(self, output_size, &job));
+  TRY(call_result(call, indices, pooled_layout(self, &job, CLOPS_I64)));
+  job.indices = *indices;
+  return pool_forward(call, &job, self, out);
+}
+
+OPERATOR(adaptive_max_pool2d_backward, "aten.adaptive_max_pool2d_backward.default", FLOATS,
+         (TENSOR, grad_output), (TENSOR, self), (INDICES, indices), (RESULT, grad_input)) {
+  pooling job = {.indices = *indices};
+  TRY(check_planes("grad_output", grad_output, grad_output->rank - 1));
+  TRY(read_adaptive(self, &grad_output->shape[grad_output->rank - 2], &job));
+  TRY(check_dtype("indices", indices, CLOPS_I64));
+  TRY(check_shape("indices", indices, shape_of(grad_output)));
   return pool_backward(call, &job, grad_output, self, grad_input);
 }

@@ -62,23 +62,10 @@ OPERATOR(exponential_, "aten.exponential_.default", FLOATS, (SELF, self), (FLOAT
                      clops_float(lambd));
 }
 
-/* The end of the integers from 0 on that a dtype holds without a gap. */
-static int64_t last_integer(clops_dtype dtype) {
-  switch (dtype) {
-  case CLOPS_B8: return 1;
-  case CLOPS_U8: return UINT8_MAX;
-  case CLOPS_F16: return 1 << 11;
-  case CLOPS_BF16: return 1 << 8;
-  case CLOPS_F32: return 1 << 24;
-  case CLOPS_F64: return INT64_C(1) << 53;
-  default: return INT64_MAX >> (64 - 8 * dtype_size(dtype));
-  }
-}
-
 /* Past the last integer a float would round, perhaps up to `to`. */
 static clops_status fill_integers(op_call *call, const clops_tensor *self, int64_t from,
                                   clops_scalar to) {
-  int64_t most = last_integer(self->dtype), last = most;
+  int64_t most = dtype_last_integer(self->dtype), last = most;
   int64_t least = self->dtype <= CLOPS_U8 ? 0 : -most - dtype_in(self->dtype, INTEGERS);
   if (to.kind != CLOPS_KIND_NONE) {
     REQUIRE(from < to.as.integer, "from is %" PRId64 ", but must be less than to, %" PRId64, from,

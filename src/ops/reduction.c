@@ -1,6 +1,8 @@
 /* What reductions share: their dimensions and their results. */
 #include "ops/reduction.h"
 
+#include <math.h>
+
 clops_status parse_dims(const clops_tensor *self, clops_ints list, unsigned *dims) {
   *dims = list.count ? 0 : ALL_DIMS;
   for (size_t i = 0; i < list.count; i++) {
@@ -36,4 +38,31 @@ clops_status check_not_empty(const reduce_job *job) {
           "self has shape %s, and this reduction has no value over an empty dimension",
           SHAPE_TEXT(job->a));
   return CLOPS_OK;
+}
+
+static reduce_job norm_of_order(double order) {
+  if (isinf(order))
+    return (reduce_job){.reducer = order > 0 ? REDUCE_MAX : REDUCE_MIN, .term = "fabs(a)"};
+  if (order == 0)
+    return (reduce_job){.reducer = REDUCE_SUM, .term = "a != 0"};
+  if (order == 1)
+    return (reduce_job){.reducer = REDUCE_SUM, .term = "fabs(a)"};
+  if (order == 2)
+    return (reduce_job){.reducer = REDUCE_SUM, .term = "a * a", .finish = "sqrt(total)"};
+  return (reduce_job){.reducer = REDUCE_SUM,
+                      .term = "pow(fabs(a), p)",
+                      .finish = "pow(total, 1 / p)",
+                      .p = clops_float(order)};
+}
+
+clops_status describe_norm(const clops_tensor *self, double order, clops_ints dim,
+                           clops_dtype dtype, reduce_job *job) {
+  *job = norm_of_order(order);
+  job->a = self;
+  job->dtype = dtype ? dtype : self->dtype;
+  REQUIRE(dtype_in(job->dtype, FLOATS) && dtype_promote(self->dtype, job->dtype) == job->dtype,
+          "dtype is %s, but must be a floating-point dtype that holds %s",
+          clops_dtype_name(job->dtype), clops_dtype_name(self->dtype));
+  TRY(parse_dims(self, dim, &job->dims));
+  return order < 0 || isinf(order) ? check_not_empty(job) : CLOPS_OK;
 }

@@ -5,8 +5,6 @@
 #include "dispatch/operator.h"
 #include "engines/reduce.h"
 
-enum { ALL_DIMS = (1 << CLOPS_MAX_RANK) - 1 };
-
 /* An empty list stands for all dimensions. */
 clops_status parse_dims(const clops_tensor *self, clops_ints list, unsigned *dims);
 
@@ -19,5 +17,9 @@ clops_status settle_reduced(op_call *call, const reduce_job *job, bool keepdim, 
 
 /* Settles such a result, of the job's dtype, and runs the job. */
 clops_status reduce_into(op_call *call, reduce_job *job, bool keepdim, clops_tensor *slot);
+
+/* The job of a vector norm, which is in `dtype` unless that is CLOPS_NO_DTYPE. */
+clops_status describe_norm(const clops_tensor *self, double order, clops_ints dim,
+                           clops_dtype dtype, reduce_job *job);
 
 #endif

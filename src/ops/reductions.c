@@ -120,45 +120,20 @@ OPERATOR(var_mean, "aten.var_mean.correction", FLOATS, (TENSOR, self), (INTS_OR_
   return reduce_into(call, &job, keepdim, variance);
 }
 
-static reduce_job norm_of_order(double order) {
-  if (isinf(order))
-    return (reduce_job){.reducer = order > 0 ? REDUCE_MAX : REDUCE_MIN, .term = "fabs(a)"};
-  if (order == 0)
-    return (reduce_job){.reducer = REDUCE_SUM, .term = "a != 0"};
-  if (order == 1)
-    return (reduce_job){.reducer = REDUCE_SUM, .term = "fabs(a)"};
-  if (order == 2)
-    return (reduce_job){.reducer = REDUCE_SUM, .term = "a * a", .finish = "sqrt(total)"};
-  return (reduce_job){.reducer = REDUCE_SUM,
-                      .term = "pow(fabs(a), p)",
-                      .finish = "pow(total, 1 / p)",
-                      .p = clops_float(order)};
-}
-
-static clops_status norm(op_call *call, const clops_tensor *self, double order, clops_ints dim,
-                         bool keepdim, clops_dtype dtype, clops_tensor *out) {
-  reduce_job job = norm_of_order(order);
-  job.a = self;
-  job.dtype = dtype ? dtype : self->dtype;
-  REQUIRE(dtype_in(job.dtype, FLOATS) && dtype_promote(self->dtype, job.dtype) == job.dtype,
-          "dtype is %s, but must be a floating-point dtype that holds %s",
-          clops_dtype_name(job.dtype), clops_dtype_name(self->dtype));
-  TRY(parse_dims(self, dim, &job.dims));
-  if (order < 0 || isinf(order))
-    TRY(check_not_empty(&job));
-  return reduce_into(call, &job, keepdim, out);
-}
-
 OPERATOR(norm, "aten.norm.ScalarOpt_dim", FLOATS, (TENSOR, self), (SCALAR_OR_NONE, p), (INTS, dim),
          (BOOL, keepdim, BOOL(false)), (RESULT, out)) {
   double order = p.kind == CLOPS_KIND_NONE ? 2 : scalar_real(p);
-  return norm(call, self, order, dim, keepdim, CLOPS_NO_DTYPE, out);
+  reduce_job job;
+  TRY(describe_norm(self, order, dim, CLOPS_NO_DTYPE, &job));
+  return reduce_into(call, &job, keepdim, out);
 }
 
 OPERATOR(linalg_vector_norm, "aten.linalg_vector_norm.default", FLOATS, (TENSOR, self),
          (SCALAR, ord, INT(2)), (INTS_OR_NONE, dim, NONE), (BOOL, keepdim, BOOL(false)),
          (DTYPE_OR_NONE, dtype, NONE), (RESULT, out)) {
-  return norm(call, self, scalar_real(ord), dim, keepdim, dtype, out);
+  reduce_job job;
+  TRY(describe_norm(self, scalar_real(ord), dim, dtype, &job));
+  return reduce_into(call, &job, keepdim, out);
 }
 
 static clops_status reduce_errors(op_call *call, const map *errors, bool average,

@@ -45,3 +45,13 @@ OPERATOR(nonzero, "aten.nonzero.default", REALS, (TENSOR, self), (RESULT, out)) 
                   layout_ordered(CLOPS_I64, CLOPS_INTS(found, self->rank), (const int[]){0, 1})));
   return scan_coordinates(call, self, &counts, out);
 }
+
+OPERATOR(sort, "aten.sort.stable", REALS, (TENSOR, self), (IGNORED, stable, NONE),
+         (INT, dim, INT(-1)), (BOOL, descending, BOOL(false)), (RESULT, values),
+         (RESULT, indices)) {
+  int along;
+  TRY(wrap_dimension("dim", dim, self->rank, &along));
+  TRY(call_result(call, values, layout_like(self->dtype, self)));
+  TRY(call_result(call, indices, layout_like(CLOPS_I64, self)));
+  return topk_run(call, self, along, descending, values, indices);
+}

@@ -79,6 +79,9 @@ OPERATOR(safe_softmax, "aten._safe_softmax.default", REALS, (TENSOR, self), (INT
   dtype = dtype ? dtype : self->dtype;
   REQUIRE(dtype_in(dtype, FLOATS), "a softmax needs a floating-point dtype, not %s",
           clops_dtype_name(dtype));
+  int along = 0;
+  TRY(wrap_dimension("dim", dim, self->rank, &along));
+  TRY(call_result(call, out, layout_contiguous(dtype, shape_of(self))));
   if (self->dtype != CLOPS_F16 || dtype != CLOPS_F32) /* The kernel makes that cast itself. */
     TRY(input_as(call, self, dtype, &input));
   return run(call, SAFE, &input, NULL, dim, dtype, out);

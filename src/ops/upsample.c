@@ -81,6 +81,27 @@ OPERATOR(upsample_bicubic2d, "aten.upsample_bicubic2d.vec", FLOATS, (TENSOR, inp
   return upsample(call, how, input, output_size, scale_factors, out);
 }
 
+OPERATOR(upsample_nearest2d_sized, "aten.upsample_nearest2d.default", NEAREST_DTYPES,
+         (TENSOR, self), (INTS, output_size), (SCALAR_OR_NONE, scales_h, NONE),
+         (SCALAR_OR_NONE, scales_w, NONE), (RESULT, out)) {
+  resizing how = {FILTER_NEAREST, false, {scalar_real(scales_h), scalar_real(scales_w)}};
+  return upsample(call, how, self, output_size, (clops_floats){0}, out);
+}
+
+OPERATOR(upsample_bilinear2d_sized, "aten.upsample_bilinear2d.default", FLOATS, (TENSOR, self),
+         (INTS, output_size), (BOOL, align_corners), (SCALAR_OR_NONE, scales_h, NONE),
+         (SCALAR_OR_NONE, scales_w, NONE), (RESULT, out)) {
+  resizing how = {FILTER_LINEAR, align_corners, {scalar_real(scales_h), scalar_real(scales_w)}};
+  return upsample(call, how, self, output_size, (clops_floats){0}, out);
+}
+
+OPERATOR(upsample_bicubic2d_sized, "aten.upsample_bicubic2d.default", FLOATS, (TENSOR, self),
+         (INTS, output_size), (BOOL, align_corners), (SCALAR_OR_NONE, scales_h, NONE),
+         (SCALAR_OR_NONE, scales_w, NONE), (RESULT, out)) {
+  resizing how = {FILTER_CUBIC, align_corners, {scalar_real(scales_h), scalar_real(scales_w)}};
+  return upsample(call, how, self, output_size, (clops_floats){0}, out);
+}
+
 OPERATOR(upsample_nearest2d_backward, "aten.upsample_nearest2d_backward.default", NEAREST_DTYPES,
          (TENSOR, grad_output), (INTS, output_size), (INTS, input_size),
          (SCALAR_OR_NONE, scales_h, NONE), (SCALAR_OR_NONE, scales_w, NONE), (RESULT, grad_input)) {

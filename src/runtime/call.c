@@ -18,8 +18,8 @@ clops_status call_end(op_call *call, clops_status status) {
     struct allocation made = call->allocations[--call->allocation_count];
     if (!made.slot)
       clops_buffer_release(made.buffer);
-    else if (status != CLOPS_OK)
-      clops_tensor_release(made.slot);
+    for (size_t i = 0; i < made.count && status != CLOPS_OK; i++)
+      clops_tensor_release(&made.slot[i]);
   }
   if (status != CLOPS_OK && status != CLOPS_ERROR_INDEX) /* A bad index names its own call. */
     error_add_context(call->name);
@@ -36,8 +36,12 @@ static clops_status allocate(op_call *call, const char *name, const clops_tensor
     return FAILURE(CLOPS_ERROR_UNSUPPORTED, "the call needs over %d buffers", MOST_ALLOCATIONS);
   TRY(layout_check(name, layout));
   TRY(tensor_allocate(memory_owner(call), layout, tensor));
-  call->allocations[call->allocation_count++] =
-      (struct allocation){tensor->buffer, is_slot ? tensor : NULL};
+  struct allocation *last = &call->allocations[larger(call->allocation_count - 1, 0)];
+  if (is_slot && call->allocation_count > 0 && last->slot && last->slot + last->count == tensor)
+    last->count++;
+  else
+    call->allocations[call->allocation_count++] =
+        (struct allocation){tensor->buffer, is_slot ? tensor : NULL, is_slot};
   return CLOPS_OK;
 }
 
@@ -81,6 +85,28 @@ static clops_status check_overlaps(const op_call *call, const struct call_tensor
 clops_status call_check_written(const op_call *call, const clops_tensor *argument,
                                 bool may_coincide) {
   return check_overlaps(call, find_entry(call, argument, false), argument, may_coincide);
+}
+
+enum { BUCKET_BITS = 14 };
+
+static size_t bucket_of(const clops_tensor *tensor) {
+  uint64_t address = tensor->buffer ? (uintptr_t)tensor->buffer->memory : 0;
+  return (size_t)(address * 0x9e3779b97f4a7c15U >> (64 - BUCKET_BITS));
+}
+
+clops_status call_check_written_list(const op_call *call, clops_tensors list) {
+  unsigned char users[1 << BUCKET_BITS] = {0}; /* Of the buffers in each bucket: 0, 1 or more. */
+  for (int i = 0; i < call->tensor_count; i++)
+    for (size_t j = 0; j < call->tensors[i].count; j++) {
+      unsigned char *bucket = &users[bucket_of(&call->tensors[i].data[j])];
+      *bucket += *bucket < 2;
+    }
+  for (size_t i = 0; i < list.count; i++) {
+    const clops_tensor *written = &list.data[i];
+    if ((written->buffer && users[bucket_of(written)] > 1) || overlaps_itself(written))
+      TRY(call_check_written(call, written, false));
+  }
+  return CLOPS_OK;
 }
 
 static clops_status settle_result(op_call *call, clops_tensor *slot, const clops_tensor *layout,

@@ -35,6 +35,7 @@ typedef struct op_call {
   struct allocation {
     clops_buffer *buffer;
     clops_tensor *slot; /* NULL for a temporary. */
+    size_t count;       /* Of slots: a run of them takes one place, so that lists can be long. */
   } allocations[MOST_ALLOCATIONS];
   int allocation_count;
 } op_call;
@@ -65,6 +66,9 @@ clops_status call_result_list(clops_results *list, size_t count, clops_tensor **
 /* Refuses an argument to be written if it overlaps itself or another tensor of the call. */
 clops_status call_check_written(const op_call *call, const clops_tensor *argument,
                                 bool may_coincide);
+
+/* Likewise for each of a list, where none may coincide. Linear, unless buffers are shared. */
+clops_status call_check_written_list(const op_call *call, clops_tensors list);
 
 /* A tensor of this layout that lives until the call ends. */
 clops_status call_temporary(op_call *call, clops_tensor layout, clops_tensor *tensor);

@@ -56,4 +56,30 @@ START_TEST(elements_calls_and_seeds_are_unrelated) {
 }
 END_TEST
 
-SUITE(random, a_seed_gives_the_same_values_in_any_layout, elements_calls_and_seeds_are_unrelated)
+/* A row-major input takes the fused kernel, and any other two passes. */
+static void drop_from_seed(bool transposed, flips *kept) {
+  clops_tensor input = counting_tensor(test_context(), CLOPS_INTS(SIDE, SIDE)), out = {0},
+               mask = {0};
+  if (transposed)
+    input.stride[0] = 1, input.stride[1] = SIDE;
+  ASSERT_OK(clops_context_seed(test_context(), 7));
+  ASSERT_OK(clops_native_dropout(test_context(), &input, 0.5, clops_bool(true), &out, &mask));
+  ASSERT_OK(clops_tensor_download(&out, kept->at, sizeof kept->at));
+  for (int i = 0; i < COUNT; i++)
+    kept->at[i] = kept->at[i] != 0;
+  clops_tensor_release(&input);
+  clops_tensor_release(&out);
+  clops_tensor_release(&mask);
+}
+
+START_TEST(dropout_is_the_same_in_any_layout_and_has_no_pattern) {
+  static flips first, again;
+  drop_from_seed(false, &first);
+  drop_from_seed(true, &again);
+  ck_assert_int_eq(agreements(&first, &again, 0), COUNT);
+  assert_unrelated(&first, &first, 1);
+}
+END_TEST
+
+SUITE(random, a_seed_gives_the_same_values_in_any_layout, elements_calls_and_seeds_are_unrelated,
+      dropout_is_the_same_in_any_layout_and_has_no_pattern)

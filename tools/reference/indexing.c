@@ -59,6 +59,8 @@ static int64_t table_position(reference_call *call, const indexing *map, int64_t
 }
 
 static number value_at(const indexing *map, int64_t position) {
+  if (!map->values)
+    return map->filler;
   if (map->broadcasts)
     return number_at(map->values,
                      extents_narrow_position(&map->values->shape, &map->dense, position));

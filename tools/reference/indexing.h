@@ -20,6 +20,7 @@ typedef struct indexing {
   bool wraps;
   const host_tensor *self;   /* The table's contents. */
   const host_tensor *values; /* What is put or added. */
+  number filler;             /* What is put if there are no values. */
   /* The values broadcast to the dense shape, or else are read at the dense index itself. */
   bool broadcasts;
   number scale;

@@ -50,3 +50,28 @@ number slice_element(const slices *all, int64_t slice, int64_t element) {
   number value = number_at(all->self, position);
   return all->dtype == all->self->dtype ? value : number_cast(value, all->dtype);
 }
+
+static double norm_order(const reference_call *call) {
+  const char *name = has_argument(call, "ord") ? "ord" : "p";
+  return has_argument(call, name) ? real_argument(call, name) : 2;
+}
+
+bool check_norm(reference_call *call, clops_dtype own, clops_dtype dtype, int64_t length) {
+  if (!holds_floats(own) || !holds_floats(dtype) || promoted_dtype(own, dtype) != dtype)
+    return refuse_call(call, "self must hold floats, which dtype must not narrow");
+  return length > 0 || (norm_order(call) >= 0 && isfinite(norm_order(call))) ||
+         refuse_call(call, "a norm of this order needs an element");
+}
+
+double slice_norm(const reference_call *call, const slices *all, int64_t slice) {
+  double order = norm_order(call);
+  double total = order == -INFINITY ? INFINITY : 0;
+  for (int64_t i = 0; i < all->length; i++) {
+    double size = fabs(slice_element(all, slice, i).real);
+    if (!isinf(order))
+      total += order == 0 ? size != 0 : pow(size, order);
+    else if (isnan(size) || (order > 0 ? size > total : size < total))
+      total = size;
+  }
+  return isinf(order) || order == 0 ? total : pow(total, 1 / order);
+}

@@ -19,4 +19,8 @@ bool plan_slices(reference_call *call);
 slices *slices_of(reference_call *call);
 number slice_element(const slices *all, int64_t slice, int64_t element);
 
+/* For a vector norm, of the call's order, of `length` elements that are cast to `dtype`. */
+bool check_norm(reference_call *call, clops_dtype own, clops_dtype dtype, int64_t length);
+double slice_norm(const reference_call *call, const slices *all, int64_t slice);
+
 #endif

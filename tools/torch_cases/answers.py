@@ -18,11 +18,13 @@ def answer(name: str, text: str, device: str) -> dict[str, Any]:
         if any(spec.data is None and 0 not in spec.shape for spec in call.tensors()):
             raise NotationError("a tensor has no data")
         call = call.converted(lambda spec: make_tensor(spec, device))
-        inputs = {key: t for key, t in call.arguments.items() if isinstance(t, torch.Tensor)}
+        inputs = _named_tensors(call.arguments)
         before = {key: _bytes(tensor).clone() for key, tensor in inputs.items()}
         results = run_as_on_cuda(call) if device == "cpu" else flatten(call.run())
     except REFUSALS as error:
         return {"op": name, "error": first_line(error)}
+    if not call.op._schema.returns:
+        results = []
     line = {"op": name, "outputs": [None if r is None else _describe(r) for r in results]}
     updated = {
         key: _describe(tensor)
@@ -30,6 +32,15 @@ def answer(name: str, text: str, device: str) -> dict[str, Any]:
         if not any(tensor is r for r in results) and not torch.equal(before[key], _bytes(tensor))
     }
     return {**line, "updated": updated} if updated else line
+
+
+def _named_tensors(arguments: dict[str, Any]) -> dict[str, torch.Tensor]:
+    """Those in a list are called name[0] and so on."""
+    named = dict(arguments)
+    for name, value in arguments.items():
+        if isinstance(value, list):
+            named.update({f"{name}[{i}]": element for i, element in enumerate(value)})
+    return {name: value for name, value in named.items() if isinstance(value, torch.Tensor)}
 
 
 def _bytes(tensor: torch.Tensor) -> torch.Tensor:

@@ -29,6 +29,7 @@ WIDENED = [
     *("col2im", "unfold_backward", "reflection_pad2d_backward", "*embedding_*"),
     *("index_add*", "scatter_add*", "*index_put*", "mm", "addmm", "bmm", "convolution*"),
     *("addcdiv", "lerp", "prod", "var", "linalg_vector_norm", "baddbmm", "native_dropout*"),
+    "_foreach_*",
 ]
 
 RULES: dict[str, Rule] = {}
@@ -93,6 +94,17 @@ def batch_norm(call: Call) -> Results:
         mean = call["running_mean"].to(output.dtype).contiguous()
         invstd = torch.rsqrt(call["running_var"].to(output.dtype) + call["eps"])
     return [torch.empty_like(call["input"]).copy_(output), mean, invstd]
+
+
+@differs(
+    "aten._native_batch_norm_legit.default",
+    "aten._native_batch_norm_legit.no_stats",
+    "aten._native_batch_norm_legit_no_training.default",
+)
+def batch_norm_legit(call: Call) -> Results:
+    """Each is native_batch_norm."""
+    arguments = {"running_mean": None, "running_var": None, "training": False, **call.arguments}
+    return batch_norm(Call(call.name, torch.ops.aten.native_batch_norm.default, arguments))
 
 
 @differs("aten.native_layer_norm.default")

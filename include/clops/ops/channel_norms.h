@@ -20,6 +20,27 @@ CLOPS_API clops_status clops_native_batch_norm(clops_context *context, const clo
                                                double momentum, double eps, clops_tensor *out,
                                                clops_tensor *save_mean, clops_tensor *save_invstd);
 
+/** aten._native_batch_norm_legit.default: the same, under the name that exported graphs use. */
+CLOPS_API clops_status clops_batch_norm_legit(clops_context *context, const clops_tensor *input,
+                                              const clops_tensor *weight, const clops_tensor *bias,
+                                              const clops_tensor *running_mean,
+                                              const clops_tensor *running_var, bool training,
+                                              double momentum, double eps, clops_tensor *out,
+                                              clops_tensor *save_mean, clops_tensor *save_invstd);
+
+/** aten._native_batch_norm_legit.no_stats: likewise without running statistics, for training. */
+CLOPS_API clops_status clops_batch_norm_legit_no_stats(
+    clops_context *context, const clops_tensor *input, const clops_tensor *weight,
+    const clops_tensor *bias, bool training, double momentum, double eps, clops_tensor *out,
+    clops_tensor *save_mean, clops_tensor *save_invstd);
+
+/** aten._native_batch_norm_legit_no_training.default: likewise for inference. */
+CLOPS_API clops_status clops_batch_norm_legit_no_training(
+    clops_context *context, const clops_tensor *input, const clops_tensor *weight,
+    const clops_tensor *bias, const clops_tensor *running_mean, const clops_tensor *running_var,
+    double momentum, double eps, clops_tensor *out, clops_tensor *save_mean,
+    clops_tensor *save_invstd);
+
 /**
  * aten.native_batch_norm_backward.default: needs the saved statistics if `train`, else the running.
  * A new grad_input is always laid out like the input; outside training, PyTorch's is row-major.

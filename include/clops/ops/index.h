@@ -23,6 +23,11 @@ CLOPS_API clops_status clops_scatter(clops_context *context, const clops_tensor 
                                      const clops_tensor *index, const clops_tensor *src,
                                      clops_tensor *out);
 
+/** aten.scatter.value: likewise with one number. */
+CLOPS_API clops_status clops_scatter_value(clops_context *context, const clops_tensor *self,
+                                           int64_t dim, const clops_tensor *index,
+                                           clops_scalar value, clops_tensor *out);
+
 /** aten.scatter_add and aten.scatter_add_: likewise with +=. */
 CLOPS_API clops_status clops_scatter_add(clops_context *context, const clops_tensor *self,
                                          int64_t dim, const clops_tensor *index,
@@ -44,6 +49,22 @@ CLOPS_API clops_status clops_index_add(clops_context *context, const clops_tenso
 CLOPS_API clops_status clops_index_add_(clops_context *context, const clops_tensor *self,
                                         int64_t dim, const clops_tensor *index,
                                         const clops_tensor *source, clops_scalar alpha);
+
+/**
+ * aten.index_copy.default: `self`, with the slices of `source` at `index` along `dim`. If an index
+ * comes twice, either slice may stay.
+ */
+CLOPS_API clops_status clops_index_copy(clops_context *context, const clops_tensor *self,
+                                        int64_t dim, const clops_tensor *index,
+                                        const clops_tensor *source, clops_tensor *out);
+
+/**
+ * aten.index_fill.int_Scalar: `self`, with `value` in those slices. A negative index counts from
+ * the end.
+ */
+CLOPS_API clops_status clops_index_fill(clops_context *context, const clops_tensor *self,
+                                        int64_t dim, const clops_tensor *index, clops_scalar value,
+                                        clops_tensor *out);
 
 /**
  * aten.index.Tensor: self[indices], as in NumPy. A zeroed tensor in the list stands for `:`, and a
@@ -131,5 +152,20 @@ CLOPS_API clops_status clops_sparse_coo_tensor(clops_context *context, int64_t s
 CLOPS_API clops_status clops_sparse_to_dense(clops_context *context, clops_ints size,
                                              const clops_tensor *indices,
                                              const clops_tensor *values, clops_tensor *out);
+
+/**
+ * aten.masked_select.default: the elements of `self` where the b8 `mask` is set, in row-major
+ * order; the two broadcast. It waits for the device, as clops_nonzero does.
+ */
+CLOPS_API clops_status clops_masked_select(clops_context *context, const clops_tensor *self,
+                                           const clops_tensor *mask, clops_tensor *out);
+
+/**
+ * aten.masked_scatter.default: `self`, with the first elements of `source` in those places. It
+ * waits too.
+ */
+CLOPS_API clops_status clops_masked_scatter(clops_context *context, const clops_tensor *self,
+                                            const clops_tensor *mask, const clops_tensor *source,
+                                            clops_tensor *out);
 
 #endif

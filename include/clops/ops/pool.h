@@ -52,4 +52,19 @@ CLOPS_API clops_status clops_adaptive_avg_pool2d_backward(clops_context *context
                                                           const clops_tensor *self,
                                                           clops_tensor *grad_input);
 
+/**
+ * aten.adaptive_max_pool2d.default: the maxima of such windows, and their i64 indices within their
+ * planes.
+ */
+CLOPS_API clops_status clops_adaptive_max_pool2d(clops_context *context, const clops_tensor *self,
+                                                 clops_ints output_size, clops_tensor *out,
+                                                 clops_tensor *indices);
+
+/** aten.adaptive_max_pool2d_backward.default: from those indices. */
+CLOPS_API clops_status clops_adaptive_max_pool2d_backward(clops_context *context,
+                                                          const clops_tensor *grad_output,
+                                                          const clops_tensor *self,
+                                                          const clops_tensor *indices,
+                                                          clops_tensor *grad_input);
+
 #endif

@@ -53,6 +53,18 @@ CLOPS_API clops_status clops_random_to_(clops_context *context, const clops_tens
 CLOPS_API clops_status clops_random_from_(clops_context *context, const clops_tensor *self,
                                           int64_t from, clops_scalar to);
 
+/** aten.randperm.generator: 0 to n - 1 in a random order. CLOPS_NO_DTYPE gives i64. */
+CLOPS_API clops_status clops_randperm(clops_context *context, int64_t n, clops_dtype dtype,
+                                      clops_tensor *out);
+
+/**
+ * aten.multinomial.default: i64 indices into each row of `self`, drawn in proportion to its
+ * elements. Unlike in PyTorch those are not checked: if one is negative or not finite, or all are
+ * 0, the indices are in range but arbitrary.
+ */
+CLOPS_API clops_status clops_multinomial(clops_context *context, const clops_tensor *self,
+                                         int64_t num_samples, bool replacement, clops_tensor *out);
+
 /**
  * aten.native_dropout.default: the b8 `mask` is 0 with probability `p`, and `out` is input * mask /
  * (1 - p). With `train` as clops_bool(false), they are ones and a copy.

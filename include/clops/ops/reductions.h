@@ -76,7 +76,7 @@ CLOPS_API clops_status clops_any(clops_context *context, const clops_tensor *sel
 CLOPS_API clops_status clops_any_dim(clops_context *context, const clops_tensor *self, int64_t dim,
                                      bool keepdim, clops_tensor *out);
 
-/** aten.any.dims: over several. An empty list reduces nothing, and None, by name, everything. */
+/** aten.any.dims: over several. CLOPS_NO_INTS reduces all, but an empty list none. */
 CLOPS_API clops_status clops_any_dims(clops_context *context, const clops_tensor *self,
                                       clops_ints dim, bool keepdim, clops_tensor *out);
 

@@ -23,6 +23,29 @@ CLOPS_API clops_status clops_upsample_bicubic2d(clops_context *context, const cl
                                                 clops_floats scale_factors, clops_tensor *out);
 
 /**
+ * aten.upsample_nearest2d.default: to `output_size`. A scale that is not clops_none() takes the
+ * place of the ratio of the sizes.
+ */
+CLOPS_API clops_status clops_upsample_nearest2d_sized(clops_context *context,
+                                                      const clops_tensor *self,
+                                                      clops_ints output_size, clops_scalar scales_h,
+                                                      clops_scalar scales_w, clops_tensor *out);
+
+/** aten.upsample_bilinear2d.default: likewise. */
+CLOPS_API clops_status clops_upsample_bilinear2d_sized(clops_context *context,
+                                                       const clops_tensor *self,
+                                                       clops_ints output_size, bool align_corners,
+                                                       clops_scalar scales_h, clops_scalar scales_w,
+                                                       clops_tensor *out);
+
+/** aten.upsample_bicubic2d.default: likewise. */
+CLOPS_API clops_status clops_upsample_bicubic2d_sized(clops_context *context,
+                                                      const clops_tensor *self,
+                                                      clops_ints output_size, bool align_corners,
+                                                      clops_scalar scales_h, clops_scalar scales_w,
+                                                      clops_tensor *out);
+
+/**
  * aten.upsample_nearest2d_backward.default. `input_size` is the input's whole shape. The scales are
  * the forward call's factors, or clops_none().
  */

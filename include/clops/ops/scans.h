@@ -17,6 +17,13 @@ CLOPS_API clops_status clops_topk(clops_context *context, const clops_tensor *se
                                   clops_tensor *indices);
 
 /**
+ * aten.sort.stable: all the elements along `dim` in order, and their i64 indices. NaN counts as the
+ * greatest, and the sort is always stable.
+ */
+CLOPS_API clops_status clops_sort(clops_context *context, const clops_tensor *self, int64_t dim,
+                                  bool descending, clops_tensor *values, clops_tensor *indices);
+
+/**
  * aten.nonzero.default: a row of i64 coordinates for each element that is not 0, in row-major
  * order. It waits for the device to count them; with a NULL context it is CLOPS_ERROR_UNSUPPORTED.
  */

@@ -310,6 +310,12 @@ static void group_norm_backward(reference_call *call, int64_t unit) {
 
 REFERENCE(native_batch_norm, "aten.native_batch_norm.default", .plan = plan_batch_norm,
           .unit = batch_norm)
+REFERENCE(batch_norm_legit, "aten._native_batch_norm_legit.default", .plan = plan_batch_norm,
+          .unit = batch_norm)
+REFERENCE(batch_norm_legit_no_stats, "aten._native_batch_norm_legit.no_stats",
+          .plan = plan_batch_norm, .unit = batch_norm)
+REFERENCE(batch_norm_legit_no_training, "aten._native_batch_norm_legit_no_training.default",
+          .plan = plan_batch_norm, .unit = batch_norm)
 REFERENCE(native_batch_norm_backward, "aten.native_batch_norm_backward.default",
           .plan = plan_batch_norm_backward, .unit = batch_norm_backward)
 REFERENCE(native_group_norm, "aten.native_group_norm.default", .plan = plan_group_norm,

@@ -66,10 +66,10 @@ static bool index_slices(reference_call *call) {
     return false;
   if (!holds_indices(index) || index->shape.rank > 1)
     return refuse_call(call, "index must be a vector of integers");
-  if ((map->self->shape.rank == 0 && index->count != 1) ||
+  if ((map->self->shape.rank == 0 && index->count != 1 && !has_argument(call, "value")) ||
       (map->table.size[dim] == 0 && index->count > 0))
     return refuse_call(call, "self has too few slices");
-  map->dense = map->self->shape;
+  map->dense = has_argument(call, "value") ? map->table : map->self->shape;
   map->dense.size[dim] = index->count;
   map->sources[dim] = looked_up_in(index, dim);
   return true;
@@ -85,6 +85,33 @@ static bool plan_index_select(reference_call *call) {
 
 static bool plan_scatter(reference_call *call) {
   return index_elements(call) && plan_putting(call, declare_table(call));
+}
+
+static bool plan_putting_number(reference_call *call) {
+  indexing *map = indexing_of(call);
+  map->filler = number_cast(number_argument(call, "value"), map->self->dtype);
+  if (!number_fits(number_argument(call, "value"), part_dtype(map->self->dtype)))
+    return refuse_call(call, "the value overflows the dtype");
+  return plan_putting(call, declare_table(call));
+}
+
+static bool plan_scatter_value(reference_call *call) {
+  return index_elements(call) && plan_putting_number(call);
+}
+
+static bool plan_index_fill(reference_call *call) {
+  indexing_of(call)->wraps = true;
+  return index_slices(call) && plan_putting_number(call);
+}
+
+static bool plan_index_copy(reference_call *call) {
+  indexing *map = indexing_of(call);
+  if (!index_slices(call) || !set_values(call, "source"))
+    return false;
+  extents given = at_least_a_row(map->values), needed = map->dense.rank ? map->dense : EXTENTS(1);
+  if (!extents_equal(&given, &needed))
+    return refuse_call(call, "source must have a slice for each index");
+  return plan_putting(call, declare_table(call));
 }
 
 static bool plan_scatter_add(reference_call *call) {
@@ -210,6 +237,9 @@ TAKING_REFERENCE(gather, "aten.gather.default", plan_gather)
 TAKING_REFERENCE(index_select, "aten.index_select.default", plan_index_select)
 TAKING_REFERENCE(index, "aten.index.Tensor", plan_index)
 WRITING_REFERENCE(scatter, "aten.scatter.src", plan_scatter)
+WRITING_REFERENCE(scatter_value, "aten.scatter.value", plan_scatter_value)
+WRITING_REFERENCE(index_copy, "aten.index_copy.default", plan_index_copy)
+WRITING_REFERENCE(index_fill, "aten.index_fill.int_Scalar", plan_index_fill)
 WRITING_REFERENCE(scatter_add, "aten.scatter_add.default", plan_scatter_add)
 WRITING_REFERENCE(scatter_add_, "aten.scatter_add_.default", plan_scatter_add)
 WRITING_REFERENCE(index_add, "aten.index_add.default", plan_index_add)

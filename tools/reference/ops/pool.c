@@ -254,3 +254,7 @@ REFERENCE(adaptive_avg_pool2d, "aten._adaptive_avg_pool2d.default", .plan = plan
           .unit = average)
 REFERENCE(adaptive_avg_pool2d_backward, "aten._adaptive_avg_pool2d_backward.default",
           .plan = plan_gradient, .unit = gradient)
+REFERENCE(adaptive_max_pool2d, "aten.adaptive_max_pool2d.default", .plan = plan_maximum,
+          .unit = maximum)
+REFERENCE(adaptive_max_pool2d_backward, "aten.adaptive_max_pool2d_backward.default",
+          .plan = plan_gradient, .unit = gradient)

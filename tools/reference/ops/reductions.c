@@ -117,35 +117,14 @@ REFERENCE(var, "aten.var.correction", .plan = plan_of_floats, .unit = variance_o
 REFERENCE(std, "aten.std.correction", .plan = plan_of_floats, .unit = std_of_slice)
 REFERENCE(var_mean, "aten.var_mean.correction", .plan = plan_var_mean, .unit = var_mean_of_slice)
 
-static double norm_order(const reference_call *call) {
-  const char *name = has_argument(call, "ord") ? "ord" : "p";
-  return has_argument(call, name) ? real_argument(call, name) : 2;
-}
-
 static bool plan_norm(reference_call *call) {
-  if (!plan_of_floats(call))
-    return false;
-  clops_dtype own = slices_of(call)->self->dtype, dtype = slices_of(call)->dtype;
-  if (!holds_floats(own) || promoted_dtype(own, dtype) != dtype)
-    return refuse_call(call, "self must hold floats, which dtype must not narrow");
-  if (slices_of(call)->length == 0 && (norm_order(call) < 0 || isinf(norm_order(call))))
-    return refuse_call(call, "a norm of this order needs an element");
-  return true;
+  const slices *all = slices_of(call);
+  return plan_of_floats(call) && check_norm(call, all->self->dtype, all->dtype, all->length);
 }
 
 static void norm_of_slice(reference_call *call, int64_t slice) {
-  const slices *all = slices_of(call);
-  double order = norm_order(call);
-  double total = order == -INFINITY ? INFINITY : 0;
-  for (int64_t i = 0; i < all->length; i++) {
-    double size = fabs(slice_element(all, slice, i).real);
-    if (!isinf(order))
-      total += order == 0 ? size != 0 : pow(size, order);
-    else if (isnan(size) || (order > 0 ? size > total : size < total))
-      total = size;
-  }
-  double norm = isinf(order) || order == 0 ? total : pow(total, 1 / order);
-  expect_real(call, 0, slice, norm, norm, all->length);
+  double norm = slice_norm(call, slices_of(call), slice);
+  expect_real(call, 0, slice, norm, norm, slices_of(call)->length);
 }
 
 REFERENCE(norm, "aten.norm.ScalarOpt_dim", .plan = plan_norm, .unit = norm_of_slice)

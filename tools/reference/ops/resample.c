@@ -43,9 +43,13 @@ static double pixel_value(const host_tensor *image, const int64_t *plane, int64_
   return y == OUTSIDE || x == OUTSIDE ? 0 : REAL_AT(image, plane[0], plane[1], y, x);
 }
 
+static const host_tensor *input_of(const reference_call *call) {
+  return tensor_argument(call, has_argument(call, "input") ? "input" : "self");
+}
+
 static void expect_filtered(reference_call *call, int64_t position, const int64_t *plane,
                             stencil rows, stencil columns) {
-  const host_tensor *input = tensor_argument(call, "input");
+  const host_tensor *input = input_of(call);
   sum_of_terms sum = {0};
   for (int i = 0; i < rows.count; i++)
     for (int j = 0; j < columns.count; j++)
@@ -138,7 +142,7 @@ static stencil resizing_stencil(const resizing *how, int dim, int64_t pixel) {
 }
 
 static bool plan_resize(reference_call *call) {
-  const host_tensor *input = tensor_argument(call, "input");
+  const host_tensor *input = input_of(call);
   if (!plan_sizes(call, input->dtype, input->shape))
     return false;
   if (input->shape.size[1] == 0)
@@ -208,6 +212,9 @@ static void source_gradient(reference_call *call, int64_t position) {
 REFERENCE(upsample_nearest2d, "aten.upsample_nearest2d.vec", RESIZE(NEAREST))
 REFERENCE(upsample_bilinear2d, "aten.upsample_bilinear2d.vec", RESIZE(LINEAR))
 REFERENCE(upsample_bicubic2d, "aten.upsample_bicubic2d.vec", RESIZE(CUBIC))
+REFERENCE(nearest_sized, "aten.upsample_nearest2d.default", RESIZE(NEAREST))
+REFERENCE(bilinear_sized, "aten.upsample_bilinear2d.default", RESIZE(LINEAR))
+REFERENCE(bicubic_sized, "aten.upsample_bicubic2d.default", RESIZE(CUBIC))
 REFERENCE(nearest_backward, "aten.upsample_nearest2d_backward.default", RESIZE_BACKWARD(NEAREST))
 REFERENCE(nearest_backward_vec, "aten.upsample_nearest2d_backward.vec", RESIZE_BACKWARD(NEAREST))
 REFERENCE(bilinear_backward, "aten.upsample_bilinear2d_backward.default", RESIZE_BACKWARD(LINEAR))

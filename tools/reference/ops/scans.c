@@ -119,8 +119,9 @@ static void topk_of_line(reference_call *call, int64_t line) {
     sorted[i] = (candidate){value.real, value.is_integer ? value.integer : 0, i};
   }
   qsort(sorted, (size_t)all->length, sizeof *sorted,
-        flag_argument(call, "largest") ? greatest_first : least_first);
-  int64_t k = all->self->shape.rank > 0 ? integer_argument(call, "k") : 1;
+        flag_argument(call, "largest") || flag_argument(call, "descending") ? greatest_first
+                                                                            : least_first);
+  int64_t k = all->self->shape.rank > 0 ? result_extents(call, 0)->size[all->dim] : 1;
   FOR_SAMPLED(i, call, k) {
     int64_t from = position_in_line(all, all->length, line, sorted[i].index);
     expect_exact(call, 0, position_in_line(all, k, line, i), number_at(all->self, from));
@@ -130,6 +131,16 @@ static void topk_of_line(reference_call *call, int64_t line) {
 }
 
 REFERENCE(topk, "aten.topk.default", .plan = plan_topk, .unit = topk_of_line)
+
+static bool plan_sort(reference_call *call) {
+  const host_tensor *self = tensor_argument(call, "self");
+  declare_result(call, self->dtype, self->shape);
+  declare_result(call, CLOPS_I64, self->shape);
+  return holds_complex(self->dtype) ? refuse_call(call, "complex numbers have no order")
+                                    : plan_lines(call);
+}
+
+REFERENCE(sort, "aten.sort.stable", .plan = plan_sort, .unit = topk_of_line)
 
 /* The positions of the elements that are not 0. */
 static int64_t **found_positions(reference_call *call) {

@@ -1,0 +1,194 @@
+/* Operators on lists of tensors: the steps of optimisers, gradient clipping and loss scaling. */
+#include "engines/lists.h"
+#include "engines/map.h"
+#include "ops/reduction.h"
+
+static clops_status check_entries(const char *name, clops_tensors list, clops_tensors self) {
+  REQUIRE(list.count == self.count, "%s has %zu tensors, but self has %zu", name, list.count,
+          self.count);
+  for (size_t i = 0; i < list.count; i++) {
+    const clops_tensor *tensor = &list.data[i], *own = &self.data[i];
+    if (tensor->dtype != own->dtype || !same_shape(tensor, own))
+      return FAILURE(
+          CLOPS_ERROR_UNSUPPORTED,
+          "%s[%zu] is %s %s and self[%zu] %s %s, but lists are neither promoted nor broadcast",
+          name, i, clops_dtype_name(tensor->dtype), SHAPE_TEXT(tensor), i,
+          clops_dtype_name(own->dtype), SHAPE_TEXT(own));
+  }
+  return CLOPS_OK;
+}
+
+static clops_status check_has_entries(clops_tensors self) {
+  REQUIRE(self.count > 0, "self is an empty list");
+  return CLOPS_OK;
+}
+
+static clops_status check_scalars(clops_floats scalars, clops_tensors self) {
+  REQUIRE(scalars.count == self.count, "scalars has %zu numbers, but self has %zu tensors",
+          scalars.count, self.count);
+  return CLOPS_OK;
+}
+
+/* The job names its other inputs. */
+static clops_status update(op_call *call, clops_tensors self, list_job job) {
+  TRY(check_has_entries(self));
+  TRY(call_check_written_list(call, self));
+  job.count = self.count;
+  job.out = job.inputs[0] = self.data;
+  return lists_map(call, &job);
+}
+
+static clops_status create(op_call *call, clops_tensors self, list_job job, clops_results *out) {
+  TRY(check_has_entries(self));
+  clops_tensor *slots = NULL;
+  TRY(call_result_list(out, self.count, &slots));
+  for (size_t i = 0; i < self.count; i++)
+    TRY(call_result(call, &slots[i], layout_like(self.data[i].dtype, &self.data[i])));
+  job.count = self.count;
+  job.inputs[0] = self.data;
+  job.out = slots;
+  return lists_map(call, &job);
+}
+
+OPERATOR(foreach_add, "aten._foreach_add.List", FLOATS, (TENSORS, self), (TENSORS, other),
+         (SCALAR, alpha, INT(1)), (RESULTS, out)) {
+  TRY(check_entries("other", other, self));
+  return create(call, self,
+                (list_job){.expression = "a + b * c",
+                           .inputs = {NULL, other.data},
+                           .number = scalar_real(alpha)},
+                out);
+}
+
+OPERATOR(foreach_add_, "aten._foreach_add_.List", FLOATS, (UPDATED_LIST, self), (TENSORS, other),
+         (SCALAR, alpha, INT(1))) {
+  TRY(check_entries("other", other, self));
+  return update(call, self,
+                (list_job){.expression = "a + b * c",
+                           .inputs = {NULL, other.data},
+                           .number = scalar_real(alpha)});
+}
+
+OPERATOR(foreach_add_scalar_, "aten._foreach_add_.Scalar", FLOATS, (UPDATED_LIST, self),
+         (SCALAR, scalar)) {
+  return update(call, self, (list_job){.expression = "a + b", .number = scalar_real(scalar)});
+}
+
+OPERATOR(foreach_mul_scalar_, "aten._foreach_mul_.Scalar", FLOATS, (UPDATED_LIST, self),
+         (SCALAR, scalar)) {
+  return update(call, self, (list_job){.expression = "a * b", .number = scalar_real(scalar)});
+}
+
+OPERATOR(foreach_mul_tensor_, "aten._foreach_mul_.Tensor", FLOATS, (UPDATED_LIST, self),
+         (OPERAND, other)) {
+  if (other.kind != CLOPS_KIND_TENSOR)
+    return update(call, self, (list_job){.expression = "a * b", .number = scalar_real(other)});
+  TRY(check_shape("other", other.as.tensor, CLOPS_NO_INTS));
+  REQUIRE(dtype_in(other.as.tensor->dtype, REALS), "other is complex, but must be real");
+  return update(call, self, (list_job){.expression = "a * b", .factor = other.as.tensor});
+}
+
+OPERATOR(foreach_div_scalars_, "aten._foreach_div_.ScalarList", FLOATS, (UPDATED_LIST, self),
+         (FLOATS, scalars)) {
+  TRY(check_scalars(scalars, self));
+  return update(call, self, (list_job){.expression = "a / b", .numbers = scalars.data});
+}
+
+OPERATOR(foreach_lerp_scalar_, "aten._foreach_lerp_.Scalar", FLOATS, (UPDATED_LIST, self),
+         (TENSORS, tensors1), (SCALAR, weight)) {
+  TRY(check_entries("tensors1", tensors1, self));
+  return update(call, self,
+                (list_job){.expression = "interpolated(a, b, c)",
+                           .inputs = {NULL, tensors1.data},
+                           .number = scalar_real(weight)});
+}
+
+OPERATOR(foreach_addcmul_, "aten._foreach_addcmul_.Scalar", FLOATS, (UPDATED_LIST, self),
+         (TENSORS, tensor1), (TENSORS, tensor2), (SCALAR, value, INT(1))) {
+  TRY(check_entries("tensor1", tensor1, self));
+  TRY(check_entries("tensor2", tensor2, self));
+  return update(call, self,
+                (list_job){.expression = "a + b * c * d",
+                           .inputs = {NULL, tensor1.data, tensor2.data},
+                           .number = scalar_real(value)});
+}
+
+OPERATOR(foreach_addcdiv_scalars_, "aten._foreach_addcdiv_.ScalarList", FLOATS,
+         (UPDATED_LIST, self), (TENSORS, tensor1), (TENSORS, tensor2), (FLOATS, scalars)) {
+  TRY(check_entries("tensor1", tensor1, self));
+  TRY(check_entries("tensor2", tensor2, self));
+  TRY(check_scalars(scalars, self));
+  return update(call, self,
+                (list_job){.expression = "a + b / c * d",
+                           .inputs = {NULL, tensor1.data, tensor2.data},
+                           .numbers = scalars.data});
+}
+
+OPERATOR(foreach_sqrt, "aten._foreach_sqrt.default", FLOATS, (TENSORS, self), (RESULTS, out)) {
+  return create(call, self, (list_job){.expression = "sqrt(a)"}, out);
+}
+
+OPERATOR(foreach_norm, "aten._foreach_norm.Scalar", FLOATS, (TENSORS, self), (SCALAR, ord, INT(2)),
+         (DTYPE_OR_NONE, dtype, NONE), (RESULTS, out)) {
+  TRY(check_has_entries(self));
+  clops_tensor *slots = NULL;
+  TRY(call_result_list(out, self.count, &slots));
+  reduce_job job;
+  for (size_t i = 0; i < self.count; i++) {
+    TRY(describe_norm(&self.data[i], scalar_real(ord), CLOPS_NO_INTS, dtype, &job));
+    TRY(settle_reduced(call, &job, false, job.dtype, &slots[i]));
+  }
+  if (scalar_real(ord) == 2 && !dtype)
+    return lists_norms(call, self, slots);
+  int mark = call_mark(call);
+  for (size_t i = 0; i < self.count; i++) {
+    TRY(describe_norm(&self.data[i], scalar_real(ord), CLOPS_NO_INTS, dtype, &job));
+    job.out = &slots[i];
+    TRY(reduce_run(call, &job));
+    call_release_since(call, mark);
+  }
+  return CLOPS_OK;
+}
+
+/* Gives the element of a tensor that must have just one, as a tensor without dimensions. */
+static clops_status lone_element(const char *name, const clops_tensor *tensor, clops_dtype dtype,
+                                 clops_tensor *element) {
+  REQUIRE(tensor, "%s is None, but must be a tensor", name);
+  REQUIRE(element_count(tensor) == 1, "%s has the shape %s, but must have one element", name,
+          SHAPE_TEXT(tensor));
+  *element = *tensor;
+  element->rank = 0;
+  return check_dtype(name, tensor, dtype);
+}
+
+OPERATOR(amp_unscale_, "aten._amp_foreach_non_finite_check_and_unscale_.default", FLOATS,
+         (UPDATED_LIST, self), (UPDATED, found_inf), (TENSOR, inv_scale)) {
+  clops_tensor flag, factor;
+  TRY(lone_element("found_inf", found_inf, CLOPS_F32, &flag));
+  TRY(lone_element("inv_scale", inv_scale, CLOPS_F32, &factor));
+  TRY(call_check_written(call, found_inf, false));
+  if (self.count == 0)
+    return CLOPS_OK;
+  return update(call, self,
+                (list_job){.expression = "a * b", .factor = &factor, .non_finite = &flag});
+}
+
+OPERATOR(amp_update_scale_, "aten._amp_update_scale_.default", 1 << CLOPS_F32, (SELF, self),
+         (UPDATED, growth_tracker), (TENSOR, found_inf), (FLOAT, scale_growth_factor),
+         (FLOAT, scale_backoff_factor), (INT, growth_interval)) {
+  clops_tensor scale, steps, found;
+  TRY(lone_element("self", self, CLOPS_F32, &scale));
+  TRY(lone_element("growth_tracker", growth_tracker, CLOPS_I32, &steps));
+  TRY(lone_element("found_inf", found_inf, CLOPS_F32, &found));
+  TRY(call_check_written(call, self, false));
+  TRY(call_check_written(call, growth_tracker, false));
+  map job = {.expression = "b != 0 ? d * f : (long)a + 1 == c && isfinite(d * e) ? d * e : d",
+             .dtype = CLOPS_F32,
+             .inputs = {clops_tensor_value(&steps), clops_tensor_value(&found),
+                        clops_int(growth_interval), clops_tensor_value(&scale),
+                        clops_float(scale_growth_factor), clops_float(scale_backoff_factor)},
+             .unconverted = INPUT_A | INPUT_C};
+  TRY(map_run(call, &job, &scale));
+  job.expression = "b != 0 || (long)a + 1 == c ? 0 : (long)a + 1";
+  return map_run(call, &job, &steps);
+}
