@@ -10,7 +10,7 @@ ifdef TRACES
 export CLOPS_TEST_TRACES := $(abspath $(TRACES))
 endif
 
-C_FILES = $(shell find include src cl tools tests examples -name '*.[ch]' -o -name '*.cl')
+C_FILES = $(shell find include src cl tools tests examples -name '*.[ch]' -o -name '*.cl' -o -name '*.cpp')
 
 .PHONY: all configure check check-full install docs lint format clean
 

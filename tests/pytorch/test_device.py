@@ -1,0 +1,169 @@
+"""Device selection, memory statistics, seeding and recording."""
+
+import os
+import subprocess
+import threading
+
+import pytest
+import torch
+from torch.utils.checkpoint import checkpoint
+
+import clops
+
+
+def test_a_device_that_is_not_there():
+    count = torch.clops.device_count()
+    with pytest.raises(RuntimeError, match=f"no device clops:{count}"):
+        torch.ones(1, device=f"clops:{count}")
+    with pytest.raises(ValueError, match="cpu"):
+        clops.set_device("cpu")
+
+
+def test_two_devices(python):
+    program = """
+import torch, clops
+with clops.device(clops.device_count() - 1):
+    far = torch.ones(2, device="clops", requires_grad=True)
+assert far.device.index > 0 and clops.current_device() == 0
+(far.to("clops:0") * 3).sum().backward()
+assert far.grad.device == far.device
+print(far.grad.tolist())
+far + far.to("clops:0")
+"""
+    # PoCL shows its one CPU as often as it is asked to.
+    variables = {"OCL_ICD_VENDORS": "pocl.icd", "POCL_DEVICES": "pthread pthread"}
+    done = python(program, **variables, CLOPS_DEVICE="")
+    assert done.stdout == "[3.0, 3.0]\n", done.stderr
+    assert "same device" in done.stderr
+
+
+def test_without_a_device_the_cpu_still_works(python, tmp_path):
+    program = """
+import torch, clops
+torch.manual_seed(0)
+torch.ones(1, requires_grad=True).sum().backward()
+print(clops.is_available())
+torch.ones(1, device="clops")
+"""
+    done = python(program, OCL_ICD_VENDORS=tmp_path, OCL_ICD_FILENAMES="")
+    assert done.stdout == "False\n", done.stderr
+    assert "OpenCL" in done.stderr
+
+
+def test_a_forked_process_is_refused_and_loaders_work():
+    class Touching(torch.utils.data.TensorDataset):
+        def __getitem__(self, _):
+            return torch.ones(1, device="clops")
+
+    def load(kind):
+        options = {"num_workers": 1, "pin_memory": True, "multiprocessing_context": "fork"}
+        return next(iter(torch.utils.data.DataLoader(kind(torch.ones(1)), **options)))
+
+    assert load(torch.utils.data.TensorDataset)[0].to("clops", non_blocking=True).item() == 1
+    with pytest.raises(RuntimeError, match="fork"):
+        load(Touching)
+
+
+def test_memory_statistics():
+    torch.empty(1 << 22, device="clops")
+    clops.empty_cache()
+    clops.reset_peak_memory_stats()
+    before, size = clops.memory_allocated(), 1 << 20
+    block = torch.empty(size, dtype=torch.uint8, device="clops")
+    assert clops.memory_allocated() == before + size
+    del block
+    assert clops.memory_allocated() == before
+    assert clops.max_memory_allocated() == clops.memory_reserved() == before + size
+    clops.empty_cache()
+    assert (clops.memory_reserved(), clops.max_memory_reserved()) == (before, before + size)
+    free, total = clops.mem_get_info()
+    assert (free, total) == (total - before, clops.get_device_properties().total_memory)
+    with pytest.raises(torch.OutOfMemoryError):
+        torch.empty(1 << 50, device="clops")
+
+
+def test_events_keep_time():
+    start, end = (torch.Event("clops", enable_timing=True) for _ in range(2))
+    start.record()
+    torch.ones(8, device="clops")
+    end.record()
+    end.synchronize()
+    assert start.elapsed_time(end) > 0
+
+
+def draw(**options):
+    return torch.rand(8, device="clops", **options).tolist()
+
+
+def test_seeds_and_states_repeat():
+    torch.manual_seed(1)
+    first, state, second = draw(), clops.get_rng_state(), draw()
+    assert first != second
+    clops.set_rng_state(state)
+    assert draw(generator=torch.Generator("clops").manual_seed(1)) == first
+    assert draw() == second
+    torch.manual_seed(2)
+    assert draw() not in (first, second)
+    with pytest.raises(RuntimeError, match="no state"):
+        clops.set_rng_state(torch.get_rng_state())
+    with pytest.raises(RuntimeError, match="generator"):
+        draw(generator=torch.Generator())
+
+
+def test_threads_keep_their_own_sequences():
+    def sequence():
+        generator = torch.Generator("clops").manual_seed(3)
+        found.append([draw(generator=generator) for _ in range(50)])
+
+    found = []
+    threads = [threading.Thread(target=sequence) for _ in range(3)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert found[0] == found[1] == found[2]
+
+
+def test_checkpointing_repeats_dropout():
+    x = torch.ones(64, device="clops", requires_grad=True)
+    y = checkpoint(torch.nn.functional.dropout, x, use_reentrant=False)
+    y.sum().backward()
+    assert set(y.tolist()) == {0, 2}
+    assert torch.equal(x.grad, y)
+
+
+def test_a_recorded_step_replays(tmp_path):
+    model = torch.nn.Sequential(torch.nn.Conv2d(2, 2, 3), torch.nn.GELU("tanh")).to("clops")
+    x, trace = torch.ones(1, 2, 5, 6, device="clops")[..., 1:], tmp_path / "step.txt"
+    with clops.record(trace):
+        for _ in range(2):
+            model(x).mean().backward()
+        torch.optim.AdamW(model.parameters()).step()
+    text = trace.read_text()
+    assert "Operator: aten.convolution_backward.default\ncnt: 2, " in text
+    assert "T([1, 2, 5, 5], f32, stride=[60, 30, 6, 1], offset=1)" in text
+    command = [os.environ.get("CLOPS_COMMAND", "clops"), "replay", trace]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_recording_that_fails_keeps_the_file(tmp_path):
+    trace = tmp_path / "step.txt"
+    trace.write_text("earlier")
+    with pytest.raises(RuntimeError, match="nothing ran"), clops.record(trace):
+        torch.ones(1)
+    with pytest.raises(ZeroDivisionError), clops.record(trace):
+        torch.ones(1, device="clops").item() / 0
+    assert trace.read_text() == "earlier"
+
+
+def test_profiling(python):
+    program = """
+import torch, clops
+with clops.profile() as launches:
+    torch.ones(8, device="clops")
+print([launch.operator for launch in launches])
+"""
+    assert python(program, CLOPS_PROFILE=1).stdout == "['aten.fill_.Scalar']\n"
+    with pytest.raises(RuntimeError, match="CLOPS_PROFILE"), clops.profile():
+        pass

@@ -1,0 +1,47 @@
+"""Runs PyTorch on any OpenCL device: `import clops`, then `model.to("clops")`.
+
+The functions are also `torch.clops`, and mean what their namesakes in `torch.cuda` do.
+"""
+
+import atexit
+import os
+import sys
+
+import torch
+
+from . import _build, _decompositions
+from ._device import *  # noqa: F403
+from ._device import _is_in_bad_fork, _lazy_init  # noqa: F401
+from ._observe import Launch, profile, record  # noqa: F401
+
+OLDEST_PYTORCH = "2.10"
+_initialized = True  # Without this, checkpointing does not restore the generator.
+
+
+def set_strict(strict: bool = True) -> None:
+    """Makes it a NotImplementedError, and not a warning, if an operator would run on the CPU."""
+    torch.ops.clops.set_strict(strict)
+
+
+def is_strict() -> bool:
+    return bool(torch.ops.clops.is_strict())
+
+
+def _register() -> list[str]:
+    if torch.__version__ < f"{OLDEST_PYTORCH}.0a0":
+        raise ImportError(f"clops needs PyTorch {OLDEST_PYTORCH} or later, not {torch.__version__}")
+    if (owner := torch._C._get_privateuse1_backend_name()) != "privateuseone":
+        raise ImportError(f"PyTorch has room for one outside device, and {owner} has taken it")
+    _build.load()
+    torch.utils.rename_privateuse1_backend("clops")
+    torch._register_device_module("clops", sys.modules[__name__])
+    torch.utils.generate_methods_for_privateuse1_backend(for_storage=True)
+    bound: list[str] = torch.ops.clops.bind_operators()
+    _decompositions.register()
+    set_strict(os.environ.get("CLOPS_STRICT") == "1")
+    atexit.register(torch.ops.clops.finish_queues)
+    return bound
+
+
+_bound_overloads = _register()
+__version__: str = torch.ops.clops.version()

@@ -1,0 +1,145 @@
+// Turns PyTorch's boxed arguments into the library's tagged values.
+#include "binding.h"
+
+namespace clops {
+namespace {
+
+std::optional<c10::Device> device_among(c10::ArrayRef<c10::IValue> values) {
+  for (const c10::IValue &value : values) {
+    if (value.isTensor() && is_on_device(value.toTensor()))
+      return value.toTensor().device();
+    if (value.isList())
+      if (auto device = device_among(value.toListRef()))
+        return device;
+  }
+  return std::nullopt;
+}
+
+// A Python number that PyTorch has made a tensor of. It has less say in type promotion.
+bool is_wrapped_number(const at::Tensor &tensor) {
+  return tensor.unsafeGetTensorImpl()->is_wrapped_number();
+}
+
+at::ScalarType promoted_dtype(c10::ArrayRef<c10::IValue> values) {
+  at::native::ResultTypeState state;
+  for (const c10::IValue &value : values)
+    if (value.isTensor() && value.toTensor().defined())
+      state = at::native::update_result_type_state(value.toTensor(), state);
+  return at::native::result_type(state);
+}
+
+clops_memory_format library_format(at::MemoryFormat format) {
+  switch (format) {
+  case at::MemoryFormat::Contiguous: return CLOPS_CONTIGUOUS_FORMAT;
+  case at::MemoryFormat::ChannelsLast: return CLOPS_CHANNELS_LAST;
+  case at::MemoryFormat::ChannelsLast3d: return CLOPS_CHANNELS_LAST_3D;
+  default: return CLOPS_PRESERVE_FORMAT;
+  }
+}
+
+template <typename Element, typename Convert>
+const std::vector<Element> &keep_list(std::forward_list<std::vector<Element>> &lists,
+                                      const c10::IValue &list, Convert convert) {
+  std::vector<Element> &kept = lists.emplace_front();
+  kept.reserve(list.toListRef().size());
+  for (const c10::IValue &element : list.toListRef())
+    kept.push_back(convert(element));
+  return kept;
+}
+
+} // namespace
+
+Arguments::Arguments(const Binding &binding, c10::ArrayRef<c10::IValue> given)
+    : device(device_among(given).value_or(c10::Device(device_type, current_device()))),
+      binding_(binding), given_(given) {
+  tensors_.reserve(binding.inputs.size()); // Values point into it.
+  for (const Input &input : binding.inputs)
+    values.push_back(input.position == absent ? clops_value{}
+                                              : convert(input, given[input.position]));
+  if (binding.dtype_of_out != absent && values[binding.dtype_of_out].kind != CLOPS_KIND_DTYPE)
+    values[binding.dtype_of_out] = {
+        CLOPS_KIND_DTYPE,
+        {.dtype = library_dtype(given[binding.targets[0]].toTensor().scalar_type())}};
+  for (const clops_value &value : values)
+    if (value.kind == CLOPS_KIND_DTYPE) {
+      is_expressible &= value.as.dtype != CLOPS_NO_DTYPE;
+      has_complex |= value.as.dtype >= CLOPS_C32;
+    }
+}
+
+clops_value Arguments::convert(const Input &input, const c10::IValue &value) {
+  if (value.isNone())
+    return clops_none();
+  switch (input.kind) {
+  case CLOPS_KIND_TENSOR: return convert_tensor(input, value.toTensor());
+  case CLOPS_KIND_BOOL:
+  case CLOPS_KIND_INT:
+  case CLOPS_KIND_FLOAT: return convert_number(value.toScalar());
+  case CLOPS_KIND_STRING: return {input.kind, {.string = value.toStringRef().c_str()}};
+  case CLOPS_KIND_DTYPE: return {input.kind, {.dtype = library_dtype(value.toScalarType())}};
+  case CLOPS_KIND_MEMORY_FORMAT:
+    return {input.kind, {.memory_format = library_format(value.toMemoryFormat())}};
+  case CLOPS_KIND_INTS: {
+    const auto &list = keep_list(integer_lists_, value, [](const c10::IValue &element) {
+      return element.isInt() ? element.toInt() : element.toScalar().toLong();
+    });
+    return {input.kind, {.ints = {list.data(), list.size()}}};
+  }
+  case CLOPS_KIND_FLOATS: {
+    const auto &list = keep_list(real_lists_, value, [&](const c10::IValue &element) {
+      is_expressible &= !element.isComplexDouble();
+      return element.isComplexDouble() ? 0 : element.toScalar().toDouble();
+    });
+    return {input.kind, {.floats = {list.data(), list.size()}}};
+  }
+  case CLOPS_KIND_TENSORS: {
+    const auto &list = keep_list(tensor_lists_, value, [&](const c10::IValue &element) {
+      bool is_given = element.isTensor() && element.toTensor().defined();
+      return is_given ? describe_input(input, element.toTensor()) : clops_tensor{};
+    });
+    return {input.kind, {.tensors = {list.data(), list.size()}}};
+  }
+  default: return clops_none(); // A generator acts through the seed.
+  }
+}
+
+clops_value Arguments::convert_number(const at::Scalar &number) {
+  if (number.isBoolean())
+    return clops_bool(number.toBool());
+  if (number.isIntegral(false))
+    return clops_int(number.toLong());
+  is_expressible &= !number.isComplex();
+  return number.isComplex() ? clops_none() : clops_float(number.toDouble());
+}
+
+clops_value Arguments::convert_tensor(const Input &input, const at::Tensor &tensor) {
+  if (!tensor.defined())
+    return clops_none();
+  if (is_wrapped_number(tensor) && input.parameter->kinds >> CLOPS_KIND_INT & 1)
+    return convert_number(tensor.item());
+  return clops_tensor_value(&tensors_.emplace_back(describe_input(input, tensor)));
+}
+
+// As on CUDA, a single number and the indices of advanced indexing may come from the CPU.
+clops_tensor Arguments::describe_input(const Input &input, const at::Tensor &tensor) {
+  has_complex |= tensor.is_complex();
+  is_expressible &= is_describable(tensor);
+  if (!is_expressible)
+    return {};
+  if (tensor.device() == device)
+    return describe(tensor);
+  uint32_t flags = input.parameter->flags;
+  bool is_index = flags & CLOPS_PARAMETER_INDICES && input.kind == CLOPS_KIND_TENSORS;
+  TORCH_CHECK(tensor.is_cpu() && (tensor.dim() == 0 || is_index) &&
+                  !(flags & CLOPS_PARAMETER_WRITTEN),
+              "Expected all tensors to be on the same device, but ", input.parameter->name, " of ",
+              clops_operator_name(binding_.op), " is on ", tensor.device(), " and not on ", device);
+  if (is_index)
+    return describe(uploads_.emplace_back(tensor.to(device)));
+  // Unlike a copy, a fill does not wait for the queue.
+  at::Tensor number = is_wrapped_number(tensor) ? tensor.to(promoted_dtype(given_)) : tensor;
+  return describe(
+      uploads_.emplace_back(at::scalar_tensor(number.item(), number.options().device(device))));
+}
+
+} // namespace clops

@@ -1,0 +1,72 @@
+// What the parts of the PyTorch back end share. They are compiled as one translation unit, so that
+// PyTorch's headers are read once.
+#ifndef CLOPS_PYTORCH_BACKEND_H
+#define CLOPS_PYTORCH_BACKEND_H
+
+#include "pytorch.h"
+
+#include <clops/clops.h>
+
+namespace clops {
+
+constexpr auto device_type = c10::DeviceType::PrivateUse1;
+constexpr auto dispatch_key = c10::DispatchKey::PrivateUse1;
+
+inline bool is_on_device(const at::Tensor &tensor) {
+  return tensor.defined() && tensor.device().type() == device_type;
+}
+
+// device.cpp. An index of -1 is the thread's current device.
+
+c10::DeviceIndex device_count() noexcept;
+c10::DeviceIndex checked_index(int64_t index);
+c10::DeviceIndex current_device();
+clops_device_info describe_device(int64_t index);
+bool has_context(c10::DeviceIndex index);
+clops_context *context_of(int64_t index); // Made at its first use.
+void check(clops_status status);          // Throws the library's message.
+
+// memory.cpp
+
+c10::Allocator *device_allocator();
+c10::DataPtr own_buffer(clops_buffer *buffer, c10::Device device);
+clops_buffer *buffer_of(const c10::Storage &storage);
+void resize_storage(const c10::Storage &storage, size_t size);
+
+// tensors.cpp
+
+clops_dtype library_dtype(at::ScalarType type); // CLOPS_NO_DTYPE if the library lacks it.
+bool is_describable(const at::Tensor &tensor);
+clops_tensor describe(const at::Tensor &tensor); // Borrows the buffer.
+at::Tensor adopt(const clops_tensor &result, c10::Device device);
+
+// random.cpp
+
+const at::Generator &default_generator(int64_t index);
+at::Generator new_generator(int64_t index);
+// The seed for one call, from the given generator or else from the device's default one.
+uint64_t draw_seed(const std::optional<at::Generator> &given, int64_t index);
+
+// fallback.cpp
+
+void set_strict(bool strict);
+bool is_strict();
+void report_fallback(const std::string &name, const std::string &reason);
+void run_on_cpu(const c10::OperatorHandle &op, c10::Stack *stack, const std::string &reason);
+
+// recorder.cpp
+
+// clops_call, noted down if a recording is under way.
+clops_status recorded_call(c10::Device device, const clops_operator *op,
+                           c10::ArrayRef<clops_value> arguments, clops_results *results);
+void start_recording();
+c10::Dict<std::string, int64_t> stop_recording(); // Counts, by "OPERATOR ARGUMENTS".
+
+// binding.cpp
+
+// Registers a kernel for each ATen overload that the library can serve, and lists them.
+std::vector<std::string> bind_operators();
+
+} // namespace clops
+
+#endif

@@ -1,0 +1,138 @@
+// Finds, for each ATen overload, an operator of the library whose arguments have the same names and
+// kinds. So `add.Tensor` also serves `add.Scalar`, `add_.Tensor` and `add.out`.
+#include "binding.h"
+
+namespace clops {
+namespace {
+
+clops_kind kind_of(c10::TypePtr type) {
+  using c10::TypeKind;
+  switch (type->kind()) {
+  case TypeKind::OptionalType: return kind_of(type->containedType(0));
+  case TypeKind::TensorType: return CLOPS_KIND_TENSOR;
+  case TypeKind::BoolType: return CLOPS_KIND_BOOL;
+  case TypeKind::IntType:
+  case TypeKind::SymIntType: return CLOPS_KIND_INT;
+  case TypeKind::FloatType:
+  case TypeKind::NumberType: return CLOPS_KIND_FLOAT;
+  case TypeKind::StringType: return CLOPS_KIND_STRING;
+  case TypeKind::ScalarTypeType: return CLOPS_KIND_DTYPE;
+  case TypeKind::MemoryFormatType: return CLOPS_KIND_MEMORY_FORMAT;
+  case TypeKind::GeneratorType: return CLOPS_KIND_NONE;
+  case TypeKind::ListType: break;
+  default: return CLOPS_KIND_DEFAULT; // No parameter takes this.
+  }
+  switch (kind_of(type->containedType(0))) {
+  case CLOPS_KIND_TENSOR: return CLOPS_KIND_TENSORS;
+  case CLOPS_KIND_FLOAT: return CLOPS_KIND_FLOATS;
+  case CLOPS_KIND_BOOL:
+  case CLOPS_KIND_INT: return CLOPS_KIND_INTS;
+  default: return CLOPS_KIND_DEFAULT;
+  }
+}
+
+bool match_arguments(const c10::FunctionSchema &schema, Binding &binding) {
+  for (size_t i = 0; const auto *parameter = clops_operator_argument(binding.op, i); i++)
+    binding.inputs.push_back({parameter});
+  for (int position = 0; position < std::ssize(schema.arguments()); position++) {
+    const c10::Argument &argument = schema.arguments()[position];
+    clops_kind kind = kind_of(argument.real_type());
+    if (argument.is_out() && kind == CLOPS_KIND_TENSOR) {
+      binding.targets.push_back(position);
+      continue;
+    }
+    auto input = std::find_if(binding.inputs.begin(), binding.inputs.end(), [&](const Input &it) {
+      return argument.name() == it.parameter->name;
+    });
+    if (input == binding.inputs.end() || !(input->parameter->kinds >> kind & 1))
+      return false;
+    *input = {input->parameter, position, kind};
+    if (argument.name() == "generator")
+      binding.generator = position;
+  }
+  for (int i = 0; i < std::ssize(binding.inputs); i++) {
+    const auto &[parameter, position, kind] = binding.inputs[i];
+    if (position == absent && parameter->fallback.kind == CLOPS_KIND_DEFAULT)
+      return false;
+    if (binding.targets.size() == 1 && std::string_view(parameter->name) == "dtype")
+      binding.dtype_of_out = i;
+  }
+  return true;
+}
+
+bool match_results(const c10::FunctionSchema &schema, Binding &binding) {
+  const auto &returns = schema.returns();
+  for (; const auto *result = clops_operator_result(binding.op, binding.result_count);
+       binding.result_count++) {
+    if (result->flags & CLOPS_PARAMETER_VIEW)
+      return false; // PyTorch makes its own views.
+    binding.returns_list = result->kinds >> CLOPS_KIND_TENSORS & 1;
+  }
+  if (binding.result_count == 0) // It works in place.
+    return binding.targets.empty();
+  if (binding.returns_list && (returns.size() != 1 || binding.inputs[0].kind != CLOPS_KIND_TENSORS))
+    return false;
+  if (schema.name().ends_with('_') && binding.inputs[0].kind == CLOPS_KIND_TENSOR)
+    binding.targets = {0};
+  return returns.size() == binding.result_count;
+}
+
+// PyTorch's own kernel must stay if autograd relies on what that calls, and for `clone` and
+// `copy_`, which see lazy conjugates. Factories come back with a tensor to fill.
+bool stays_with_pytorch(const c10::OperatorHandle &op) {
+  return op.schema().name() == "aten::clone" || op.hasKernelForDispatchKey(dispatch_key) ||
+         op.schema().argumentIndexWithName("device") ||
+         (op.hasKernelForDispatchKey(c10::DispatchKey::CompositeImplicitAutograd) &&
+          !op.hasKernelForDispatchKey(c10::DispatchKey::CPU));
+}
+
+using Operators = std::map<std::string, const clops_operator *>;
+
+// The namesake first, then its other overloads, then those of the functional form.
+std::vector<const clops_operator *> candidates_for(const c10::OperatorName &name,
+                                                   const Operators &operators) {
+  std::string packet = "aten." + name.name.substr(std::strlen("aten::"));
+  std::string overload = name.overload_name.empty() ? "default" : name.overload_name;
+  std::vector<const clops_operator *> found;
+  for (const std::string &stem :
+       {packet, packet.substr(0, packet.size() - packet.ends_with('_'))}) {
+    std::string prefix = stem + ".";
+    if (auto namesake = operators.find(prefix + overload); namesake != operators.end())
+      found.push_back(namesake->second);
+    for (auto it = operators.lower_bound(prefix);
+         it != operators.end() && it->first.starts_with(prefix); ++it)
+      found.push_back(it->second);
+  }
+  return found;
+}
+
+} // namespace
+
+std::vector<std::string> bind_operators() {
+  static auto *library =
+      new torch::Library(torch::Library::IMPL, "aten", dispatch_key, __FILE__, __LINE__);
+  Operators operators;
+  for (size_t i = 0; const clops_operator *op = clops_operator_at(i); i++)
+    operators[clops_operator_name(op)] = op;
+
+  std::vector<std::string> bound;
+  c10::Dispatcher &dispatcher = c10::Dispatcher::singleton();
+  for (const c10::OperatorName &name : dispatcher.getAllOpNames()) {
+    auto op = name.name.starts_with("aten::") ? dispatcher.findSchema(name) : std::nullopt;
+    if (!op || stays_with_pytorch(*op))
+      continue;
+    for (const clops_operator *candidate : candidates_for(name, operators)) {
+      Binding binding;
+      binding.op = candidate;
+      binding.is_random = op->hasTag(at::Tag::nondeterministic_seeded);
+      if (!match_arguments(op->schema(), binding) || !match_results(op->schema(), binding))
+        continue;
+      bound.push_back(c10::toString(name));
+      library->impl(bound.back().c_str(), make_kernel(std::move(binding)));
+      break;
+    }
+  }
+  return bound;
+}
+
+} // namespace clops

@@ -1,0 +1,58 @@
+// How an ATen overload maps onto an operator of the library. It is worked out once, at import.
+#ifndef CLOPS_PYTORCH_BINDING_H
+#define CLOPS_PYTORCH_BINDING_H
+
+#include "backend.h"
+
+namespace clops {
+
+// Positions count the arguments of the ATen schema.
+constexpr int absent = -1;
+
+struct Input {
+  const clops_parameter *parameter;
+  int position = absent;
+  clops_kind kind = CLOPS_KIND_DEFAULT; // By the schema: a boxed dtype is a mere integer.
+};
+
+struct Binding {
+  const clops_operator *op = nullptr;
+  std::vector<Input> inputs; // One for each argument of the library's operator.
+  std::vector<int> targets;  // The tensors that take its results: `self`, or those of out=.
+  size_t result_count = 0;
+  bool returns_list = false; // As long as the first argument.
+  bool is_random = false;
+  int generator = absent;
+  int dtype_of_out = absent; // The input that, unless it is given, is the dtype of out=.
+};
+
+// A call's arguments as the library takes them. Holds all that the values point to.
+class Arguments {
+public:
+  Arguments(const Binding &binding, c10::ArrayRef<c10::IValue> given);
+
+  c10::Device device;
+  c10::SmallVector<clops_value, 16> values;
+  bool is_expressible = true; // If not, there are no values to pass.
+  bool has_complex = false;
+
+private:
+  clops_value convert(const Input &input, const c10::IValue &value);
+  clops_value convert_number(const at::Scalar &number);
+  clops_value convert_tensor(const Input &input, const at::Tensor &tensor);
+  clops_tensor describe_input(const Input &input, const at::Tensor &tensor);
+
+  const Binding &binding_;
+  c10::ArrayRef<c10::IValue> given_;
+  c10::SmallVector<clops_tensor, 12> tensors_;
+  std::forward_list<std::vector<clops_tensor>> tensor_lists_;
+  std::forward_list<std::vector<int64_t>> integer_lists_;
+  std::forward_list<std::vector<double>> real_lists_;
+  std::vector<at::Tensor> uploads_;
+};
+
+torch::CppFunction make_kernel(Binding binding);
+
+} // namespace clops
+
+#endif

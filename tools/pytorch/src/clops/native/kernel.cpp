@@ -1,0 +1,124 @@
+// The one kernel behind every bound overload.
+#include "binding.h"
+
+namespace clops {
+namespace {
+
+using Slots = c10::SmallVector<clops_tensor, 4>;
+
+class Kernel final : public c10::OperatorKernel {
+public:
+  explicit Kernel(Binding binding) : binding_(std::move(binding)) {}
+
+  void operator()(const c10::OperatorHandle &op, c10::DispatchKeySet, c10::Stack *stack) const {
+    const c10::FunctionSchema &schema = op.schema();
+    size_t count = schema.arguments().size();
+    c10::ArrayRef<c10::IValue> given = torch::jit::last(*stack, count);
+    Arguments arguments(binding_, given);
+    c10::SmallVector<c10::IValue, 4> results;
+    clops_status status = CLOPS_ERROR_UNSUPPORTED;
+    if (arguments.is_expressible)
+      status = binding_.targets.empty() ? run(arguments, given, results)
+                                        : run_into_targets(arguments, given, results);
+    if (status != CLOPS_OK)
+      return handle_refusal(op, stack, arguments, status);
+    if (results.size() < schema.returns().size()) // It worked in place.
+      results.push_back(given[0]);
+    torch::jit::drop(*stack, count);
+    std::move(results.begin(), results.end(), std::back_inserter(*stack));
+  }
+
+private:
+  clops_status call(const Arguments &arguments, c10::ArrayRef<c10::IValue> given,
+                    Slots &slots) const {
+    static std::mutex seeding;
+    std::unique_lock lock(seeding, std::defer_lock);
+    if (binding_.is_random) {
+      std::optional<at::Generator> generator;
+      if (binding_.generator != absent)
+        generator = given[binding_.generator].toOptional<at::Generator>();
+      uint64_t seed = draw_seed(generator, arguments.device.index());
+      lock.lock();
+      check(clops_context_seed(context_of(arguments.device.index()), seed));
+    }
+    clops_results results = {slots.data(), slots.size(), 0};
+    return recorded_call(arguments.device, binding_.op, arguments.values, &results);
+  }
+
+  // Lets the library allocate the results.
+  clops_status run(const Arguments &arguments, c10::ArrayRef<c10::IValue> given,
+                   c10::SmallVectorImpl<c10::IValue> &results) const {
+    Slots slots(binding_.returns_list ? given[0].toListRef().size() : binding_.result_count);
+    if (clops_status status = call(arguments, given, slots))
+      return status;
+    if (binding_.returns_list) {
+      c10::List<at::Tensor> list;
+      for (const clops_tensor &slot : slots)
+        list.push_back(adopt(slot, arguments.device));
+      results.emplace_back(std::move(list));
+    } else {
+      for (const clops_tensor &slot : slots)
+        results.emplace_back(adopt(slot, arguments.device));
+    }
+    return CLOPS_OK;
+  }
+
+  // The library writes a target that fits exactly. PyTorch also resizes and casts, which takes a
+  // copy of a fresh result.
+  clops_status run_into_targets(const Arguments &arguments, c10::ArrayRef<c10::IValue> given,
+                                c10::SmallVectorImpl<c10::IValue> &results) const {
+    Slots slots;
+    for (int position : binding_.targets) {
+      const at::Tensor &target = given[position].toTensor();
+      TORCH_CHECK(target.device() == arguments.device, "Expected all tensors to be on the same ",
+                  "device, but the result of ", clops_operator_name(binding_.op), " is on ",
+                  target.device(), " and not on ", arguments.device);
+      if (is_describable(target) && target.numel() > 0)
+        slots.push_back(describe(target));
+      results.push_back(given[position]);
+    }
+    if (slots.size() == results.size())
+      if (clops_status status = call(arguments, given, slots); status != CLOPS_ERROR_ARGUMENT)
+        return status;
+
+    c10::SmallVector<c10::IValue, 4> fresh;
+    if (clops_status status = run(arguments, given, fresh))
+      return status;
+    for (size_t i = 0; i < fresh.size(); i++)
+      deliver(fresh[i].toTensor(), results[i].toTensor(), binding_.targets[i] == 0);
+    return CLOPS_OK;
+  }
+
+  static void deliver(const at::Tensor &result, const at::Tensor &target, bool is_in_place) {
+    TORCH_CHECK(c10::canCast(result.scalar_type(), target.scalar_type()), "result type ",
+                result.scalar_type(), " can't be cast to the desired output type ",
+                target.scalar_type());
+    TORCH_CHECK(!is_in_place || result.sizes() == target.sizes(), "output with shape ",
+                target.sizes(), " doesn't match the broadcast shape ", result.sizes());
+    at::native::resize_output(target, result.sizes());
+    target.copy_(result);
+  }
+
+  static void handle_refusal(const c10::OperatorHandle &op, c10::Stack *stack,
+                             const Arguments &arguments, clops_status status) {
+    bool is_argument = status == CLOPS_ERROR_ARGUMENT,
+         is_lacking = status == CLOPS_ERROR_UNSUPPORTED;
+    if ((is_argument || is_lacking) && op.schema().name().starts_with("aten::_foreach_"))
+      return op.callBoxedForDispatchKey(c10::DispatchKey::CompositeExplicitAutograd, *stack);
+    if (!arguments.is_expressible)
+      return run_on_cpu(op, stack, "libclops lacks a dtype, or takes fewer dimensions");
+    if (is_lacking || (is_argument && arguments.has_complex))
+      return run_on_cpu(op, stack, clops_last_error());
+    check(status);
+  }
+
+  Binding binding_;
+};
+
+} // namespace
+
+torch::CppFunction make_kernel(Binding binding) {
+  return torch::CppFunction::makeFromBoxedFunctor(std::make_unique<Kernel>(std::move(binding)));
+}
+
+} // namespace clops

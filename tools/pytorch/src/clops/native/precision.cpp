@@ -1,0 +1,104 @@
+// The precision that operators run in: autocast, by PyTorch's lists for CUDA, and attention.
+#include "backend.h"
+
+namespace clops {
+namespace {
+
+enum class Policy { lower, f32, f32_result, widest };
+
+at::ScalarType widest_dtype(c10::ArrayRef<c10::IValue> values, at::ScalarType dtype) {
+  for (const c10::IValue &value : values)
+    if (value.isTensor() && value.toTensor().defined())
+      dtype = at::autocast::prioritize(dtype, value.toTensor(), device_type);
+    else if (value.isTensorList())
+      dtype = widest_dtype(value.toListRef(), dtype);
+  return dtype;
+}
+
+template <Policy policy> void autocast(const c10::OperatorHandle &op, c10::Stack *stack) {
+  c10::impl::ExcludeDispatchKeyGuard below(c10::DispatchKey::AutocastPrivateUse1);
+  size_t count = op.schema().arguments().size();
+  c10::IValue *arguments = &stack->at(stack->size() - count);
+  if (policy == Policy::f32_result) {
+    c10::IValue &dtype = arguments[op.schema().argumentIndexWithName("dtype").value()];
+    if (dtype.isNone() && at::autocast::is_eligible(arguments[0].toTensor(), device_type))
+      dtype = at::kFloat;
+    return op.callBoxed(stack);
+  }
+  at::ScalarType dtype =
+      policy == Policy::f32 ? at::kFloat : at::autocast::get_autocast_dtype(device_type);
+  if (policy == Policy::widest)
+    dtype = widest_dtype(torch::jit::last(*stack, count), dtype);
+  for (c10::IValue *value = arguments; value < arguments + count; value++)
+    if (value->isTensor())
+      *value = at::autocast::cached_cast(dtype, value->toTensor(), device_type);
+    else if (value->isTensorList())
+      *value =
+          at::autocast::cached_cast(dtype, at::TensorList(value->toTensorVector()), device_type);
+  op.callBoxed(stack);
+}
+
+template <Policy policy>
+void register_policy(torch::Library &library, std::initializer_list<const char *> names) {
+  for (const char *name : names)
+    library.impl(name, torch::CppFunction::makeFromBoxedFunction<autocast<policy>>());
+}
+
+// PyTorch's decomposition of attention casts f16 and bf16 to f32 unless a global switch is on. The
+// library's products accumulate in f32 anyway, so it is on while any thread attends on the device.
+class HalfAttention {
+public:
+  HalfAttention() {
+    std::lock_guard lock(mutex);
+    if (users++ == 0)
+      was_on = at::globalContext().allowFP16BF16ReductionMathSDP();
+    at::globalContext().setAllowFP16BF16ReductionMathSDP(true);
+  }
+  ~HalfAttention() {
+    std::lock_guard lock(mutex);
+    if (--users == 0)
+      at::globalContext().setAllowFP16BF16ReductionMathSDP(was_on);
+  }
+
+private:
+  static inline std::mutex mutex;
+  static inline int users = 0;
+  static inline bool was_on = false;
+};
+
+void attend(const c10::OperatorHandle &op, c10::Stack *stack) {
+  HalfAttention in_half;
+  op.callBoxedForDispatchKey(c10::DispatchKey::CompositeImplicitAutograd, *stack);
+}
+
+void register_attention(torch::Library &library) {
+  library.impl("scaled_dot_product_attention", torch::CppFunction::makeFromBoxedFunction<attend>());
+}
+
+} // namespace
+
+#define OVERLOAD_NAME(packet, ...) #packet __VA_OPT__("." #__VA_ARGS__),
+#define SECOND_ARGUMENT(function, name, ...) name,
+
+TORCH_LIBRARY_IMPL(aten, AutocastPrivateUse1, library) {
+  register_policy<Policy::lower>(library, {AT_FORALL_LOWER_PRECISION_FP(OVERLOAD_NAME)});
+  register_policy<Policy::f32>(library, {AT_FORALL_FP32(OVERLOAD_NAME)});
+  register_policy<Policy::f32>(library,
+                               {AT_FORALL_DIFFERENT_REDISPATCH_SIGNATURE(SECOND_ARGUMENT)});
+  register_policy<Policy::f32_result>(library, {AT_FORALL_FP32_SET_OPT_DTYPE(OVERLOAD_NAME)});
+  register_policy<Policy::widest>(library, {AT_FORALL_PROMOTE(OVERLOAD_NAME)});
+}
+
+TORCH_LIBRARY_IMPL(_, AutocastPrivateUse1, library) {
+  library.fallback(torch::CppFunction::makeFallthrough());
+}
+
+TORCH_LIBRARY_IMPL(aten, AutogradPrivateUse1, library) {
+  register_attention(library);
+}
+
+TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
+  register_attention(library); // Inference mode skips autograd.
+}
+
+} // namespace clops

@@ -1,0 +1,26 @@
+// All that the back end includes of PyTorch and of the standard library.
+#ifndef CLOPS_PYTORCH_PYTORCH_H
+#define CLOPS_PYTORCH_PYTORCH_H
+
+#include <ATen/CPUGeneratorImpl.h>
+#include <ATen/EmptyTensor.h>
+#include <ATen/autocast_mode.h>
+#include <ATen/detail/PrivateUse1HooksInterface.h>
+#include <ATen/native/CPUFallback.h>
+#include <ATen/native/Resize.h>
+#include <ATen/native/TypeProperties.h>
+#include <c10/core/CPUAllocator.h>
+#include <c10/core/CachingDeviceAllocator.h>
+#include <c10/util/strides.h>
+#include <torch/library.h>
+
+#include <atomic>
+#include <charconv>
+#include <chrono>
+#include <forward_list>
+#include <map>
+#include <mutex>
+#include <pthread.h>
+#include <set>
+
+#endif

@@ -1,0 +1,81 @@
+// torch.Generator for the device. Its state is a seed and a count of calls, which together seed the
+// library before each random operator.
+#include "backend.h"
+
+namespace clops {
+namespace {
+
+struct Generator final : c10::GeneratorImpl {
+  struct State {
+    uint64_t seed = c10::default_rng_seed_val, calls = 0;
+  } state;
+
+  explicit Generator(c10::DeviceIndex index)
+      : GeneratorImpl({clops::device_type, index}, c10::DispatchKeySet(dispatch_key)) {}
+
+  void set_current_seed(uint64_t seed) override { state = {seed, 0}; }
+  uint64_t current_seed() const override { return state.seed; }
+  void set_offset(uint64_t offset) override { state.calls = offset; }
+  uint64_t get_offset() const override { return state.calls; }
+  uint64_t seed() override {
+    set_current_seed(c10::detail::getNonDeterministicRandom());
+    return state.seed;
+  }
+
+  // Users save states, so they begin with a version.
+  static constexpr uint8_t version = 1;
+  static constexpr int64_t saved_size = 1 + sizeof(State);
+
+  c10::intrusive_ptr<c10::TensorImpl> get_state() const override {
+    at::Tensor saved = at::detail::empty_cpu({saved_size}, at::kByte);
+    auto *bytes = saved.mutable_data_ptr<uint8_t>();
+    bytes[0] = version;
+    std::memcpy(bytes + 1, &state, sizeof state);
+    return saved.getIntrusivePtr();
+  }
+  void set_state(const c10::TensorImpl &saved) override {
+    at::detail::check_rng_state(saved);
+    const auto *bytes = static_cast<const uint8_t *>(saved.data());
+    TORCH_CHECK(saved.numel() == saved_size && bytes[0] == version,
+                "this is no state of a clops generator");
+    std::memcpy(&state, bytes + 1, sizeof state);
+  }
+  Generator *clone_impl() const override {
+    auto *copy = new Generator(device().index());
+    copy->state = state;
+    return copy;
+  }
+
+  // Scrambles the seed first, or seed 1 would repeat seed 0 a call later. This is SplitMix64.
+  uint64_t next_seed() {
+    std::lock_guard lock(mutex_);
+    uint64_t bits = (state.seed ^ state.seed >> 30) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    return (bits ^ bits >> 31) + state.calls++ * 0x9e3779b97f4a7c15;
+  }
+};
+
+} // namespace
+
+at::Generator new_generator(int64_t index) {
+  return at::make_generator<Generator>(checked_index(index));
+}
+
+const at::Generator &default_generator(int64_t index) {
+  static const auto *generators = [] {
+    auto *made = new std::vector<at::Generator>;
+    for (int device = 0; device < device_count(); device++)
+      made->push_back(new_generator(device));
+    return made;
+  }();
+  return (*generators)[checked_index(index)];
+}
+
+uint64_t draw_seed(const std::optional<at::Generator> &given, int64_t index) {
+  const at::Generator &chosen = given ? *given : default_generator(index);
+  TORCH_CHECK(chosen.device().type() == device_type, "Expected a 'clops' device type for generator",
+              " but found '", chosen.device().type(), "'");
+  return chosen.get<Generator>()->next_seed();
+}
+
+} // namespace clops
