@@ -55,6 +55,14 @@ def test_a_wrong_call_names_the_cause(call, message):
     assert ours.tolist() == [1, 1, 1]
 
 
+def test_autograd_notices_a_change_through_a_list():
+    x = torch.ones(2, device="clops", requires_grad=True)
+    loss = (x * x).sum()
+    torch._foreach_mul_([x.detach()], 2)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+
+
 def test_a_bad_index_surfaces_once_and_the_device_lives_on():
     ours = torch.ones(3, device="clops")
     ours[torch.tensor([5], device="clops")]

@@ -24,6 +24,11 @@ public:
       return handle_refusal(op, stack, arguments, status);
     if (results.size() < schema.returns().size()) // It worked in place.
       results.push_back(given[0]);
+    if (binding_.inputs[0].kind == CLOPS_KIND_TENSORS &&
+        schema.returns()
+            .empty()) // Autograd counts the changes of single tensors, but not of lists.
+      for (const c10::IValue &written : given[0].toListRef())
+        written.toTensor().unsafeGetTensorImpl()->bump_version();
     torch::jit::drop(*stack, count);
     std::move(results.begin(), results.end(), std::back_inserter(*stack));
   }
