@@ -1,33 +1,11 @@
 /* Each allocation, each OpenCL call and each file operation fails in turn. */
-#include "case_files.h"
 #include "lifetime/workload.h"
 #include "scratch.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-/* A fault that passes may be mended by a retry; only a lasting one shows the way out. */
-static const fault faults[] = {{FAULT_HEAP, ENOMEM, false},
-                               {FAULT_HEAP, ENOMEM, true},
-                               {FAULT_DRIVER, CL_OUT_OF_HOST_MEMORY, false},
-                               {FAULT_DRIVER, CL_OUT_OF_HOST_MEMORY, true},
-                               {FAULT_DRIVER, CL_INVALID_OPERATION, false},
-                               {FAULT_FILES, ENOSPC, false},
-                               {FAULT_FILES, ENOSPC, true}};
-
-static void assert_fits(fault planned, clops_status status) {
-  clops_status expected =
-      planned.code == CL_INVALID_OPERATION ? CLOPS_ERROR_DRIVER : CLOPS_ERROR_OUT_OF_MEMORY;
-  ck_assert_msg(status == CLOPS_OK || (status == expected && planned.source != FAULT_FILES),
-                "code %d gave \"%s\": %s", planned.code, clops_status_name(status),
-                clops_last_error());
-  if (status != CLOPS_OK)
-    ck_assert_ptr_nonnull(
-        strstr(clops_last_error(), planned.source == FAULT_HEAP ? "host memory" : "OpenCL error"));
-}
 
 /* Returns whether the fault struck. */
 static bool live_through(fault planned, int64_t spared, const char *folder, uint64_t launches) {
@@ -58,7 +36,7 @@ static void sweep_a_context(bool is_cold) {
   uint64_t launches = 0;
   int64_t total = 0;
   ASSERT_OK(workload_round(folder.paths[0], &launches));
-  for (size_t i = 0; i < COUNT_OF(faults); i++) {
+  for (size_t i = 0; i < FAULT_KINDS; i++) {
     int64_t spared = 0;
     do
       if (is_cold)
@@ -152,76 +130,65 @@ START_TEST(no_fault_hides_the_device_for_good) {
 }
 END_TEST
 
-static clops_status call_through(fault planned, int64_t spared, clops_context *context,
-                                 const clops_operator *op, case_call *call, bool *struck) {
-  for (size_t i = 0; i < call->results.capacity; i++)
-    clops_tensor_release(&call->results.slots[i]);
-  clops_synchronize(context);
-  clops_context_trim(context);
-  uint64_t in_use = statistics_of(context).bytes_in_use;
-  mock_take_launches();
-  fault_arm(planned, spared);
-  clops_status status = clops_call(context, op, call->values, call->count, &call->results);
-  *struck = fault_disarm();
+static clops_status open_tuned(const char *folder, clops_context **context) {
+  clops_context_options options = {.size = sizeof options,
+                                   .flags = CLOPS_CONTEXT_TUNING | CLOPS_CONTEXT_NO_DISK_CACHE,
+                                   .tuning_dir = folder};
+  return clops_context_create(&options, context);
+}
+
+static int64_t map_group_of(const clops_context *context) {
+  clops_tunable found = {.size = sizeof found, .name = ""};
+  for (size_t i = 0; strcmp(found.name, "map_group") != 0; i++)
+    if (clops_tunable_describe(context, i, &found) != CLOPS_OK)
+      return 0;
+  return found.value;
+}
+
+/* `is_loaded` gets whether the file's value was there, or else a notice of why not. */
+static clops_status retune(const char *folder, int64_t from, int64_t to, bool *is_loaded) {
+  clops_context *context = NULL;
+  clops_status status = open_tuned(folder, &context);
+  *is_loaded = !context || map_group_of(context) == from || clops_tuning_notice(context);
   if (status == CLOPS_OK)
-    return status;
-  ck_assert_msg(*struck, "%s", clops_last_error());
-  assert_fits(planned, status);
-  ck_assert_uint_eq(statistics_of(context).bytes_in_use, in_use);
-  for (size_t i = 0; i < call->results.capacity; i++)
-    if (call->results.slots[i].dtype != CLOPS_NO_DTYPE)
-      ck_abort_msg("%s failed, but filled slot %zu", clops_operator_name(op), i);
+    status = clops_tunable_set(context, "map_group", to);
+  if (status == CLOPS_OK)
+    status = clops_tuning_save(context);
+  clops_context_release(context);
   return status;
 }
 
-/* A call that succeeds in spite of a fault must have launched all that it does without. */
-static int64_t sweep_a_call(clops_context *context, const clops_operator *op, case_call *call) {
-  int64_t total = 0;
-  bool struck = false;
-  call_through(faults[0], INT64_MAX, context, op, call, &struck);
-  uint64_t launches = mock_take_launches();
-  for (const fault *planned = faults; planned->source != FAULT_FILES; planned++) {
-    struck = true;
-    for (int64_t spared = 0; struck; spared++, total += struck)
-      if (call_through(*planned, spared, context, op, call, &struck) == CLOPS_OK)
-        ck_assert_msg(mock_take_launches() == launches, "%s hid a failure",
-                      clops_operator_name(op));
-  }
-  return total;
-}
-
-START_TEST(every_operator_survives) {
-  case_list list = {0};
-  case_tally tally = {0};
-  int64_t total = 0;
-  read_every_family(&list, "answers");
-  case_list_sample(&list, 4);
-  read_every_family(&list, "paths");
-  clops_context *context =
-      open_context((clops_context_options){.flags = CLOPS_CONTEXT_NO_DISK_CACHE});
-  for (test_case *row = list.cases; row < list.cases + list.count; row++) {
-    const clops_operator *op = operator_named(row->op);
-    if (!case_arguments_bind(&row->arguments, op, &(problem){""}))
-      continue;
-    case_call call;
-    case_call_make(&row->arguments, &call);
-    for (clops_tensor *each = call.tensors; each < call.tensors + call.tensor_count; each++)
-      if (each->dtype != CLOPS_NO_DTYPE)
-        ASSERT_OK(clops_buffer_create(context, case_storage_bytes(each), &each->buffer));
-    if (case_call_run(&call, context, op) == CLOPS_OK) { /* Some rows are there to be refused. */
-      total += sweep_a_call(context, op, &call);
-      tally.passed++;
+START_TEST(a_tuning_file_is_neither_lost_nor_silently_ignored) {
+  ck_assert_int_eq(unsetenv("CLOPS_NO_TUNING_FILE"), 0);
+  scratch folder = scratch_create();
+  holdings before = holdings_now();
+  int64_t stored = 32;
+  bool is_loaded = false;
+  ASSERT_OK(retune(folder.paths[0], 0, stored, &is_loaded));
+  for (const fault *planned = faults; planned < faults + FAULT_KINDS; planned++) {
+    bool struck = true;
+    for (int64_t spared = 0; struck; spared++) {
+      int64_t next = stored == 32 ? 64 : 32;
+      fault_arm(*planned, spared);
+      clops_status status = retune(folder.paths[0], stored, next, &is_loaded);
+      struck = fault_disarm();
+      if (planned->source != FAULT_FILES || status != CLOPS_ERROR_FILE)
+        assert_fits(*planned, status);
+      ck_assert(is_loaded);
+      stored = status == CLOPS_OK ? next : stored;
+      clops_context *context = NULL;
+      ASSERT_OK(open_tuned(folder.paths[0], &context));
+      ck_assert_int_eq(map_group_of(context), stored);
+      clops_context_release(context);
+      assert_holdings(before);
     }
-    case_call_free(&call);
   }
-  printf("operators: %lld faults in %zu cases\n", (long long)total, tally.passed);
-  ck_assert_uint_gt(tally.passed, list.count / 2);
-  clops_context_release(context);
-  case_list_free(&list);
-  ck_assert_int_eq(mock.objects, 0);
+  ck_assert_uint_eq(remove_files(folder.paths[0]), 1);
+  scratch_remove(&folder);
 }
 END_TEST
 
-SUITE(sweeps, a_context_on_a_cold_cache_survives, a_context_on_a_warm_cache_survives,
+SUITE(sweeps, a_tuning_file_is_neither_lost_nor_silently_ignored,
+      a_context_on_a_cold_cache_survives, a_context_on_a_warm_cache_survives,
       a_refused_build_quotes_the_log_and_is_tried_again, no_fault_hides_the_device_for_good,
-      every_operator_survives, HAS_CLBLAST ? clblast_survives : NULL)
+      HAS_CLBLAST ? clblast_survives : NULL)

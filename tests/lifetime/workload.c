@@ -1,8 +1,9 @@
-/* A small program's use of the library. */
+/* A small program's use of the library, and what must hold after it. */
 #include "lifetime/workload.h"
 
 #include "core/error.h"
 
+#include <errno.h>
 #include <fcntl.h>
 
 enum { SIDE = 64 };
@@ -62,6 +63,26 @@ clops_status workload_round(const char *cache_dir, uint64_t *launches) {
   *launches = mock_take_launches();
   clops_context_release(context);
   return status;
+}
+
+/* A fault that passes may be mended by a retry; only a lasting one shows the way out. */
+const fault faults[FAULT_KINDS] = {{FAULT_HEAP, ENOMEM, false},
+                                   {FAULT_HEAP, ENOMEM, true},
+                                   {FAULT_DRIVER, CL_OUT_OF_HOST_MEMORY, false},
+                                   {FAULT_DRIVER, CL_OUT_OF_HOST_MEMORY, true},
+                                   {FAULT_DRIVER, CL_INVALID_OPERATION, false},
+                                   {FAULT_FILES, ENOSPC, false},
+                                   {FAULT_FILES, ENOSPC, true}};
+
+void assert_fits(fault planned, clops_status status) {
+  clops_status expected =
+      planned.code == CL_INVALID_OPERATION ? CLOPS_ERROR_DRIVER : CLOPS_ERROR_OUT_OF_MEMORY;
+  ck_assert_msg(status == CLOPS_OK || (status == expected && planned.source != FAULT_FILES),
+                "code %d gave \"%s\": %s", planned.code, clops_status_name(status),
+                clops_last_error());
+  if (status != CLOPS_OK)
+    ck_assert_ptr_nonnull(
+        strstr(clops_last_error(), planned.source == FAULT_HEAP ? "host memory" : "OpenCL error"));
 }
 
 holdings holdings_now(void) {

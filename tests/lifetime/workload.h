@@ -1,4 +1,4 @@
-/* A small program's use of the library. It asserts nothing, so faults and threads may meet it. */
+/* What the tests on the mock driver share. Workloads assert nothing, so faults may meet them. */
 #ifndef TESTS_LIFETIME_WORKLOAD_H
 #define TESTS_LIFETIME_WORKLOAD_H
 
@@ -14,6 +14,13 @@ clops_status workload_run(clops_context *context, clops_dtype dtype);
 
 /* All of a context's life. `launches` gets the mock's hash of a run that builds nothing. */
 clops_status workload_round(const char *cache_dir, uint64_t *launches);
+
+/* What the sweeps try. Those of files come last. */
+enum { FAULT_KINDS = 7 };
+extern const fault faults[FAULT_KINDS];
+
+/* The call must have got over the fault, or have named it. */
+void assert_fits(fault planned, clops_status status);
 
 /* What a test must give back. */
 typedef struct holdings {
