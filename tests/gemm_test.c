@@ -1,36 +1,16 @@
 /* The tiers of the GEMM engine, and how a context comes to trust or to drop one. */
-#include "case_files.h"
 #include "runtime/context.h"
 #include "runtime/trust.h"
+#include "tuned_replay.h"
 
 #include <stdlib.h>
-
-static clops_context *tuned_context(const char *tuning) {
-  clops_context_options options = {.size = sizeof options, .tuning = tuning};
-  clops_context *context = NULL;
-  ASSERT_OK(clops_context_create(&options, &context));
-  return context;
-}
 
 /* The file begins with the half types. */
 enum { FIRST_F32_ROW = 7, END_OF_F32_ROWS = 12 };
 
 /* Replays rows `first` to `end` of the products' path cases. */
 static void replay_products(clops_context *context, const char *label, size_t first, size_t end) {
-  case_list list = {0};
-  case_tally tally = {0};
-  read_cases(&list, TESTDATA "/paths/products.tsv");
-  harness *tools = harness_create(context);
-  for (test_case *row = list.cases + first; row < list.cases + end; row++) {
-    const clops_operator *op = bind_row(row, &tally);
-    ck_assert_ptr_nonnull(op);
-    check_options options = {.budget = TEST_BUDGET};
-    check_outcome outcome = check_case(tools, op, &row->arguments, &options);
-    count_outcome(&tally, row, label, &outcome);
-  }
-  harness_free(tools);
-  case_list_free(&list);
-  assert_all_passed(label, &tally);
+  replay_rows(context, label, TESTDATA "/paths/products.tsv", first, end);
 }
 
 START_TEST(every_tier_and_tile_is_right) {

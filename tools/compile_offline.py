@@ -20,7 +20,7 @@ ROOT = Path(__file__).resolve().parent.parent
 DEFAULT_CASES = [ROOT / "testdata/paths", ROOT / "testdata/dataset-pages"]
 OPTIONS = ["-cl-std=CL1.2", "-w"]  # As src/runtime/build.c gives them.
 
-# Each GPU, and how the names of its matrix instructions begin.
+# Each GPU, and the pattern that shows its matrix instruction in the compiler's output.
 GPUS = {
     "gfx1030": None,
     "gfx1100": "v_wmma_f32_16x16x16_",
@@ -28,8 +28,8 @@ GPUS = {
     "gfx90a": "v_mfma_f32_16x16x16",
     "gfx942": "v_mfma_f32_16x16x16",
     "tgllp": None,
-    "dg2": "dpas.8x8",
-    "pvc": "dpas.8x8",
+    "dg2": "has_dpas: +true",
+    "pvc": "has_dpas: +true",
 }
 
 
@@ -64,10 +64,10 @@ class Program:
 @dataclass(frozen=True)
 class Compiled:
     scratch_bytes: int  # Spilled registers, and private arrays that did not become registers.
-    assembly: str
+    text: str
 
 
-def run(command: list[str | Path], environment: dict[str, str] | None = None) -> str:
+def run(command: list[str | Path]) -> str:
     try:
         done = subprocess.run(
             command,
@@ -75,7 +75,6 @@ def run(command: list[str | Path], environment: dict[str, str] | None = None) ->
             stderr=subprocess.STDOUT,
             text=True,
             errors="replace",
-            env=os.environ | (environment or {}),
         )
     except OSError as error:
         sys.exit(f"cannot run {command[0]}: {error.strerror}; see docs/devices.md")
@@ -96,19 +95,16 @@ def compile_for_amd(program: Program, options: argparse.Namespace) -> Compiled:
 
 def compile_for_intel(program: Program) -> Compiled:
     with tempfile.TemporaryDirectory() as folder:
-        # Only a dump shows the instructions, and it doubles the time.
-        dump = {"IGC_ShaderDumpEnable": "1", "IGC_DumpToCustomDir": folder}
         files: list[str | Path] = ["-file", program.path, "-out_dir", folder, "--format", "zebin"]
         log = run(
-            ["ocloc", "compile", "-device", program.gpu, *files, "-options", " ".join(OPTIONS)],
-            dump if program.uses_matrix_units else None,
+            ["ocloc", "compile", "-device", program.gpu, *files, "-options", " ".join(OPTIONS)]
         )
         binary = b"".join(path.read_bytes() for path in Path(folder).glob("*.bin"))
         if "INVALID" in log or b"execution_env:" not in binary:  # ocloc exits with 0 even so.
             raise CompileError(log.strip())
         sizes = re.findall(rb"usage: +(?:single|spill_fill|private)_space\s+size: +(\d+)", binary)
-        assembly = "".join(path.read_text() for path in Path(folder).glob("*.asm"))
-    return Compiled(sum(map(int, sizes)), assembly)
+    # The binary describes its kernel in text, which says whether it has the matrix instruction.
+    return Compiled(sum(map(int, sizes)), binary.decode(errors="replace"))
 
 
 def judge(program: Program, options: argparse.Namespace) -> str | None:
@@ -119,7 +115,7 @@ def judge(program: Program, options: argparse.Namespace) -> str | None:
     except CompileError as error:
         return f"does not compile:\n{error}"
     instruction = GPUS[program.gpu]
-    if program.uses_matrix_units and not (instruction and instruction in result.assembly):
+    if program.uses_matrix_units and not (instruction and re.search(instruction, result.text)):
         return "lacks the matrix instruction"
     if result.scratch_bytes and program.is_hot:
         return f"spills {result.scratch_bytes} bytes"

@@ -95,8 +95,13 @@ INLINE void store_table(global T *out, local const tile_table *table, const gemm
   int rows = min((index_t)problem->rows - tile.row, (index_t)TILE_ROWS);
   int columns = min((index_t)problem->columns - tile.column, (index_t)TILE_COLUMNS);
   out += tile.batch * (index_t)problem->out.batch_stride;
-  UNROLL
-  for (int power = 0; power < 4; power++)
-    if (problem->out_vector == 1 << power)
-      store_vectors(out, table, rows, columns, 1 << power);
+  /* In a loop, Intel's compiler would keep the vectors in memory. */
+  if (problem->out_vector == 8)
+    store_vectors(out, table, rows, columns, 8);
+  else if (problem->out_vector == 4)
+    store_vectors(out, table, rows, columns, 4);
+  else if (problem->out_vector == 2)
+    store_vectors(out, table, rows, columns, 2);
+  else
+    store_vectors(out, table, rows, columns, 1);
 }

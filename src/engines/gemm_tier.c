@@ -28,8 +28,8 @@ tier_traits gemm_tier_traits(const op_call *call, int tier) {
     return (tier_traits){96 << 10, 256, 32, true, false};
   if (tier == TIER_EMULATED)
     return (tier_traits){local_memory(call), 256, 16, true, false};
-  /* AMD's and Intel's work-items have too few registers for wider tiles. */
-  return (tier_traits){smaller(local_memory(call), 128 << 10), 128, 16, false, false};
+  /* On AMD and Intel, 256 registers must hold both the sums and a share of the next stage. */
+  return (tier_traits){local_memory(call), 128, 64, false, false};
 }
 
 /* Small integers, so that every order of summing gives the same bits. */

@@ -7,7 +7,8 @@
  *   ROW_OF_SUM(lane, i)  where in the block a lane's sums lie, all in the column that it has of B
  *   multiply_block       the instruction
  *
- * Successive lanes take the patches across the block first, and then along the depth.
+ * Successive lanes take the patches across the block first, and then along the depth. If the file
+ * sets SWAPPED, the instruction gets our b as its A and our a as its B, and so sums the transpose.
  */
 #define INSTRUCTION (TIER % TIER_EMULATION)
 #define IS_EMULATED (TIER > TIER_EMULATION)
@@ -30,52 +31,71 @@
 #define EACH_BLOCK UNROLL
 #endif
 
+#ifndef SWAPPED
+#define SWAPPED 0
+#endif
 #ifndef MATRIX_KERNEL
 #define MATRIX_KERNEL KERNEL
 #endif
-#define SUM_RUN 1
+#if TILE_COLUMNS != 64 && TILE_COLUMNS != 128
+#error These tiers need a power of two of columns.
+#endif
+#define SUM_RUN (SWAPPED ? 4 : 1)
 #define BLOCK_SUMS (BLOCK_ROWS * BLOCK_COLUMNS / WAVE)
 
-/* The part of the tile that a wave sums. The squarer it is, the less the wave loads. */
-#define WAVES_ACROSS (16 / BLOCK_COLUMNS * (TILE_COLUMNS % 32 ? 1 : 2))
+/* The part of the tile that a wave sums, and the same in the instruction's rows and columns. */
+#define WAVES_ACROSS (32 / BLOCK_COLUMNS)
 #define WAVE_ROWS (WAVE * WAVES_ACROSS / 2)
 #define WAVE_COLUMNS (TILE_COLUMNS / WAVES_ACROSS)
-#define BLOCKS_DOWN (WAVE_ROWS / BLOCK_ROWS)
-#define BLOCKS_ACROSS (WAVE_COLUMNS / BLOCK_COLUMNS)
+#define BLOCKS_DOWN ((SWAPPED ? WAVE_COLUMNS : WAVE_ROWS) / BLOCK_ROWS)
+#define BLOCKS_ACROSS ((SWAPPED ? WAVE_ROWS : WAVE_COLUMNS) / BLOCK_COLUMNS)
 
-INLINE uint2 block_corner(uint down, uint across) {
+INLINE uint2 wave_corner(void) {
   uint wave = (uint)LOCAL_ID / WAVE;
-  return (uint2)(wave / WAVES_ACROSS * WAVE_ROWS + down * BLOCK_ROWS,
-                 wave % WAVES_ACROSS * WAVE_COLUMNS + across * BLOCK_COLUMNS);
+  return (uint2)(wave / WAVES_ACROSS * WAVE_ROWS, wave % WAVES_ACROSS * WAVE_COLUMNS);
 }
 
 INLINE uint2 run_place(uint run) {
-  uint lane = (uint)LOCAL_ID % WAVE, block = run / BLOCK_SUMS;
-  return block_corner(block / BLOCKS_ACROSS, block % BLOCKS_ACROSS) +
-         (uint2)(ROW_OF_SUM(lane, run % BLOCK_SUMS), lane % BLOCK_COLUMNS);
+  uint lane = (uint)LOCAL_ID % WAVE, sum = run * SUM_RUN, block = sum / BLOCK_SUMS;
+  uint2 place = (uint2)(block / BLOCKS_ACROSS * BLOCK_ROWS + ROW_OF_SUM(lane, sum % BLOCK_SUMS),
+                        block % BLOCKS_ACROSS * BLOCK_COLUMNS + lane % BLOCK_COLUMNS);
+  return wave_corner() + (SWAPPED ? place.yx : place);
 }
 
 /*
- * Defines name(words, slice, across, depth), which loads a lane's patch, `wide` by `depths`, of the
- * block at that place, which is `size` wide. It reads as much of a line at once as the patch has.
+ * The byte of an element whose place is the sum of two that share no bits: a lane's own, and a
+ * constant step. The permutation of chunks is then all that a lane must compute for a step.
  */
-#define DEFINE_PATCH_LOADER(name, deep, size, wide, depths)                                        \
-  INLINE void name(uint *words, local const uchar *slice, uint across, uint depth) {               \
-    enum { ALONG = deep ? depths : wide, RUN = ALONG < 8 ? ALONG : 8, COUNT = wide * depths };     \
+INLINE uint byte_after_step(bool deep, uint2 own, uint2 step) {
+  const uint chunk_bits = 7 * 16;
+  uint moved = byte_of_element(deep, step.x, step.y);
+  return (byte_of_element(deep, own.x, own.y) ^ (moved & chunk_bits)) + (moved & ~chunk_bits);
+}
+
+/*
+ * Defines name(words, stage, block, depth), which loads a lane's patch, `wide` by `depths`, from
+ * one of the wave's blocks of a factor, each `size` wide. It reads as much of a line at once as it
+ * can.
+ */
+#define DEFINE_PATCH_LOADER(name, of_b, size, wide, depths)                                        \
+  INLINE void name(uint *words, local const uchar *stage, uint block, uint depth) {                \
+    enum { DEEP = (of_b) ? B_DEEP : A_DEEP, ALONG = DEEP ? depths : wide };                        \
+    enum { RUN = ALONG < 8 ? ALONG : 8, COUNT = wide * depths };                                   \
+    local const uchar *slice = stage + ((of_b) ? A_BYTES : 0);                                     \
+    uint corner = (of_b) ? wave_corner().y : wave_corner().x;                                      \
     EACH_BLOCK                                                                                     \
     for (int held = 0; held < HELD_LANES; held++) {                                                \
       uint lane = IS_EMULATED ? held : (uint)LOCAL_ID % WAVE, patch[COUNT];                        \
-      uint2 first = (uint2)(across + lane % (size / wide) * wide,                                  \
-                            depth + lane / (size / wide) * depths % 16);                           \
+      uint2 own =                                                                                  \
+          (uint2)(corner + lane % (size / wide) * wide, lane / (size / wide) * depths % 16);       \
       UNROLL                                                                                       \
       for (int i = 0; i < COUNT; i += RUN) {                                                       \
-        uint2 at = deep ? (uint2)(i / ALONG, i % ALONG) : (uint2)(i % ALONG, i / ALONG);           \
-        uint run[4];                                                                               \
-        load_local_words(run, slice + byte_of_element(deep, first.x + at.x, first.y + at.y),       \
-                         2 * RUN);                                                                 \
+        uint2 at = DEEP ? (uint2)(i / ALONG, i % ALONG) : (uint2)(i % ALONG, i / ALONG);           \
+        uint run[4], byte = byte_after_step(DEEP, own, (uint2)(block * size, depth) + at);         \
+        load_local_words(run, slice + byte, 2 * RUN);                                              \
         UNROLL                                                                                     \
         for (int j = 0; j < RUN; j++)                                                              \
-          patch[at.x * depths + at.y + j * (deep ? 1 : depths)] = run[j / 2] >> j % 2 * 16;        \
+          patch[at.x * depths + at.y + j * (DEEP ? 1 : depths)] = run[j / 2] >> j % 2 * 16;        \
       }                                                                                            \
       UNROLL                                                                                       \
       for (int i = 0; i < COUNT / 2; i++)                                                          \
@@ -83,8 +103,8 @@ INLINE uint2 run_place(uint run) {
     }                                                                                              \
   }
 
-DEFINE_PATCH_LOADER(load_patch_of_a, A_DEEP, BLOCK_ROWS, A_ROWS, A_DEPTHS)
-DEFINE_PATCH_LOADER(load_patch_of_b, B_DEEP, BLOCK_COLUMNS, 1, B_DEPTHS)
+DEFINE_PATCH_LOADER(load_patch_of_a, SWAPPED, BLOCK_ROWS, A_ROWS, A_DEPTHS)
+DEFINE_PATCH_LOADER(load_patch_of_b, !SWAPPED, BLOCK_COLUMNS, 1, B_DEPTHS)
 
 INLINE void multiply_stage(float *sums, local const uchar *stage) {
   EACH_BLOCK
@@ -92,10 +112,10 @@ INLINE void multiply_stage(float *sums, local const uchar *stage) {
     uint a[BLOCKS_DOWN][HELD_LANES * A_ROWS * A_DEPTHS / 2], b[HELD_LANES * B_DEPTHS / 2];
     EACH_BLOCK
     for (int i = 0; i < BLOCKS_DOWN; i++)
-      load_patch_of_a(a[i], stage, block_corner(i, 0).x, depth);
+      load_patch_of_a(a[i], stage, i, depth);
     EACH_BLOCK
     for (int j = 0; j < BLOCKS_ACROSS; j++) {
-      load_patch_of_b(b, stage + A_BYTES, block_corner(0, j).y, depth);
+      load_patch_of_b(b, stage, j, depth);
       EACH_BLOCK
       for (int i = 0; i < BLOCKS_DOWN; i++)
         multiply_block(sums + (i * BLOCKS_ACROSS + j) * BLOCK_SUMS, a[i], b);

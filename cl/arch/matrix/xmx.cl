@@ -10,8 +10,13 @@
 #define B_DEPTHS 16
 #define ROW_OF_SUM(lane, i) (i)
 
+/* A patch is loaded in vectors if A's lines run across the depth, and B's along it. */
+#define SWAPPED (A_DEEP && !B_DEEP)
+
 #if !IS_EMULATED
-#define MATRIX_KERNEL __attribute__((intel_reqd_sub_group_size(WAVE))) KERNEL
+/* Half the threads get twice the registers, 256. Local memory would keep the others idle anyway. */
+#define MATRIX_KERNEL                                                                              \
+  __attribute__((intel_reqd_sub_group_size(WAVE), annotate("num-thread-per-eu 4"))) KERNEL
 
 #define XMX_f16 intel_sub_group_f16_f16_matrix_mad_k16
 #define XMX_bf16 intel_sub_group_bf16_bf16_matrix_mad_k16
