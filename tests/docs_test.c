@@ -14,4 +14,15 @@ START_TEST(the_page_of_operators_is_current) {
 }
 END_TEST
 
-SUITE(docs, the_page_of_operators_is_current)
+START_TEST(every_operator_of_the_dataset_is_listed) {
+  printed page = run_clops("ops --markdown", "", 0);
+  const char *end = strstr(page.output, "\n## Other");
+  ck_assert_ptr_nonnull(end);
+  int rows = 0;
+  for (const char *at = page.output; (at = strstr(at + 1, "\n| `aten.")) && at < end;)
+    rows++;
+  ck_assert_int_eq(rows, 180);
+}
+END_TEST
+
+SUITE(docs, the_page_of_operators_is_current, every_operator_of_the_dataset_is_listed)

@@ -27,7 +27,10 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 set(typical_cases ${CMAKE_CURRENT_BINARY_DIR}/typical_cases.c)
 clops_embed(${typical_cases} typical_cases tune/typical_cases.h ${CMAKE_CURRENT_SOURCE_DIR}/tune
             ${CMAKE_CURRENT_SOURCE_DIR}/tune/typical_cases.tsv)
-add_executable(clops_cli ${cli_sources} ${typical_cases})
+set(dataset_operators ${CMAKE_CURRENT_BINARY_DIR}/dataset_operators.c)
+clops_embed(${dataset_operators} dataset_operators cli/dataset_operators.h
+            ${CMAKE_CURRENT_SOURCE_DIR}/cli ${CMAKE_CURRENT_SOURCE_DIR}/cli/dataset_operators.txt)
+add_executable(clops_cli ${cli_sources} ${typical_cases} ${dataset_operators})
 set_target_properties(clops_cli PROPERTIES OUTPUT_NAME clops)
 target_link_libraries(clops_cli PRIVATE clops_harness)
 

@@ -1,5 +1,6 @@
 /* `clops ops`: the operators' ATen names, one a line, or the page docs/operators.md. */
 #include "cli/cli.h"
+#include "cli/dataset_operators.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,10 +16,7 @@ static const char page_head[] =
     "The dtypes are those that the first tensor may have, masks and indices aside. Other\n"
     "arguments can narrow them, as in PyTorch. *Integers* are u8, i8, i16, i32 and i64. *Floats*\n"
     "are f16, bf16, f32 and f64. *Complex* is c32, c64 and c128. f64 arithmetic needs a device\n"
-    "that has it.\n"
-    "\n"
-    "| operator | typed function | dtypes |\n"
-    "|---|---|---|\n";
+    "that has it.\n";
 
 static void print_dtypes(uint32_t set) {
   static const struct {
@@ -56,6 +54,20 @@ static int compare_names(const void *a, const void *b) {
                 clops_operator_name(clops_operator_at(*(const size_t *)b)));
 }
 
+static bool is_in_dataset(const char *name) {
+  const char *found = strstr(dataset_operators->text, name);
+  while (found && found[strlen(name)] != '\n')
+    found = strstr(found + 1, name);
+  return found != NULL;
+}
+
+static void print_table(const char *heading, const size_t *order, size_t count, bool of_dataset) {
+  printf("\n## %s\n\n| operator | typed function | dtypes |\n|---|---|---|\n", heading);
+  for (size_t i = 0; i < count; i++)
+    if (is_in_dataset(clops_operator_name(clops_operator_at(order[i]))) == of_dataset)
+      print_row(clops_operator_at(order[i]));
+}
+
 int command_ops(bool as_markdown) {
   size_t count = 0;
   while (clops_operator_at(count))
@@ -64,13 +76,13 @@ int command_ops(bool as_markdown) {
   for (size_t i = 0; i < count; i++)
     order[i] = i;
   qsort(order, count, sizeof *order, compare_names);
-  if (as_markdown)
+  if (as_markdown) {
     (void)fputs(page_head, stdout);
-  for (size_t i = 0; i < count; i++)
-    if (as_markdown)
-      print_row(clops_operator_at(order[i]));
-    else
-      puts(clops_operator_name(clops_operator_at(order[i])));
+    print_table("The 180 operators of the dataset", order, count, true);
+    print_table("Other operators that models need", order, count, false);
+  }
+  for (size_t i = 0; i < count && !as_markdown; i++)
+    puts(clops_operator_name(clops_operator_at(order[i])));
   free(order);
   return EXIT_ALL_WELL;
 }

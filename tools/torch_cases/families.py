@@ -5,18 +5,18 @@ from functools import cache
 
 # Patterns for the name between "aten." and the overload. What none matches is pointwise.
 FAMILIES = {
-    "gemm": "mm addmm bmm",
+    "gemm": "mm addmm bmm baddbmm",
     "conv": "convolution*",
-    "batchnorm": "native_batch_norm*",
+    "batchnorm": "*native_batch_norm*",
     "layernorm": "native_layer_norm* native_group_norm*",
-    "reduce": "sum mean max min any std var_mean norm",
+    "reduce": "sum mean max min any all amax amin arg* prod std var* norm linalg_vector_norm",
     "softmax": "*softmax*",
     "pool": "*pool2d*",
     "index": "*embedding* gather scatter* *index* nll_loss* _sparse_coo_*",
     "move": "_to_copy clone copy_ lift_fresh_copy fill_ new_* cat stack *_pad* slice_backward "
     "select_backward roll flip repeat tril triu _unsafe_view as_strided_ split* unbind unsqueeze_",
     "rare": "_cudnn_rnn* _fft_* topk cumsum nonzero upsample_* grid_sampler_* im2col* col2im* "
-    "unfold_backward",
+    "unfold_backward sort",
 }
 
 

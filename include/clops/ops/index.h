@@ -113,6 +113,16 @@ CLOPS_API clops_status clops_embedding_bag(clops_context *context, const clops_t
                                            clops_tensor *out, clops_tensor *offset2bag,
                                            clops_tensor *bag_size, clops_tensor *max_indices);
 
+/**
+ * aten._embedding_bag_backward.default: the gradient of `weight`, from the results of the forward
+ * call. With `sparse` it is CLOPS_ERROR_UNSUPPORTED. Mode 2 adds atomically.
+ */
+CLOPS_API clops_status clops_embedding_bag_backward(
+    clops_context *context, const clops_tensor *grad, const clops_tensor *indices,
+    const clops_tensor *offsets, const clops_tensor *offset2bag, const clops_tensor *bag_size,
+    const clops_tensor *maximum_indices, int64_t num_weights, bool scale_grad_by_freq, int64_t mode,
+    bool sparse, const clops_tensor *per_sample_weights, int64_t padding_idx, clops_tensor *out);
+
 /** aten._embedding_bag_per_sample_weights_backward, given the forward call's `offset2bag`. */
 CLOPS_API clops_status clops_embedding_bag_per_sample_weights_backward(
     clops_context *context, const clops_tensor *grad, const clops_tensor *weight,
