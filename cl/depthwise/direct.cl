@@ -1,5 +1,6 @@
 /* Depthwise convolution straight from global memory, through any strides. */
 #define SPACE global
+#define AHEAD 1
 #define LOAD_WORDS load_words
 #define STORE_WORDS store_words
 #include "depthwise/strip.cl"
@@ -18,11 +19,12 @@ KERNEL depthwise_direct(depthwise_tiling tiling, PLANES_IN(source), PLANES_IN(fa
   filter own;
   LOAD_FILTER(&own, channel);
   NO_UNROLL
-  for (int image = ours.first_image; image < ours.end_image && mine.rows > 0; image++)
-    walk_strip(tiling, mine, &own, tiling.source_height, source + source_offset,
-               layout_of(source_strides, image, BACKWARD ? channel : input_channel),
-               factor + factor_offset, layout_of(factor_strides, image, input_channel),
-               result + result_offset, layout_of(result_strides, image, channel));
+  for (int image = ours.set; image < tiling.images && mine.rows > 0; image += tiling.sets)
+    walk_strip(tiling, mine, &own,
+               (planes){source + source_offset, factor + factor_offset, result + result_offset,
+                        layout_of(source_strides, image, BACKWARD ? channel : input_channel),
+                        layout_of(factor_strides, image, input_channel),
+                        layout_of(result_strides, image, channel), tiling.source_height});
   if (CORRELATES)
     STORE_SUMS(&own, tiling, ours, scratch);
 }

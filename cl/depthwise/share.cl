@@ -9,7 +9,7 @@
 
 /* Groups with the same channels differ in `part`. */
 typedef struct tile {
-  int channel, planes, band, first_image, end_image;
+  int channel, planes, band, set;
   index_t part;
 } tile;
 
@@ -21,12 +21,11 @@ typedef struct strip {
 INLINE tile find_tile(depthwise_tiling tiling) {
   index_t number = GROUP_ID;
   int band = take_digit(&number, tiling.bands), planes = tiling.planes.value;
-  int channel = take_digit(&number, tiling.runs) * planes, image = number * tiling.images_of_group;
+  int channel = take_digit(&number, tiling.runs) * planes;
   return (tile){.channel = channel,
                 .planes = min(planes, tiling.channels - channel),
                 .band = band,
-                .first_image = image,
-                .end_image = min(image + tiling.images_of_group, tiling.images),
+                .set = number,
                 .part = number * (index_t)tiling.bands.value + band};
 }
 

@@ -3,6 +3,7 @@
  * plane, and so one run of memory, which moves in aligned vectors whatever the width of a row.
  */
 #define SPACE local
+#define AHEAD 0
 #define LOAD_WORDS load_local_words
 #define STORE_WORDS store_local_words
 #include "depthwise/staging.cl"
@@ -29,11 +30,28 @@ INLINE extent extent_of(tile of, strip mine, int top, int bottom, int height, in
 #define STAGE_SIZE (ROOM_SIZE(SOURCE_ROOM) + CORRELATES * ROOM_SIZE(RESULT_ROOM))
 #define ALL_ROOMS (STAGES * STAGE_SIZE + CONVOLVES * ROOM_SIZE(RESULT_ROOM))
 
-#define SOURCE_PLACE(number)                                                                       \
-  PLACE(T, rooms + ((number) & (STAGES - 1)) * STAGE_SIZE, RUN_OF(source, number, from))
-#define FACTOR_PLACE(number)                                                                       \
-  PLACE(T, rooms + ((number) & (STAGES - 1)) * STAGE_SIZE + ROOM_SIZE(SOURCE_ROOM),                \
-        RUN_OF(factor, number, to))
+#define SOURCE_PLACE(stage, number)                                                                \
+  PLACE(T, rooms + (stage)*STAGE_SIZE, RUN_OF(source, number, from))
+#define FACTOR_PLACE(stage, number)                                                                \
+  PLACE(T, rooms + (stage)*STAGE_SIZE + ROOM_SIZE(SOURCE_ROOM), RUN_OF(factor, number, to))
+
+/* Staging the tile of an image, if there is such an image. */
+#define BEGIN_IMAGE(number, stage)                                                                 \
+  global const T *next_source = RUN_OF(source, number, from);                                      \
+  global const T *next_factor = RUN_OF(factor, number, to);                                        \
+  local T *source_place = SOURCE_PLACE(stage, number),                                             \
+          *factor_place = FACTOR_PLACE(stage, number);                                             \
+  BEGIN_STAGING(next_source, source_place, (number) < tiling.images ? from.count : 0,              \
+                SOURCE_ROOM);                                                                      \
+  BEGIN_STAGING(next_factor, factor_place, CORRELATES && (number) < tiling.images ? to.count : 0,  \
+                RESULT_ROOM)
+
+#define END_IMAGE()                                                                                \
+  END_STAGING(next_source, source_place, SOURCE_ROOM);                                             \
+  if (CORRELATES) {                                                                                \
+    END_STAGING(next_factor, factor_place, RESULT_ROOM);                                           \
+  }                                                                                                \
+  barrier(CLK_LOCAL_MEM_FENCE)
 
 KERNEL depthwise_staged(depthwise_tiling tiling, PLANES_IN(source), PLANES_IN(factor),
                         PLANES_OUT(result), FILTER_PARAMETERS) {
@@ -47,37 +65,32 @@ KERNEL depthwise_staged(depthwise_tiling tiling, PLANES_IN(source), PLANES_IN(fa
       extent_of(ours, mine, source_top, source_end, tiling.source_height, tiling.source_width);
   extent to = extent_of(ours, mine, top, bottom, tiling.height, tiling.width);
   filter own;
-  LOAD_FILTER(&own, ours.channel + mine.plane);
+  {
+    BEGIN_IMAGE(ours.set, 0);
+    LOAD_FILTER(&own, ours.channel + mine.plane);
+    END_IMAGE();
+  }
 
-  /* Each turn computes one image and stages the next. */
+  /* Each turn computes one image and stages the next: meanwhile, if there is room for two. */
   NO_UNROLL
-  for (int image = ours.first_image - 1; image < ours.end_image; image++) {
-    bool has_image = image >= ours.first_image, has_next = image + 1 < ours.end_image;
-    global const T *next_source = RUN_OF(source, image + 1, from);
-    global const T *next_factor = RUN_OF(factor, image + 1, to);
+  for (int image = ours.set, stage = 0; image < tiling.images;
+       image += tiling.sets, stage ^= STAGES - 1) {
     global T *out = RUN_OF(result, image, to);
-    local T *staged_out = PLACE(T, rooms + STAGES * STAGE_SIZE, out);
+    local T *out_place = PLACE(T, rooms + STAGES * STAGE_SIZE, out);
 #if STAGES == 2
-    BEGIN_STAGING(next_source, SOURCE_PLACE(image + 1), has_next ? from.count : 0, SOURCE_ROOM);
-    BEGIN_STAGING(next_factor, FACTOR_PLACE(image + 1), has_next && CORRELATES ? to.count : 0,
-                  RESULT_ROOM);
+    BEGIN_IMAGE(image + tiling.sets, stage ^ 1);
 #endif
-    if (has_image && mine.rows > 0)
-      walk_strip(tiling, mine, &own, source_end, SOURCE_PLACE(image), from.layout,
-                 FACTOR_PLACE(image), to.layout, staged_out, to.layout);
+    if (mine.rows > 0)
+      walk_strip(tiling, mine, &own,
+                 (planes){SOURCE_PLACE(stage, image), FACTOR_PLACE(stage, image), out_place,
+                          from.layout, to.layout, to.layout, source_end});
     barrier(CLK_LOCAL_MEM_FENCE);
 #if STAGES == 1
-    BEGIN_STAGING(next_source, SOURCE_PLACE(image + 1), has_next ? from.count : 0, SOURCE_ROOM);
-    BEGIN_STAGING(next_factor, FACTOR_PLACE(image + 1), has_next && CORRELATES ? to.count : 0,
-                  RESULT_ROOM);
+    BEGIN_IMAGE(image + tiling.sets, 0);
 #endif
-    if (CONVOLVES && has_image)
-      FLUSH_RUN(T, out, staged_out, to.count, RESULT_ROOM);
-    END_STAGING(next_source, SOURCE_PLACE(image + 1), SOURCE_ROOM);
-    if (CORRELATES) {
-      END_STAGING(next_factor, FACTOR_PLACE(image + 1), RESULT_ROOM);
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    if (CONVOLVES)
+      FLUSH_RUN(T, out, out_place, to.count, RESULT_ROOM);
+    END_IMAGE();
   }
   if (CORRELATES)
     STORE_SUMS(&own, tiling, ours, (local float *)rooms);

@@ -8,7 +8,8 @@
  *   SUMS_BIAS   the bias's gradient += source
  *
  * Which tap joins two elements is known when compiling, so the gaps of a stride cost nothing. The
- * kernel defines SPACE, where the planes lie, and LOAD_WORDS and STORE_WORDS for it.
+ * kernel defines SPACE, where the planes lie, LOAD_WORDS and STORE_WORDS for it, and AHEAD, whether
+ * to hide its latency by fetching a step ahead.
  */
 #include "common/vectors.cl"
 #include "depthwise/filter.cl"
@@ -48,18 +49,18 @@ typedef struct block {
 /* Element (y, left + x). With `x` constant, a step in bytes costs the fewest instructions. */
 #define ELEMENT(plane, layout, y, left, x)                                                         \
   ((SPACE char *)((plane) + ((layout).origin + (y) * (layout).row + (left) * (layout).column)) +   \
-   (long)(layout).column * ((x) * (int)sizeof(T)))
+   (long)((layout).column * (x)) * (long)sizeof(T))
 
-/* Reads `count` values from column `left` on. Those outside the plane are 0. */
-#define READ_LINE(values, count, vector, plane, layout, y, has_row, left, width)                   \
+/* Fetches `count` vectors of a row, from column `left` on. Those outside the plane are 0. */
+#define FETCH_LINE(words, count, vector, plane, layout, y, has_row, left, width)                   \
   UNROLL                                                                                           \
-  for (int x_ = 0; x_ < (count); x_ += (vector)) {                                                 \
-    uint words_[WORDS(T, vector)] = {0};                                                           \
-    if ((has_row) && (uint)((left) + x_) < (uint)(width))                                          \
-      LOAD_WORDS(words_, ELEMENT(plane, layout, y, left, x_), (vector) * sizeof(T));               \
+  for (int i_ = 0; i_ < (count); i_++) {                                                           \
     UNROLL                                                                                         \
-    for (int i_ = 0; i_ < (vector); i_++)                                                          \
-      (values)[x_ + i_] = UNPACK(T, words_, i_);                                                   \
+    for (int word_ = 0; word_ < WORDS(T, vector); word_++)                                         \
+      (words)[i_][word_] = 0;                                                                      \
+    if ((has_row) && (uint)((left) + i_ * (vector)) < (uint)(width))                               \
+      LOAD_WORDS((words)[i_], ELEMENT(plane, layout, y, left, i_ *(vector)),                       \
+                 (vector) * sizeof(T));                                                            \
   }
 
 INLINE void write_line(SPACE T *plane, plane_layout layout, int y, int left, int width,
@@ -95,57 +96,89 @@ INLINE void add_line(block *to, filter *own, const float *line, int window_row) 
   }
 }
 
-/* No row of the source from `source_end` on is read. */
-INLINE void walk_strip(depthwise_tiling tiling, strip mine, filter *own, int source_end,
-                       SPACE const T *source, plane_layout source_layout, SPACE const T *factor,
-                       plane_layout factor_layout, SPACE T *result, plane_layout result_layout) {
-  int left = WINDOW_START(X, mine.left) - SLACK, y = WINDOW_START(Y, mine.top);
-  block blocks[AGES] = {0};
-  /* The bounds are those of a full strip, so that a group's work-items branch together. */
+/* A strip's planes. No row of the source from `source_end` on is read. */
+typedef struct planes {
+  SPACE const T *source, *factor;
+  SPACE T *result;
+  plane_layout source_layout, factor_layout, result_layout;
+  int source_end;
+} planes;
+
+/* What a step reads, as it lies in memory. */
+typedef struct fetched {
+  uint lines[READS(Y)][LINE / SOURCE_VECTOR][WORDS(T, SOURCE_VECTOR)];
+  uint factors[WRITES(Y)][COLUMNS / RESULT_VECTOR][WORDS(T, RESULT_VECTOR)];
+} fetched;
+
+INLINE void fetch_step(fetched *to, depthwise_tiling tiling, strip mine, planes of, int row,
+                       int y) {
+  UNROLL
+  for (int i = 0; i < READS(Y); i++)
+    FETCH_LINE(to->lines[i], LINE / SOURCE_VECTOR, SOURCE_VECTOR, of.source, of.source_layout,
+               y + i, (uint)(y + i) < (uint)of.source_end, WINDOW_START(X, mine.left) - SLACK,
+               tiling.source_width)
+  UNROLL
+  for (int i = 0; i < WRITES(Y); i++)
+    FETCH_LINE(to->factors[i], COLUMNS / RESULT_VECTOR, RESULT_VECTOR, of.factor, of.factor_layout,
+               mine.top + row + i, CORRELATES && row + i < mine.rows, mine.left, tiling.width)
+}
+
+INLINE void unpack_step(const fetched *from, float bias, float (*lines)[LINE], block *fresh) {
+  UNROLL
+  for (int i = 0; i < READS(Y) * LINE; i++)
+    lines[i / LINE][i % LINE] =
+        UNPACK(T, from->lines[i / LINE][i % LINE / SOURCE_VECTOR], i % SOURCE_VECTOR);
+  UNROLL
+  for (int i = 0; i < WRITES(Y) * COLUMNS; i++) {
+    int y = i / COLUMNS, x = i % COLUMNS;
+    fresh->sums[y][x] = bias;
+    fresh->factors[y][x] = UNPACK(T, from->factors[y][x / RESULT_VECTOR], x % RESULT_VECTOR);
+  }
+}
+
+/* The bounds are those of a full strip, so that a group's work-items branch together. */
+INLINE bool within_strip(depthwise_tiling tiling, int row) {
+  return (uint)row < (uint)tiling.strip_rows;
+}
+
+INLINE void walk_strip(depthwise_tiling tiling, strip mine, filter *own, planes of) {
+  int y = WINDOW_START(Y, mine.top);
+  block blocks[1 + AGES] = {0}; /* The one that starts, then the others by age. */
+  fetched next;
+  if (AHEAD)
+    fetch_step(&next, tiling, mine, of, 0, y);
   NO_UNROLL
   for (int row = 0; row < tiling.strip_rows + (AGES - 1) * WRITES(Y);
        row += WRITES(Y), y += READS(Y)) {
     float lines[READS(Y)][LINE];
-    UNROLL
-    for (int i = 0; i < READS(Y); i++)
-      READ_LINE(lines[i], LINE, SOURCE_VECTOR, source, source_layout, y + i,
-                (uint)(y + i) < (uint)source_end, left, tiling.source_width)
+    if (!AHEAD)
+      fetch_step(&next, tiling, mine, of, row, y);
+    unpack_step(&next, own->bias, lines, &blocks[0]);
+    if (AHEAD)
+      fetch_step(&next, tiling, mine, of, row + WRITES(Y), y + READS(Y));
 
     /* The bias gradient takes the elements that lie where the strip does. */
-    if (SUMS_BIAS && (uint)(row - BEFORE(Y) * STRIDE_Y) < (uint)tiling.strip_rows) {
+    if (SUMS_BIAS && within_strip(tiling, row - BEFORE(Y) * STRIDE_Y)) {
       UNROLL
       for (int x = 0; x < COLUMNS / STRIDE_X; x++)
         own->sums[TAPS] += lines[0][SLACK + BEFORE(X) + x];
     }
 
-    block fresh;
-    UNROLL
-    for (int i = 0; i < WRITES(Y); i++) {
-      READ_LINE(fresh.factors[i], COLUMNS, RESULT_VECTOR, factor, factor_layout, mine.top + row + i,
-                CORRELATES && row + i < mine.rows, mine.left, tiling.width)
-      UNROLL
-      for (int x = 0; x < COLUMNS; x++)
-        fresh.sums[i][x] = own->bias;
-    }
-
     UNROLL
     for (int age = AGES - 1; age >= 0; age--)
-      if (!SKIPS || (uint)(row - age * WRITES(Y)) < (uint)tiling.strip_rows) {
-        if (age > 0)
-          blocks[age] = blocks[age - 1];
-        else
-          blocks[age] = fresh;
+      if (!SKIPS || within_strip(tiling, row - age * WRITES(Y))) {
+        blocks[age + 1] = blocks[age];
         UNROLL
         for (int i = 0; i < READS(Y); i++)
-          add_line(&blocks[age], own, lines[i], age * READS(Y) + i);
+          add_line(&blocks[age + 1], own, lines[i], age * READS(Y) + i);
       }
 
     UNROLL
     for (int i = 0; i < WRITES(Y); i++) {
       int done = row - (AGES - 1) * WRITES(Y) + i;
       if (CONVOLVES && (uint)done < (uint)mine.rows)
-        write_line(result, result_layout, mine.top + done, mine.left, tiling.width,
-                   blocks[AGES - 1].sums[i]);
+        write_line(of.result, of.result_layout, mine.top + done, mine.left, tiling.width,
+                   blocks[AGES].sums[i]);
     }
   }
 }

@@ -14,7 +14,8 @@ typedef struct depthwise_tiling {
   divisor bands;      /* In a plane. */
   divisor runs;       /* Of `planes` channels. */
   divisor multiplier; /* Channels of the output for each of the input. */
-  int32_t images, images_of_group, channels;
+  int32_t images, channels;
+  int32_t sets; /* A group takes every so many images. */
   int32_t strip_rows, band_rows;
   int32_t planes_first; /* Whether neighbouring work-items differ in channel, or else in strip. */
   int32_t source_height, source_width, height, width;

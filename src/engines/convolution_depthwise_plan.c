@@ -3,18 +3,19 @@
 #include "runtime/launch.h"
 #include "runtime/tuning.h"
 
-POWER_OF_TWO_TUNABLE(depthwise_group, 128, 32, 16, 256);
+POWER_OF_TWO_TUNABLE(depthwise_group, 64, 32, 16, 256);
 TUNABLE(depthwise_columns, 4, 8, 1, 8);
 TUNABLE(depthwise_strided_columns, 2, 4, 1, 8);
-TUNABLE(depthwise_rows, 14, 64, 1, 256);
-POWER_OF_TWO_TUNABLE(depthwise_vector, 4, 1, 1, 8);
-TUNABLE(depthwise_tile_bytes, 25600, 0, 0, 49152);
-TUNABLE(depthwise_fused_tile_bytes, 38400, 0, 0, 49152);
-TUNABLE(depthwise_tiles_per_unit, 2, 1, 1, 64);
-TUNABLE(depthwise_groups_per_unit, 16, 4, 1, 1024);
-TUNABLE(depthwise_gradient_groups_per_unit, 8, 4, 1, 1024);
-TUNABLE(depthwise_stages, 1, 1, 1, 2);
-TUNABLE(depthwise_planes_first, 0, 0, 0, 1);
+TUNABLE(depthwise_rows, 28, 64, 1, 256);
+POWER_OF_TWO_TUNABLE(depthwise_vector, 4, 1, 1, 4);
+TUNABLE(depthwise_tile_bytes, 12800, 0, 0, 49152);
+TUNABLE(depthwise_fused_tile_bytes, 32000, 0, 0, 49152);
+TUNABLE(depthwise_tiles_per_unit, 4, 1, 1, 64);
+TUNABLE(depthwise_groups_per_unit, 32, 4, 1, 1024);
+TUNABLE(depthwise_gradient_groups_per_unit, 6, 4, 1, 1024);
+TUNABLE(depthwise_items_per_unit, 512, 32, 1, 65536);
+TUNABLE(depthwise_images, 16, 64, 1, 1024);
+TUNABLE(depthwise_fused_stages, 2, 1, 1, 2);
 
 enum {
   ALIGNMENT_BYTES = 5 * 32, /* What the rooms of a group lose to it. */
@@ -56,7 +57,7 @@ static void choose_rooms(const op_call *call, const depthwise_job *job, depthwis
   int64_t wanted =
       fused ? TUNED(call, depthwise_fused_tile_bytes) : TUNED(call, depthwise_tile_bytes);
   plan->tile_bytes = smaller(wanted, local_memory(call) - ALIGNMENT_BYTES);
-  plan->stages = TUNED(call, depthwise_stages);
+  plan->stages = fused ? TUNED(call, depthwise_fused_stages) : 1;
   int64_t area = job->rows.stride * job->columns.stride;
   int64_t source = job->backward ? 1 : area, result = job->backward ? area : 1;
   int64_t shares =
@@ -109,8 +110,9 @@ static bool choose_staged_tile(const op_call *call, const depthwise_job *job,
 static void choose_vectors(const op_call *call, const depthwise_job *job, depthwise_plan *plan) {
   int64_t stride = job->columns.stride;
   int64_t input_columns = plan->strip_columns * (job->backward ? 1 : stride);
-  int limit = (int)power_of_two_in(
-      input_columns, smaller(TUNED(call, depthwise_vector), 16 / dtype_size(job->source->dtype)));
+  /* Beside a large filter's products the loads weigh little, and are not worth more programs. */
+  int64_t widest = smaller(TUNED(call, depthwise_vector), job->columns.taps > 3 ? 2 : 4);
+  int limit = (int)power_of_two_in(input_columns, widest);
   int64_t source = vector_width(job->source, limit);
   int64_t result = vector_width(leading_tensor(job), limit);
   if (job->factor)
@@ -136,7 +138,6 @@ static bool plan_staged(const op_call *call, const depthwise_job *job, depthwise
   tiling->members = divisor_of(shape.strips * tiling->across.value);
   tiling->strip_rows = (int32_t)(shape.steps * step_rows(job));
   tiling->band_rows = (int32_t)(shape.strips * tiling->strip_rows);
-  tiling->planes_first = (int32_t)TUNED(call, depthwise_planes_first);
   choose_vectors(call, job, plan);
   return true;
 }
@@ -145,25 +146,29 @@ static void plan_direct(const op_call *call, const depthwise_job *job, depthwise
   depthwise_tiling *tiling = &plan->tiling;
   int64_t all_steps = plane_steps(job), across = tiling->across.value;
   int64_t side_by_side = (int64_t)tiling->images * tiling->channels * across;
-  int64_t strips = larger(divide_up(all_steps, TUNED(call, depthwise_rows)),
-                          divide_up(wanted_tiles(call) * plan->group, side_by_side));
+  int64_t strips =
+      larger(divide_up(all_steps, TUNED(call, depthwise_rows)),
+             divide_up(compute_units(call) * TUNED(call, depthwise_items_per_unit), side_by_side));
   int64_t steps = divide_up(all_steps, strips);
   strips = divide_up(all_steps, steps) * across;
   tiling->planes_first = is_interleaved(leading_tensor(job));
+  int64_t together = larger(power_of_two_in(tiling->channels, LANES), LANES / 4);
   int64_t planes = larger(power_of_two_below(plan->group / strips),
-                          tiling->planes_first ? smaller(LANES, plan->group) : 1);
+                          tiling->planes_first ? smaller(together, plan->group) : 1);
   tiling->planes = divisor_of(smaller(planes, tiling->channels));
   tiling->members = divisor_of(smaller(strips, plan->group / tiling->planes.value));
   tiling->strip_rows = (int32_t)(steps * step_rows(job));
 }
 
 /* A group takes several images, which spares it loading its filters and adding up gradients. */
-static int64_t images_of_group(const op_call *call, const depthwise_job *job,
-                               const depthwise_tiling *tiling) {
-  int64_t per_unit = job->gradient ? TUNED(call, depthwise_gradient_groups_per_unit)
-                                   : TUNED(call, depthwise_groups_per_unit);
-  int64_t sets = compute_units(call) * per_unit / (tiling->runs.value * tiling->bands.value);
-  return divide_up(tiling->images, larger(sets, 1));
+static int64_t count_sets(const op_call *call, const depthwise_job *job,
+                          const depthwise_plan *plan) {
+  const depthwise_tiling *tiling = &plan->tiling;
+  int64_t per_unit = job->gradient && plan->is_staged
+                         ? TUNED(call, depthwise_gradient_groups_per_unit)
+                         : TUNED(call, depthwise_groups_per_unit);
+  int64_t to_fill = compute_units(call) * per_unit / (tiling->runs.value * tiling->bands.value);
+  return clamped(to_fill, divide_up(tiling->images, TUNED(call, depthwise_images)), tiling->images);
 }
 
 depthwise_plan plan_depthwise(const op_call *call, const depthwise_job *job) {
@@ -192,7 +197,7 @@ depthwise_plan plan_depthwise(const op_call *call, const depthwise_job *job) {
   int64_t strips = divide_up(tiling->height, tiling->strip_rows) * tiling->across.value;
   tiling->bands = divisor_of(divide_up(strips, tiling->members.value));
   tiling->runs = divisor_of(divide_up(tiling->channels, tiling->planes.value));
-  tiling->images_of_group = (int32_t)images_of_group(call, job, tiling);
-  plan.parts = divide_up(tiling->images, tiling->images_of_group) * tiling->bands.value;
+  tiling->sets = (int32_t)count_sets(call, job, &plan);
+  plan.parts = tiling->sets * tiling->bands.value;
   return plan;
 }
