@@ -9,9 +9,18 @@
  * A work-item has SUMS sums, in runs of SUM_RUN (1, 2 or 4) that are adjacent in a row and start at
  * a multiple of SUM_RUN. A group has twice as many work-items as its tile has rows.
  */
+#include "common/base.cl"
+#include "gemm/problem.h"
+
+/* An emulation need not be fast, and builds much sooner with its loops rolled. */
+#define IS_EMULATED (TIER == TIER_EMULATED || TIER > TIER_EMULATION)
+#if IS_EMULATED
+#undef UNROLL
+#define UNROLL NO_UNROLL
+#endif
+
 #include "arch/async_copy.cl"
 #include "common/vectors.cl"
-#include "gemm/problem.h"
 #include "gemm/stage.cl"
 
 #define SUMS (TILE_ROWS * TILE_COLUMNS / GROUP)

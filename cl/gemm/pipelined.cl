@@ -3,6 +3,7 @@
  * are being filled while one is multiplied, and the products of PENDING more may still be under
  * way.
  */
+#include "arch/matrix.cl"
 #include "gemm/loader.cl"
 #include "gemm/table.cl"
 
@@ -26,7 +27,7 @@ MATRIX_KERNEL gemm_pipelined(gemm_problem problem, INPUT(T, a), INPUT(T, b),
   for (index_t depth = tile.depth - AHEAD * TILE_DEPTH; depth < tile.depth_end;
        depth += TILE_DEPTH) {
     bool multiplies = depth >= tile.depth;
-    if (multiplies) {
+    if (multiplies || !HAS_PTX) { /* PoCL 3 miscompiles barriers that are conditional. */
       await_copies(AHEAD - 1);
       publish_stage();
       if (TIER == TIER_WGMMA) /* It runs in the background, so it goes first. */
@@ -55,7 +56,8 @@ MATRIX_KERNEL gemm_pipelined(gemm_problem problem, INPUT(T, a), INPUT(T, b),
     UNROLL
     for (int run = 0; run < SUMS / SUM_RUN; run++)
       STORE_PARTIAL(run_place(run).x, run_place(run).y, sums + run * SUM_RUN, SUM_RUN);
-    return;
+    if (HAS_PTX)
+      return;
   }
   local tile_table *table = (local tile_table *)ring;
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -65,5 +67,6 @@ MATRIX_KERNEL gemm_pipelined(gemm_problem problem, INPUT(T, a), INPUT(T, b),
     scale_and_shift(sums, table, alpha);
   write_sums(table, sums);
   barrier(CLK_LOCAL_MEM_FENCE);
-  store_table(out + out_offset, table, &problem, tile);
+  if (!partials)
+    store_table(out + out_offset, table, &problem, tile);
 }

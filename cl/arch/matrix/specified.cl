@@ -60,6 +60,7 @@ INLINE void multiply_block(float *sums, const uint *a, const uint *b) {
   NO_UNROLL
   for (uint i = 0; i < SPECIFIED_LANES * SPECIFIED_D / columns; i++) {
     seat in_d = SEAT_OF_D(i, j);
+    NO_UNROLL
     for (uint k = 0; k < 16 && in_d.lane == lane; k++) {
       seat in_a = SEAT_OF_A(i, k), in_b = SEAT_OF_B(k, j);
       sums[in_d.word] += element_in(a, SPECIFIED_A, in_a) * element_in(b, SPECIFIED_B, in_b);

@@ -11,7 +11,6 @@
  * sets SWAPPED, the instruction gets our b as its A and our a as its B, and so sums the transpose.
  */
 #define INSTRUCTION (TIER % TIER_EMULATION)
-#define IS_EMULATED (TIER > TIER_EMULATION)
 
 #if INSTRUCTION == TIER_MFMA
 #include "arch/matrix/mfma.cl"
@@ -25,10 +24,8 @@
 #if IS_EMULATED
 #include "arch/matrix/specified.cl"
 #define HELD_LANES WAVE
-#define EACH_BLOCK NO_UNROLL
 #else
 #define HELD_LANES 1
-#define EACH_BLOCK UNROLL
 #endif
 
 #ifndef SWAPPED
@@ -83,7 +80,7 @@ INLINE uint byte_after_step(bool deep, uint2 own, uint2 step) {
     enum { RUN = ALONG < 8 ? ALONG : 8, COUNT = wide * depths };                                   \
     local const uchar *slice = stage + ((of_b) ? A_BYTES : 0);                                     \
     uint corner = (of_b) ? wave_corner().y : wave_corner().x;                                      \
-    EACH_BLOCK                                                                                     \
+    UNROLL                                                                                         \
     for (int held = 0; held < HELD_LANES; held++) {                                                \
       uint lane = IS_EMULATED ? held : (uint)LOCAL_ID % WAVE, patch[COUNT];                        \
       uint2 own =                                                                                  \
@@ -107,16 +104,16 @@ DEFINE_PATCH_LOADER(load_patch_of_a, SWAPPED, BLOCK_ROWS, A_ROWS, A_DEPTHS)
 DEFINE_PATCH_LOADER(load_patch_of_b, !SWAPPED, BLOCK_COLUMNS, 1, B_DEPTHS)
 
 INLINE void multiply_stage(float *sums, local const uchar *stage) {
-  EACH_BLOCK
+  UNROLL
   for (int depth = 0; depth < TILE_DEPTH; depth += 16) {
     uint a[BLOCKS_DOWN][HELD_LANES * A_ROWS * A_DEPTHS / 2], b[HELD_LANES * B_DEPTHS / 2];
-    EACH_BLOCK
+    UNROLL
     for (int i = 0; i < BLOCKS_DOWN; i++)
       load_patch_of_a(a[i], stage, i, depth);
-    EACH_BLOCK
+    UNROLL
     for (int j = 0; j < BLOCKS_ACROSS; j++) {
       load_patch_of_b(b, stage, j, depth);
-      EACH_BLOCK
+      UNROLL
       for (int i = 0; i < BLOCKS_DOWN; i++)
         multiply_block(sums + (i * BLOCKS_ACROSS + j) * BLOCK_SUMS, a[i], b);
     }
