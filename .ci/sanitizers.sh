@@ -25,10 +25,10 @@ run_tests() {
 
 # Tests preload libraries of their own, which the sanitizer takes for a mistake.
 export ASAN_OPTIONS=verify_asan_link_order=0
+export LSAN_OPTIONS="suppressions='$PWD/tests/driver-leaks.txt':print_suppressions=0"
 export UBSAN_OPTIONS=print_stacktrace=1
 build_with "$build/address" \
-  "-O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all" \
-  clops_tests clops_lifetime_tests
+  "-O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all" all
 # No sanitizer sees into kernels, so the suites that replay cases get guard pages.
 replays='^(family\..*|dataset|edge_cases|guard_pages)$'
 CLOPS_TEST_GUARD_PAGES=1 run_tests "$build/address" --tests-regex "$replays"
