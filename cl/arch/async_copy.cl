@@ -1,14 +1,13 @@
 /*
  * Copies from global to local memory that may run in the background. copy_elements moves `count`
  * aligned 2-byte elements (2, 4 or 8), of which only the first `valid` are read and the rest are 0.
- * That is cheaper if the caller knows it to be `all_or_none`. `reread` asks to keep them cached.
+ * That is cheaper if the caller knows it to be `all_or_none`.
  * commit_copies closes a batch, and await_copies(n) waits until at most n batches are under way.
  * Where the hardware has no such copies, the elements wait in `held` until land_elements.
  */
 #include "common/vectors.cl"
 
-/* pointer + offset. Left alone, NVIDIA's compiler spends four instructions on it rather than one.
- */
+/* pointer + offset, on which NVIDIA's compiler would spend four instructions. */
 INLINE global const T *displaced(global const T *pointer, index_t offset) {
 #if HAS_PTX && !WIDE_INDEX
   __asm__("mad.wide.s32 %0, %1, %2, %0;" : "+l"(pointer) : "r"(offset), "n"(sizeof(T)));
@@ -36,10 +35,8 @@ INLINE uint local_address(local const void *pointer) {
                      : "r"(local_address(to)), "l"(from), "r"(2 * valid))
 
 INLINE void copy_elements(local void *to, uint4 *held, global const void *from, int count,
-                          bool all_or_none, int valid, bool reread) {
-  if (count == 8 && reread) {
-    COPY_ASYNC("ca", "16");
-  } else if (count == 8) {
+                          bool all_or_none, int valid) {
+  if (count == 8) {
     COPY_ASYNC("cg", "16");
   } else if (count == 4) {
     COPY_ASYNC("ca", "8");
@@ -51,13 +48,14 @@ INLINE void copy_elements(local void *to, uint4 *held, global const void *from, 
 INLINE void land_elements(local void *to, uint4 held, int count) {}
 
 #define commit_copies() __asm__ volatile("cp.async.commit_group;" : : : "memory")
+#define await_all_copies() __asm__ volatile("cp.async.wait_all;" : : : "memory")
 #define await_copies(pending)                                                                      \
   __asm__ volatile("cp.async.wait_group %0;" : : "n"(pending) : "memory")
 
 #else
 
 INLINE void copy_elements(local void *to, uint4 *held, global const void *from, int count,
-                          bool all_or_none, int valid, bool reread) {
+                          bool all_or_none, int valid) {
   uint words[4] = {0};
   if (valid == count)
     load_words(words, from, 2 * count);
@@ -75,6 +73,7 @@ INLINE void land_elements(local void *to, uint4 held, int count) {
 }
 
 #define commit_copies()
+#define await_all_copies()
 #define await_copies(pending)
 
 #endif

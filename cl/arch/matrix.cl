@@ -7,7 +7,7 @@
  *   run_place(i)                 the row and column in the tile of sums[SUM_RUN * i]
  *
  * A work-item has SUMS sums, in runs of SUM_RUN (1, 2 or 4) that are adjacent in a row and start at
- * a multiple of SUM_RUN. A group has twice as many work-items as its tile has rows.
+ * a multiple of SUM_RUN. The group's first MULTIPLIERS work-items have sums.
  */
 #include "common/base.cl"
 #include "gemm/problem.h"
@@ -23,7 +23,8 @@
 #include "common/vectors.cl"
 #include "gemm/stage.cl"
 
-#define SUMS (TILE_ROWS * TILE_COLUMNS / GROUP)
+#define MULTIPLIERS (2 * TILE_ROWS)
+#define SUMS (TILE_ROWS * TILE_COLUMNS / MULTIPLIERS)
 
 #if TIER > TIER_WGMMA
 #include "arch/matrix/waves.cl"
@@ -38,10 +39,9 @@
 #endif
 #endif
 
-/* Makes what the group has written into a stage visible to multiply_stage. */
-INLINE void publish_stage(void) {
+/* Lets multiply_stage see what has been written into a stage, beside a barrier or a signal. */
+INLINE void expose_stage(void) {
 #if TIER == TIER_WGMMA
   __asm__ volatile("fence.proxy.async.shared::cta;" : : : "memory");
 #endif
-  barrier(CLK_LOCAL_MEM_FENCE);
 }

@@ -20,7 +20,7 @@ typedef float16 tile_row;
 /* Rows past the edge repeat it. */
 INLINE void copy_rows(local real panel[PANEL_ROWS][SIDE], global const T *a,
                       const gemm_layout *layout, index_t top, int rows, index_t done, int depth) {
-  index_t across = layout->columns.strides[0];
+  index_t across = layout->columns.stride;
   for (int row = 0; row < PANEL_ROWS; row++) {
     global const T *line = a + offset_on(&layout->rows, top + min(row, rows - 1));
     for (int at = 0; at < depth;) {
@@ -37,7 +37,7 @@ INLINE void copy_rows(local real panel[PANEL_ROWS][SIDE], global const T *a,
 INLINE void copy_columns(local tile_row *panel, global const T *b, const gemm_layout *layout,
                          index_t left, int columns, index_t done, int depth) {
   bool is_adjacent =
-      layout->columns.strides[0] == 1 && even_run(&layout->columns, left, columns) >= PANEL_COLUMNS;
+      layout->columns.stride == 1 && even_run(&layout->columns, left, columns) >= PANEL_COLUMNS;
   index_t offsets[PANEL_COLUMNS];
   for (int column = 0; column < PANEL_COLUMNS; column++)
     offsets[column] = offset_on(&layout->columns, left + min(column, columns - 1));
@@ -102,7 +102,7 @@ KERNEL blocked_product(blocked_problem problem, INPUT(T, a), INPUT(T, b), OUTPUT
     }
   }
 
-  index_t across = problem.out.columns.strides[0], bias_across = problem.bias.column;
+  index_t across = problem.out.columns.stride, bias_across = problem.bias.column;
   for (int row = 0; row < rows; row++) {
     global T *line = out + offset_on(&problem.out.rows, top + row);
     global const T *added = bias + (bias_offset + matrix * problem.bias.batch +

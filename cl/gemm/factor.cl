@@ -1,10 +1,14 @@
 /*
  * Which elements of a factor's slices a work-item copies, and where they lie. A slice is TILE_DEPTH
  * deep. It is read in lines, which run along the depth if the factor is deep, else across it. The
- * group takes LINE_PART(size, deep) elements of several lines at a time, a vector for each
- * work-item.
+ * LOADERS last work-items take LINE_PART(size, deep) elements of several lines at a time, a vector
+ * for each work-item.
  */
 #include "gemm/tile.cl"
+
+#ifndef LOADERS
+#define LOADERS GROUP
+#endif
 
 /* Constants, so that all that depends on them folds away. */
 typedef struct slicing {
@@ -16,7 +20,7 @@ typedef struct slicing {
 #define A_SLICING ((slicing){TILE_ROWS, A_VECTOR, A_DEEP, A_FOLDED})
 #define B_SLICING ((slicing){TILE_COLUMNS, B_VECTOR, B_DEEP, B_FOLDED})
 
-#define COPIES(size, vector) (((size)*TILE_DEPTH / (vector) + GROUP - 1) / GROUP)
+#define COPIES(size, vector) (((size)*TILE_DEPTH / (vector) + LOADERS - 1) / LOADERS)
 #define LARGER(a, b) ((a) > (b) ? (a) : (b))
 #define MOST_COPIES LARGER(COPIES(TILE_ROWS, A_VECTOR), COPIES(TILE_COLUMNS, B_VECTOR))
 #define MOST_PARTS 4
@@ -33,7 +37,7 @@ INLINE int part_length(slicing cut) {
   return LINE_PART(cut.size, cut.deep);
 }
 INLINE int line_step(slicing cut) {
-  return GROUP * cut.vector / part_length(cut);
+  return LOADERS * cut.vector / part_length(cut);
 }
 INLINE int own_lines(slicing cut) {
   return (slice_lines(cut) + line_step(cut) - 1) / line_step(cut);
@@ -41,10 +45,12 @@ INLINE int own_lines(slicing cut) {
 
 /* Where in the slice this work-item's `copy`th vector begins. */
 INLINE int line_of(slicing cut, int copy) {
-  return (uint)LOCAL_ID * cut.vector / part_length(cut) + copy % own_lines(cut) * line_step(cut);
+  return (uint)LOCAL_ID % LOADERS * cut.vector / part_length(cut) +
+         copy % own_lines(cut) * line_step(cut);
 }
 INLINE int element_of(slicing cut, int copy) {
-  return (uint)LOCAL_ID * cut.vector % part_length(cut) + copy / own_lines(cut) * part_length(cut);
+  return (uint)LOCAL_ID % LOADERS * cut.vector % part_length(cut) +
+         copy / own_lines(cut) * part_length(cut);
 }
 
 typedef struct factor_reader {
@@ -59,7 +65,7 @@ INLINE void aim(factor_reader *reader, slicing cut, bool at_lines, const gemm_ax
   if (at_lines) {
     reader->lines_left = end - first - line_of(cut, 0);
     FOR_EACH_COPY(i, cut) {
-      index_t line = first + line_of(cut, 0), stride = along->strides[0];
+      index_t line = first + line_of(cut, 0), stride = along->stride;
       if (i < own_lines(cut))
         reader->lines[i] = cut.folded ? offset_on(along, line + i * line_step(cut))
                                       : line * stride + i * line_step(cut) * stride;

@@ -3,20 +3,17 @@
 #include "gemm/layout.h"
 
 /* Nothing is indexed after the loop: AMD's and Intel's compilers would copy `along` to memory. */
+/* The terms may wrap round, but their sum does not. */
 INLINE index_t offset_on(const gemm_axis *along, index_t number) {
-  index_t offset = 0, stride = along->strides[0];
+  ulong offset = (ulong)number * along->stride;
   UNROLL
-  for (int i = 0; i < GEMM_FOLDS - 1; i++) {
-    if (along->sizes[i].value == 0)
-      break;
-    offset += take_digit(&number, along->sizes[i]) * stride;
-    stride = along->strides[i + 1];
-  }
-  return offset + number * stride;
+  for (int i = 0; i < GEMM_FOLDS - 1; i++)
+    if (!WIDE_INDEX || number >= along->periods[i].value) /* A wide division is slow. */
+      offset += (ulong)divide(number, along->periods[i]) * along->jumps[i];
+  return offset;
 }
 
-/* How many of the next `most` from `number` on lie strides[0] apart. */
+/* How many of the next `most` from `number` on are evenly spaced. */
 INLINE int even_run(const gemm_axis *along, index_t number, int most) {
-  index_t size = along->sizes[0].value;
-  return size == 0 ? most : min((index_t)most, size - take_digit(&number, along->sizes[0]));
+  return min((long)most, along->periods[0].value - take_digit(&number, along->periods[0]));
 }

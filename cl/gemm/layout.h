@@ -7,12 +7,13 @@
 enum { GEMM_FOLDS = 4 };
 
 /*
- * The rows or the columns of a matrix: up to GEMM_FOLDS dimensions of a tensor, fastest first. The
- * slowest has the size 0, since nothing is divided by it.
+ * The rows or the columns of a matrix: up to GEMM_FOLDS dimensions of a tensor. Each is `stride`
+ * after the last, and after every `periods[i]` of them comes a further `jumps[i]`. A period of
+ * INT64_MAX never ends.
  */
 typedef struct gemm_axis {
-  divisor sizes[GEMM_FOLDS - 1];
-  int64_t strides[GEMM_FOLDS];
+  int64_t stride, jumps[GEMM_FOLDS - 1];
+  divisor periods[GEMM_FOLDS - 1];
 } gemm_axis;
 
 typedef struct gemm_layout {

@@ -25,7 +25,7 @@ INLINE void copy_vectors(local uchar *slice, uint4 *held, const factor_reader *f
                 : ragged                    ? valid_elements(from, cut, copy)
                                             : cut.vector;
     copy_elements(target_of(slice, cut, copy), held + copy, source_of(from, cut, copy), cut.vector,
-                  !ragged, valid, cut.folded && KEEP_WINDOWS);
+                  !ragged, valid);
   }
 }
 

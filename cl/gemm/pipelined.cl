@@ -15,7 +15,7 @@ MATRIX_KERNEL gemm_pipelined(gemm_problem problem, INPUT(T, a), INPUT(T, b),
                              global PARTIAL *partials, OUTPUT(T, out), INPUT(T, bias), float alpha,
                              float beta) {
   local uchar ring[LARGER(STAGES * STAGE_BYTES, sizeof(tile_table))] __attribute__((aligned(1024)));
-  tile_place tile = place_tile(&problem);
+  tile_place tile = place_tile(&problem, GROUP_ID);
   OPEN_FACTORS(from_a, from_b);
   int filling = 0;
   T own_bias[OWN_HEADINGS];
@@ -29,7 +29,8 @@ MATRIX_KERNEL gemm_pipelined(gemm_problem problem, INPUT(T, a), INPUT(T, b),
     bool multiplies = depth >= tile.depth;
     if (multiplies || !HAS_PTX) { /* PoCL 3 miscompiles barriers that are conditional. */
       await_copies(AHEAD - 1);
-      publish_stage();
+      expose_stage();
+      barrier(CLK_LOCAL_MEM_FENCE);
       if (TIER == TIER_WGMMA) /* It runs in the background, so it goes first. */
         multiply_stage(sums, ring + stage_after(filling, STAGES - AHEAD) * STAGE_BYTES);
     }
@@ -53,9 +54,7 @@ MATRIX_KERNEL gemm_pipelined(gemm_problem problem, INPUT(T, a), INPUT(T, b),
   await_products(sums, 0);
 
   if (partials) {
-    UNROLL
-    for (int run = 0; run < SUMS / SUM_RUN; run++)
-      STORE_PARTIAL(run_place(run).x, run_place(run).y, sums + run * SUM_RUN, SUM_RUN);
+    store_partials(partials, sums, &problem, tile);
     if (HAS_PTX)
       return;
   }
@@ -63,10 +62,9 @@ MATRIX_KERNEL gemm_pipelined(gemm_problem problem, INPUT(T, a), INPUT(T, b),
   barrier(CLK_LOCAL_MEM_FENCE);
   write_headings(table, own_bias, beta, &problem, tile);
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (bias || alpha != 1)
-    scale_and_shift(sums, table, alpha);
-  write_sums(table, sums);
+  write_sums(table, sums, bias, alpha);
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (!partials)
-    store_table(out + out_offset, table, &problem, tile);
+  NO_UNROLL
+  for (int left = 0; left < TILE_COLUMNS && !partials; left += 64)
+    store_panel(out + out_offset, table, &problem, tile, left);
 }

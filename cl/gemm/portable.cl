@@ -78,7 +78,7 @@ KERNEL gemm_portable(gemm_problem problem, INPUT(T, a), INPUT(T, b), global PART
                      RESULT_PARAMETERS) {
   local sum_t a_slices[2][TILE_DEPTH * PITCH(TILE_ROWS)] __attribute__((aligned(32)));
   local sum_t b_slices[2][TILE_DEPTH * PITCH(TILE_COLUMNS)] __attribute__((aligned(32)));
-  tile_place tile = place_tile(&problem);
+  tile_place tile = place_tile(&problem, GROUP_ID);
   /* 32 neighbours cover 4 by 8 blocks, so that they read few distinct words of either slice. */
   uint item = LOCAL_ID;
   int row = (item / 64 * 4 + item / 8 % 4) * 4, column = (item / 32 % 2 * 8 + item % 8) * 4;
@@ -107,7 +107,9 @@ KERNEL gemm_portable(gemm_problem problem, INPUT(T, a), INPUT(T, b), global PART
     UNROLL
     for (int block = 0; block < ITEM_ROWS * ITEM_COLUMNS; block += 4) {
       int i = block / ITEM_COLUMNS, j = block % ITEM_COLUMNS;
-      STORE_PARTIAL(row + NTH_OWN(i), column + NTH_OWN(j), &sums[i][j], 4);
+      if (tile.row + row + NTH_OWN(i) < (index_t)problem.rows)
+        STORE(PARTIAL, partial_at(partials, &problem, tile, row + NTH_OWN(i), column) + NTH_OWN(j),
+              &sums[i][j], 4);
     }
     return;
   }

@@ -24,6 +24,7 @@ typedef struct gemm_problem {
   divisor tiles;  /* Of one product. */
   divisor splits; /* Parts of the depth, each of which gives a partial product. */
   int64_t rows, columns, depth, row_tiles, column_tiles, split_depth;
+  int64_t all_tiles;     /* Of all products and splits. */
   int64_t partial_pitch; /* Partial products are [batch, splits, rows, partial_pitch]. */
   int64_t out_vector;    /* How many adjacent columns of `out` may be stored at once. */
   gemm_layout a, b, out; /* b is transposed, so that the columns of both factors are the depth. */

@@ -7,7 +7,7 @@
 
 /* The tile's rows, and then its columns. */
 #define HEADINGS (TILE_ROWS + TILE_COLUMNS)
-#define OWN_HEADINGS ((HEADINGS + GROUP - 1) / GROUP)
+#define OWN_HEADINGS ((HEADINGS + MULTIPLIERS - 1) / MULTIPLIERS)
 
 typedef struct tile_table {
   T values[TILE_ROWS][TILE_COLUMNS + 8]; /* The padding spreads a column over the banks. */
@@ -21,7 +21,7 @@ INLINE void fetch_bias(T *held, global const T *bias, const gemm_problem *proble
   index_t down = problem->bias.row, across = problem->bias.column;
   UNROLL
   for (int i = 0; i < OWN_HEADINGS; i++) {
-    int heading = i * GROUP + LOCAL_ID;
+    int heading = i * MULTIPLIERS + LOCAL_ID;
     index_t row = tile.row + heading, column = tile.column + heading - TILE_ROWS;
     bool wanted = heading < TILE_ROWS ? across == 0 && row < problem->rows
                                       : across != 0 && column < problem->columns;
@@ -35,7 +35,7 @@ INLINE void write_headings(local tile_table *table, const T *bias, float beta,
                            const gemm_problem *problem, tile_place tile) {
   UNROLL
   for (int i = 0; i < OWN_HEADINGS; i++) {
-    int heading = i * GROUP + LOCAL_ID;
+    int heading = i * MULTIPLIERS + LOCAL_ID;
     if (heading >= HEADINGS)
       continue;
     table->shifts[heading] = bias[i] ? beta * WIDEN(T, bias[i]) : 0;
@@ -54,7 +54,9 @@ INLINE void scale_and_shift(float *sums, local const tile_table *table, float al
   }
 }
 
-INLINE void write_sums(local tile_table *table, const float *sums) {
+INLINE void write_sums(local tile_table *table, float *sums, bool has_bias, float alpha) {
+  if (has_bias || alpha != 1)
+    scale_and_shift(sums, table, alpha);
   UNROLL
   for (int run = 0; run < SUMS / SUM_RUN; run++) {
     uint2 place = run_place(run);
@@ -66,42 +68,56 @@ INLINE void write_sums(local tile_table *table, const float *sums) {
   }
 }
 
-/* The group takes 64 columns of several rows at a time, and each work-item four of those rows. */
+/* The work-items cover a panel's width in several rows, and each takes four rows at a time. */
 INLINE void store_vectors(global T *out, local const tile_table *table, int rows, int columns,
-                          int vector) {
-  int step = GROUP * vector / 64;
+                          int left, int vector) {
+  int step = MULTIPLIERS * vector / 64, column = left + (uint)LOCAL_ID * vector % 64;
+  if (column >= columns)
+    return;
+  index_t column_offset = table->offsets[TILE_ROWS + column];
   NO_UNROLL
-  for (int column = (uint)LOCAL_ID * vector % 64; column < columns; column += 64) {
-    index_t column_offset = table->offsets[TILE_ROWS + column];
-    NO_UNROLL
-    for (int row = (uint)LOCAL_ID * vector / 64; row < rows; row += 4 * step) {
-      uint words[4][4];
-      index_t offsets[4];
-      UNROLL
-      for (int i = 0; i < 4; i++) {
-        load_local_words(words[i], &table->values[row + i * step][column], vector * sizeof(T));
-        offsets[i] = table->offsets[row + i * step] + column_offset;
-      }
-      UNROLL
-      for (int i = 0; i < 4; i++)
-        if (row + i * step < rows)
-          store_words(out + offsets[i], words[i], vector * sizeof(T));
+  for (int row = (uint)LOCAL_ID * vector / 64; row < rows; row += 4 * step) {
+    uint words[4][4];
+    index_t offsets[4];
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+      load_local_words(words[i], &table->values[row + i * step][column], vector * sizeof(T));
+      offsets[i] = table->offsets[row + i * step] + column_offset;
     }
+    UNROLL
+    for (int i = 0; i < 4; i++)
+      if (row + i * step < rows)
+        store_words(out + offsets[i], words[i], vector * sizeof(T));
   }
 }
 
-INLINE void store_table(global T *out, local const tile_table *table, const gemm_problem *problem,
-                        tile_place tile) {
+/* Stores the table's 64 columns from `left` on. */
+INLINE void store_panel(global T *out, local const tile_table *table, const gemm_problem *problem,
+                        tile_place tile, int left) {
   int rows = min((index_t)problem->rows - tile.row, (index_t)TILE_ROWS);
   int columns = min((index_t)problem->columns - tile.column, (index_t)TILE_COLUMNS);
   out += tile.batch * (index_t)problem->out.batch_stride;
   /* In a loop, Intel's compiler would keep the vectors in memory. */
   if (problem->out_vector == 8)
-    store_vectors(out, table, rows, columns, 8);
+    store_vectors(out, table, rows, columns, left, 8);
   else if (problem->out_vector == 4)
-    store_vectors(out, table, rows, columns, 4);
+    store_vectors(out, table, rows, columns, left, 4);
   else if (problem->out_vector == 2)
-    store_vectors(out, table, rows, columns, 2);
+    store_vectors(out, table, rows, columns, left, 2);
   else
-    store_vectors(out, table, rows, columns, 1);
+    store_vectors(out, table, rows, columns, left, 1);
+}
+
+/* The sums of a split leave as they are. */
+INLINE void store_partials(global float *partials, const float *sums, const gemm_problem *problem,
+                           tile_place tile) {
+  uint2 first = run_place(0);
+  UNROLL
+  for (int run = 0; run < SUMS / SUM_RUN; run++) {
+    uint2 place = run_place(run);
+    global float *to =
+        partial_at(partials, problem, tile, place.x, first.y) + (int)(place.y - first.y);
+    if (tile.row + (int)place.x < (index_t)problem->rows)
+      STORE(f32, to, sums + run * SUM_RUN, SUM_RUN);
+  }
 }

@@ -10,9 +10,9 @@ typedef struct tile_place {
 } tile_place;
 
 /* Groups go down a band of rows first, so that neighbours share factors in the cache. */
-INLINE tile_place place_tile(const gemm_problem *problem) {
+INLINE tile_place place_tile(const gemm_problem *problem, index_t among_all) {
   enum { BAND = 8 };
-  tile_place tile = {.matrix = GROUP_ID};
+  tile_place tile = {.matrix = among_all};
   uint number = take_digit(&tile.matrix, problem->tiles),
        band_tiles = BAND * (uint)problem->column_tiles;
   uint top = number / band_tiles * BAND, in_band = number % band_tiles;
@@ -26,11 +26,9 @@ INLINE tile_place place_tile(const gemm_problem *problem) {
   return tile;
 }
 
-/* Stores up to 4 sums from a row and a column of the tile on, unless they lie past the edge. */
-#define STORE_PARTIAL(tile_row, tile_column, sums, count)                                          \
-  do {                                                                                             \
-    index_t row_ = tile.row + (tile_row), column_ = tile.column + (tile_column);                   \
-    index_t rows_ = problem.rows, pitch_ = problem.partial_pitch;                                  \
-    if (row_ < rows_ && column_ < pitch_)                                                          \
-      STORE(PARTIAL, partials + ((tile.matrix * rows_ + row_) * pitch_ + column_), sums, count);   \
-  } while (0)
+/* A place of the tile among the partial products, whose rows have room for whole tiles. */
+INLINE global PARTIAL *partial_at(global PARTIAL *partials, const gemm_problem *problem,
+                                  tile_place tile, int row, int column) {
+  index_t line = tile.matrix * (index_t)problem->rows + tile.row + row;
+  return partials + (line * (index_t)problem->partial_pitch + tile.column + column);
+}

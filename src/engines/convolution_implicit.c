@@ -11,11 +11,8 @@
 SWITCH_TUNABLE(convolution_least_channels, 5, 5, 1, INT32_MAX);
 /* An unaligned tensor of one tap is packed from this many elements on. */
 TUNABLE(convolution_pack_least, 65536, 65536, 0, INT32_MAX);
-/* So is one that is aligned to 8 bytes, if each element is used this often. */
-TUNABLE(convolution_pack_reuse, 1024, 1024, 0, INT32_MAX);
 /* A larger weight gradient is written channels-last and then copied, rather than scattered. */
 TUNABLE(convolution_scatter_most, 262144, INT32_MAX, 0, INT32_MAX);
-TUNABLE(convolution_blocked, 0, 0, 0, 1); /* TRIAL */
 
 enum { INPUT, OUTPUT, WEIGHT };
 enum { MOST_PHASES = 256, LONGEST_STEP = 1 << 10, LEAST_WORKSPACE = 64 << 20 };
@@ -51,60 +48,54 @@ static int64_t all_phases(const plan *job) {
   return phases;
 }
 
-/* False if the product writes nothing. */
-static bool find_axes(const plan *job, bool backward, int64_t phase, product_axis *axes) {
-  bool writes = true;
+static bool has_one_tap(const windows *cut) {
+  return cut->axes[0].reach.count * cut->axes[1].reach.count * cut->axes[2].reach.count == 1;
+}
+
+/* The windows of the forward pass and the weight gradient, or of a phase of the input gradient. */
+static windows windows_of(const plan *job, bool backward, int64_t phase) {
+  windows cut = {.channels_last = backward && job->data->input.stride[1] == 1};
   for (int a = CONVOLUTION_AXES - 1; a >= 0; a--) {
     const convolution_axis *along = &job->shape.axes[a];
-    int64_t phases = phase_count(along, job->may_spread);
-    axes[a] = backward ? backward_axis(along, job->may_spread, phase % phases)
-                       : forward_axis(&job->forward[a]);
-    writes = writes && axes[a].written.count > 0;
+    int64_t phases = backward ? phase_count(along, job->may_spread) : 1;
+    cut.axes[a] = backward ? backward_axis(along, job->may_spread, phase % phases)
+                           : forward_axis(&job->forward[a]);
     phase /= phases;
   }
-  return writes;
+  /* So that each tap begins a vector, the terms of several taps include the zeros of packing. */
+  const clops_tensor *read = &job->sources[backward ? OUTPUT : INPUT].view;
+  cut.channels = job->call->device->gpu_shapes && !has_one_tap(&cut) ? packed_channels(read)
+                                                                     : read->shape[CHANNEL];
+  return cut;
 }
 
-static bool has_one_tap(const product_axis *axes) {
-  return axes[0].reach.count == 1 && axes[1].reach.count == 1 && axes[2].reach.count == 1;
+static bool writes_nothing(const windows *cut) {
+  return !cut->axes[0].written.count || !cut->axes[1].written.count || !cut->axes[2].written.count;
 }
 
-/* So that each tap begins a vector, the terms of several taps include the zeros of packing. */
-static int64_t term_channels(const plan *job, const source *read, const product_axis *axes) {
-  return job->call->device->gpu_shapes && !has_one_tap(axes) ? packed_channels(&read->view)
-                                                             : read->view.shape[CHANNEL];
-}
-
-/* `reuse` is the size of the other factor. */
-static void pack_if_unaligned(const plan *job, source *tensor, matrices factor, bool one_tap,
-                              int64_t reuse) {
+static void pack_if_unaligned(const plan *job, source *tensor, matrices factor, bool one_tap) {
   if (!job->call->device->gpu_shapes)
     return;
   if (!has_long_rows(&factor))
     factor = matrices_transposed(factor);
-  bool is_half = dtype_in(factor.dtype, HALVES);
-  int wanted = is_half && reuse >= TUNED(job->call, convolution_pack_reuse) ? 8 : 4;
-  if (row_vector(&factor, wanted, is_half) < wanted &&
+  if (row_vector(&factor, 4, dtype_in(factor.dtype, HALVES)) < 4 &&
       (!one_tap || element_count(&tensor->view) >= TUNED(job->call, convolution_pack_least)))
     tensor->packed = true;
 }
 
 /* Gives a source the padding and the alignment that a product's windows need. */
-static void prepare_windows(const plan *job, source *read, const product_axis *axes,
-                            int64_t reuse) {
+static void prepare_windows(const plan *job, source *read, const windows *cut) {
   for (int a = 0; a < CONVOLUTION_AXES; a++) {
-    sweep places = axes[a].read;
-    int64_t reach = (axes[a].reach.count - 1) * axes[a].reach.step;
+    sweep places = cut->axes[a].read;
+    int64_t reach = (cut->axes[a].reach.count - 1) * cut->axes[a].reach.step;
     int64_t last = places.first + (places.count - 1) * places.step + larger(reach, 0);
     read->before[a] = larger(read->before[a], -places.first - smaller(reach, 0));
     read->after[a] = larger(read->after[a], last + 1 - read->view.shape[FIRST_AXIS + a]);
     read->packed |= read->before[a] > 0 || read->after[a] > 0;
   }
-  int64_t channels = term_channels(job, read, axes);
-  read->packed |= channels != read->view.shape[CHANNEL];
+  read->packed |= cut->channels != read->view.shape[CHANNEL];
   if (!read->packed)
-    pack_if_unaligned(job, read, terms_by_places(&read->view, axes, channels), has_one_tap(axes),
-                      reuse);
+    pack_if_unaligned(job, read, terms_by_places(&read->view, cut), has_one_tap(cut));
 }
 
 /* A single tap reads only each stride's first element, so no others need be packed. */
@@ -130,28 +121,26 @@ static void prepare_data_pass(plan *job) {
   } else {
     view_input(job, &job->data->input);
   }
-  product_axis axes[CONVOLUTION_AXES];
   for (int64_t phase = 0; phase < all_phases(job); phase++) {
-    if (!find_axes(job, job->backward, phase, axes))
+    windows cut = windows_of(job, job->backward, phase);
+    if (writes_nothing(&cut))
       continue;
-    prepare_windows(job, read, axes, weight->view.shape[OUTER]);
-    int64_t channels = term_channels(job, read, axes);
-    weight->packed |= channels != weight->view.shape[CHANNEL];
+    prepare_windows(job, read, &cut);
+    weight->packed |= cut.channels != weight->view.shape[CHANNEL];
     if (!weight->packed)
-      pack_if_unaligned(job, weight, filters_by_terms(&weight->view, axes, channels),
-                        has_one_tap(axes) && !read->packed, 0);
+      pack_if_unaligned(job, weight, filters_by_terms(&weight->view, &cut),
+                        has_one_tap(&cut) && !read->packed);
   }
 }
 
 /* Where the weight gradient's product goes if not into the gradient, or else an empty slot. */
-static clops_tensor gradient_detour(const plan *job, const product_axis *axes) {
+static clops_tensor gradient_detour(const plan *job, const windows *cut) {
   clops_tensor view = grouped(&job->gradient->weight, 0, job->shape.groups);
-  int64_t channels = term_channels(job, &job->sources[INPUT], axes);
-  if (channels == view.shape[CHANNEL] &&
-      (has_one_tap(axes) || view.stride[CHANNEL] == 1 ||
+  if (cut->channels == view.shape[CHANNEL] &&
+      (has_one_tap(cut) || view.stride[CHANNEL] == 1 ||
        element_count(&view) <= TUNED(job->call, convolution_scatter_most)))
     return (clops_tensor){0};
-  view.shape[CHANNEL] = channels;
+  view.shape[CHANNEL] = cut->channels;
   return layout_ordered(view.dtype, shape_of(&view),
                         (const int[]){CHANNEL, 5, 4, 3, OUTER, GROUPS});
 }
@@ -165,12 +154,10 @@ static void prepare_weight_gradient(plan *job) {
   if (!job->sources[INPUT].view.dtype)
     view_input(job, &job->gradient->input);
   output->view = grouped(&job->gradient->output, 1, job->shape.groups);
-  product_axis axes[CONVOLUTION_AXES];
-  find_axes(job, false, 0, axes);
-  prepare_windows(job, &job->sources[INPUT], axes, job->shape.output_channels);
-  int64_t terms = element_count(&job->gradient->weight) / job->gradient->weight.shape[0];
-  pack_if_unaligned(job, output, filters_by_places(&output->view, axes), true, terms);
-  clops_tensor detour = gradient_detour(job, axes);
+  windows cut = windows_of(job, false, 0);
+  prepare_windows(job, &job->sources[INPUT], &cut);
+  pack_if_unaligned(job, output, filters_by_places(&output->view, &cut), true);
+  clops_tensor detour = gradient_detour(job, &cut);
   job->spare_bytes -= bytes_of(&detour);
 }
 
@@ -242,16 +229,13 @@ static clops_status run_data_pass(const plan *job) {
                                   .stride = {channels * stride, stride, 0}};
   }
   TRY(fill_gaps(job));
-  product_axis axes[CONVOLUTION_AXES];
   for (int64_t phase = 0; phase < all_phases(job); phase++) {
-    if (!find_axes(job, job->backward, phase, axes))
+    windows cut = windows_of(job, job->backward, phase);
+    if (writes_nothing(&cut))
       continue;
-    int64_t channels = term_channels(job, read, axes);
-    if (TUNED(job->call, convolution_blocked))
-      channels = -channels; /* TRIAL */
-    product.a = filters_by_terms(&job->sources[WEIGHT].view, axes, channels);
-    product.b = terms_by_places(&read->view, axes, channels);
-    product.out = filters_by_places(&written, axes);
+    product.a = filters_by_terms(&job->sources[WEIGHT].view, &cut);
+    product.b = terms_by_places(&read->view, &cut);
+    product.out = filters_by_places(&written, &cut);
     TRY(multiply(job, product));
   }
   return CLOPS_OK;
@@ -260,18 +244,15 @@ static clops_status run_data_pass(const plan *job) {
 /* One product sums over all images, so that nothing is rounded to 16 bits on the way. */
 static clops_status run_weight_gradient(const plan *job) {
   const source *input = &job->sources[INPUT];
-  product_axis axes[CONVOLUTION_AXES];
-  find_axes(job, false, 0, axes);
-  int64_t channels = term_channels(job, input, axes);
+  windows cut = windows_of(job, false, 0);
   clops_tensor result = grouped(&job->gradient->weight, 0, job->shape.groups),
-               detour = gradient_detour(job, axes);
+               detour = gradient_detour(job, &cut);
   if (detour.dtype)
     TRY(call_temporary(job->call, detour, &detour));
-  TRY(multiply(
-      job,
-      (folded_gemm){.a = filters_by_places(&job->sources[OUTPUT].view, axes),
-                    .b = matrices_transposed(terms_by_places(&input->view, axes, channels)),
-                    .out = filters_by_terms(detour.dtype ? &detour : &result, axes, channels)}));
+  TRY(multiply(job,
+               (folded_gemm){.a = filters_by_places(&job->sources[OUTPUT].view, &cut),
+                             .b = matrices_transposed(terms_by_places(&input->view, &cut)),
+                             .out = filters_by_terms(detour.dtype ? &detour : &result, &cut)}));
   if (!detour.dtype)
     return CLOPS_OK;
   detour.shape[CHANNEL] = result.shape[CHANNEL];

@@ -63,42 +63,44 @@ static void fold_sweep(matrices *of, folded_axis *along, const clops_tensor *vie
     fold_in(along, by.count, by.step * stride);
 }
 
-matrices terms_by_places(const clops_tensor *read, const product_axis *axes, int64_t channels) {
+/* The rows follow the written tensor's memory. */
+static void fold_filters(matrices *of, const clops_tensor *view, int channel_dim,
+                         const windows *cut) {
+  if (cut->channels_last)
+    fold_in(&of->rows, view->shape[channel_dim], view->stride[channel_dim]);
+  for (int a = CONVOLUTION_AXES - 1; a >= 0; a--)
+    if (cut->axes[a].spreads)
+      fold_sweep(of, &of->rows, view, a, cut->axes[a].taps);
+  if (!cut->channels_last)
+    fold_in(&of->rows, view->shape[channel_dim], view->stride[channel_dim]);
+}
+
+matrices terms_by_places(const clops_tensor *read, const windows *cut) {
   matrices result = corner_of(read);
-  bool blocked = channels < 0 && -channels % 64 == 0 && axes[0].taps.count == 1; /* TRIAL */
-  channels = channels < 0 ? -channels : channels;                                /* TRIAL */
-  fold_in(&result.rows, blocked ? 64 : channels, read->stride[CHANNEL]);
+  fold_in(&result.rows, cut->channels, read->stride[CHANNEL]);
   for (int a = CONVOLUTION_AXES - 1; a >= 0; a--) {
-    fold_sweep(&result, &result.rows, read, a, axes[a].reach);
-    fold_sweep(&result, &result.columns, read, a, axes[a].read);
+    fold_sweep(&result, &result.rows, read, a, cut->axes[a].reach);
+    fold_sweep(&result, &result.columns, read, a, cut->axes[a].read);
   }
-  if (blocked)
-    fold_in(&result.rows, channels / 64, 64 * read->stride[CHANNEL]); /* TRIAL */
   fold_in(&result.columns, read->shape[OUTER], read->stride[OUTER]);
   return result;
 }
 
-matrices filters_by_terms(const clops_tensor *weight, const product_axis *axes, int64_t channels) {
+matrices filters_by_terms(const clops_tensor *weight, const windows *cut) {
   matrices result = corner_of(weight);
-  bool blocked = channels < 0 && -channels % 64 == 0 && axes[0].taps.count == 1; /* TRIAL */
-  channels = channels < 0 ? -channels : channels;                                /* TRIAL */
-  fold_in(&result.columns, blocked ? 64 : channels, weight->stride[CHANNEL]);
+  fold_filters(&result, weight, OUTER, cut);
+  fold_in(&result.columns, cut->channels, weight->stride[CHANNEL]);
   for (int a = CONVOLUTION_AXES - 1; a >= 0; a--)
-    fold_sweep(&result, axes[a].spreads ? &result.rows : &result.columns, weight, a, axes[a].taps);
-  if (blocked)
-    fold_in(&result.columns, channels / 64, 64 * weight->stride[CHANNEL]); /* TRIAL */
-  fold_in(&result.rows, weight->shape[OUTER], weight->stride[OUTER]);
+    if (!cut->axes[a].spreads)
+      fold_sweep(&result, &result.columns, weight, a, cut->axes[a].taps);
   return result;
 }
 
-matrices filters_by_places(const clops_tensor *written, const product_axis *axes) {
+matrices filters_by_places(const clops_tensor *written, const windows *cut) {
   matrices result = corner_of(written);
-  for (int a = CONVOLUTION_AXES - 1; a >= 0; a--) {
-    if (axes[a].spreads)
-      fold_sweep(&result, &result.rows, written, a, axes[a].taps);
-    fold_sweep(&result, &result.columns, written, a, axes[a].written);
-  }
-  fold_in(&result.rows, written->shape[CHANNEL], written->stride[CHANNEL]);
+  fold_filters(&result, written, CHANNEL, cut);
+  for (int a = CONVOLUTION_AXES - 1; a >= 0; a--)
+    fold_sweep(&result, &result.columns, written, a, cut->axes[a].written);
   fold_in(&result.columns, written->shape[OUTER], written->stride[OUTER]);
   return result;
 }

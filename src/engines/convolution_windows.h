@@ -32,12 +32,18 @@ product_axis backward_axis(const convolution_axis *along, bool may_spread, int64
 /* Whether the phases together write every place of the input. */
 bool phases_cover(const convolution_axis *along, bool may_spread);
 
+typedef struct windows {
+  product_axis axes[CONVOLUTION_AXES];
+  int64_t channels;   /* That are read. They may include a packed view's zeros. */
+  bool channels_last; /* Is the written tensor. */
+} windows;
+
 /*
- * These take grouped views and CONVOLUTION_AXES axes. A term is a tap of one of `channels`, which
- * may include a packed view's zeros. The places run through all images.
+ * These take grouped views. A term is a tap of a channel that is read, and a filter is a written
+ * channel or, where taps spread, a tap of one. The places run through all images.
  */
-matrices terms_by_places(const clops_tensor *read, const product_axis *axes, int64_t channels);
-matrices filters_by_terms(const clops_tensor *weight, const product_axis *axes, int64_t channels);
-matrices filters_by_places(const clops_tensor *written, const product_axis *axes);
+matrices terms_by_places(const clops_tensor *read, const windows *cut);
+matrices filters_by_terms(const clops_tensor *weight, const windows *cut);
+matrices filters_by_places(const clops_tensor *written, const windows *cut);
 
 #endif

@@ -9,13 +9,14 @@ typedef struct gemm_shape {
   int64_t batch, rows, columns, depth;
   clops_dtype dtype;
   int a_vector, b_vector; /* Elements that are copied at once. */
-  int64_t most_splits;
+  int64_t most_partials;  /* Elements. */
 } gemm_shape;
 
 typedef struct gemm_plan {
+  const char *kernel;
   int tier, tile_rows, tile_columns, tile_depth, group;
   int stages, ahead, pending; /* See cl/gemm/pipelined.cl. */
-  int64_t splits, split_depth;
+  int64_t splits, split_depth, all_tiles, groups;
 } gemm_plan;
 
 gemm_plan plan_gemm(const op_call *call, int tier, gemm_shape shape);

@@ -14,6 +14,7 @@ typedef struct tier_traits {
   int column_step;     /* A tile's columns are a multiple of this. */
   bool async_copies;   /* Else more than two stages gain nothing. */
   bool async_products; /* They may run on while the next stage is published. */
+  bool streams;        /* It can run gemm/streamed. */
 } tier_traits;
 
 tier_traits gemm_tier_traits(const op_call *call, int tier);

@@ -1,9 +1,6 @@
 /* Launching the tiled kernels of GPUs, and the one that adds up their partial products. */
 #include "engines/gemm.h"
 #include "engines/gemm_plan.h"
-#include "runtime/tuning.h"
-
-TUNABLE(gemm_keep_windows, 1, 1, 0, 1);
 
 /* A factor as [batch, size, depth], and how cl/gemm/factor.cl reads it. */
 typedef struct factor {
@@ -50,8 +47,7 @@ static clops_status multiply(op_call *call, const gemm_plan *plan, const gemm_pr
                              const factor *a, const factor *b, const clops_tensor *partials,
                              const folded_gemm *job) {
   launch kernel;
-  launch_begin(&kernel, call, plan->tier == TIER_PORTABLE ? "gemm/portable" : "gemm/pipelined",
-               plan->group);
+  launch_begin(&kernel, call, plan->kernel, plan->group);
   define_number(&kernel, "TILE_ROWS", plan->tile_rows);
   define_number(&kernel, "TILE_COLUMNS", plan->tile_columns);
   define_number(&kernel, "A_DEEP", a->deep);
@@ -68,14 +64,12 @@ static clops_status multiply(op_call *call, const gemm_plan *plan, const gemm_pr
     define_number(&kernel, "STAGES", plan->stages);
     define_number(&kernel, "AHEAD", plan->ahead);
     define_number(&kernel, "PENDING", plan->pending);
-    define_number(&kernel, "KEEP_WINDOWS",
-                  (a->folded || b->folded) && TUNED(call, gemm_keep_windows));
   }
   PASS(&kernel, *problem);
   pass_matrices(&kernel, &a->view);
   pass_matrices(&kernel, &b->view);
   pass_results(&kernel, partials, job);
-  return launch_run(&kernel, job->out.batch * plan->splits * problem->tiles.value);
+  return launch_run(&kernel, plan->groups);
 }
 
 static clops_status finish(op_call *call, const gemm_problem *problem, const clops_tensor *partials,
@@ -106,13 +100,12 @@ clops_status gemm_run_tiled(op_call *call, const folded_gemm *job, int tier) {
                       .dtype = job->out.dtype,
                       .a_vector = a.vector,
                       .b_vector = b.vector};
-  int64_t pitch = round_up(shape.columns, 4);
-  shape.most_splits =
-      job->spare_bytes / dtype_size(partial_dtype) / pitch / shape.rows / shape.batch;
+  shape.most_partials = job->spare_bytes / dtype_size(partial_dtype);
   gemm_plan plan = plan_gemm(call, tier, shape);
   if (plan.group > group_size(call, plan.group))
     return FAILURE(CLOPS_ERROR_UNSUPPORTED, "products need work-groups of %d", plan.group);
 
+  int64_t pitch = round_up(shape.columns, plan.tile_columns);
   gemm_problem problem = {.splits = divisor_of(plan.splits),
                           .rows = shape.rows,
                           .columns = shape.columns,
@@ -120,6 +113,7 @@ clops_status gemm_run_tiled(op_call *call, const folded_gemm *job, int tier) {
                           .row_tiles = divide_up(shape.rows, plan.tile_rows),
                           .column_tiles = divide_up(shape.columns, plan.tile_columns),
                           .split_depth = plan.split_depth,
+                          .all_tiles = plan.all_tiles,
                           .partial_pitch = pitch,
                           .out_vector = row_vector(&job->out, 8, false),
                           .a = layout_for_kernels(&a.view),

@@ -63,11 +63,16 @@ bool has_long_rows(const matrices *given) {
 }
 
 static gemm_axis axis_for_kernels(const folded_axis *along) {
-  gemm_axis result = {0};
-  for (int i = 0; i < along->rank; i++) {
-    result.strides[i] = along->stride[i];
-    if (i < along->rank - 1)
-      result.sizes[i] = divisor_of(along->size[i]);
+  static const divisor endless = {INT64_MAX, 0, 31};
+  gemm_axis result = {.stride = along->stride[0]};
+  int64_t period = 1;
+  for (int i = 0; i < GEMM_FOLDS - 1; i++) {
+    result.periods[i] = endless;
+    if (i + 1 < along->rank) {
+      period *= along->size[i];
+      result.periods[i] = divisor_of(period);
+      result.jumps[i] = along->stride[i + 1] - along->size[i] * along->stride[i];
+    }
   }
   return result;
 }
