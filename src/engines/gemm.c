@@ -5,18 +5,12 @@
 #include "engines/copy.h"
 #include "engines/gemm_tier.h"
 #include "engines/map.h"
-#include "engines/reduce.h"
 #include "runtime/tuning.h"
-
-#include <clops/view.h>
 
 /* An unaligned factor is repacked if the product has this many millions of multiplications, */
 TUNABLE(gemm_repack_work, 512, 512, 0, INT32_MAX);
 /* and uses each of its elements this often. */
-TUNABLE(gemm_repack_reuse, 320, 320, 0, INT32_MAX);
-
-/* Batches of products with a side of 1, or at most this many multiplications, are reductions. */
-TUNABLE(gemm_reduce_most, 0, 0, 0, 65536);
+TUNABLE(gemm_repack_reuse, 256, 256, 0, INT32_MAX);
 
 enum { BATCH, ROW, COLUMN };
 
@@ -50,26 +44,6 @@ static clops_status scale_bias(op_call *call, const gemm *job) {
                  .dtype = job->out.dtype,
                  .inputs = {clops_tensor_value(&job->bias), clops_float(job->beta)}};
   return map_run(call, &scaling, &job->out);
-}
-
-/* A tile would be nearly empty. */
-static bool suits_reduction(const op_call *call, const gemm *job) {
-  int64_t most = TUNED(call, gemm_reduce_most), depth = job->a.shape[COLUMN];
-  const int64_t *shape = job->out.shape;
-  return most > 0 && shape[BATCH] > 1 && !job->bias.dtype && job->alpha == 1 &&
-         (smaller(shape[ROW], shape[COLUMN]) == 1 || shape[ROW] * shape[COLUMN] <= most / depth);
-}
-
-static clops_status run_as_reduction(op_call *call, const gemm *job) {
-  clops_tensor a, b, columns = transposed(&job->b);
-  TRY(clops_view_unsqueeze(&job->a, COLUMN, &a));
-  TRY(clops_view_unsqueeze(&columns, ROW, &b));
-  clops_ints terms = CLOPS_INTS(a.shape[BATCH], a.shape[ROW], b.shape[COLUMN], a.shape[3]);
-  a = view_broadcast(&a, terms);
-  b = view_broadcast(&b, terms);
-  reduce_job sums = {
-      .a = &a, .b = &b, .dims = 1U << 3, .dtype = a.dtype, .term = "a * b", .out = &job->out};
-  return reduce_run(call, &sums);
 }
 
 /* Columns that are only a few elements long make poor rows. */
@@ -130,8 +104,6 @@ clops_status gemm_run(op_call *call, gemm job) {
     return CLOPS_OK;
   if (job.a.shape[COLUMN] == 0 || job.alpha == 0)
     return scale_bias(call, &job);
-  if (suits_reduction(call, &job))
-    return run_as_reduction(call, &job);
   for (;;) {
     int tier = gemm_tier_for(call, &job);
     clops_status status = gemm_run_on(call, job, tier);
