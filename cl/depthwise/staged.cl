@@ -19,7 +19,7 @@ typedef struct extent {
 INLINE extent extent_of(tile of, strip mine, int top, int bottom, int height, int width) {
   return (extent){((index_t)of.channel * height + top) * width,
                   ((of.planes - 1) * height + bottom - top) * width,
-                  {(mine.plane * height - top) * width, width, 1}};
+                  {((index_t)mine.plane * height - top) * width, width, 1}};
 }
 
 #define RUN_OF(tensor, number, in)                                                                 \

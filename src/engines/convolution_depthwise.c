@@ -56,14 +56,6 @@ static void pass_planes(launch *kernel, const clops_tensor *tensor, int channel)
   PASS(kernel, strides);
 }
 
-static int64_t taps_of(const depthwise_job *job) {
-  return job->rows.taps * job->columns.taps;
-}
-
-static int64_t sums_of(const depthwise_job *job) {
-  return taps_of(job) + (job->bias_gradient != NULL);
-}
-
 static void define_shape(launch *kernel, const depthwise_job *job, const depthwise_plan *plan) {
   const op_call *call = kernel->call;
   int64_t bytes = plan->is_staged ? plan->tile_bytes : smaller(SCRATCH_BYTES, local_memory(call));

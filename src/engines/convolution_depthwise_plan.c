@@ -4,8 +4,8 @@
 #include "runtime/tuning.h"
 
 POWER_OF_TWO_TUNABLE(depthwise_group, 64, 32, 16, 256);
-TUNABLE(depthwise_columns, 4, 8, 1, 8);
-TUNABLE(depthwise_strided_columns, 2, 4, 1, 8);
+TUNABLE(depthwise_columns, 4, 4, 1, 8);
+TUNABLE(depthwise_strided_columns, 2, 2, 1, 8);
 TUNABLE(depthwise_rows, 28, 64, 1, 256);
 POWER_OF_TWO_TUNABLE(depthwise_vector, 4, 1, 1, 4);
 TUNABLE(depthwise_tile_bytes, 12800, 0, 0, 49152);
@@ -18,6 +18,7 @@ TUNABLE(depthwise_images, 16, 64, 1, 1024);
 TUNABLE(depthwise_fused_stages, 2, 1, 1, 2);
 
 enum {
+  MOST_PARTIALS = 8 << 20,
   ALIGNMENT_BYTES = 5 * 32, /* What the rooms of a group lose to it. */
   LANES = 32,               /* Work-items that run together, and that read channels together. */
   STRIP_OVERHEAD = 2        /* What a strip costs beside its steps, in steps. */
@@ -168,7 +169,10 @@ static int64_t count_sets(const op_call *call, const depthwise_job *job,
                          ? TUNED(call, depthwise_gradient_groups_per_unit)
                          : TUNED(call, depthwise_groups_per_unit);
   int64_t to_fill = compute_units(call) * per_unit / (tiling->runs.value * tiling->bands.value);
-  return clamped(to_fill, divide_up(tiling->images, TUNED(call, depthwise_images)), tiling->images);
+  int64_t sets =
+      clamped(to_fill, divide_up(tiling->images, TUNED(call, depthwise_images)), tiling->images);
+  int64_t room = MOST_PARTIALS / sums_of(job) / tiling->channels / tiling->bands.value;
+  return job->gradient ? clamped(room, 1, sets) : sets;
 }
 
 depthwise_plan plan_depthwise(const op_call *call, const depthwise_job *job) {

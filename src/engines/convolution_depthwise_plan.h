@@ -31,6 +31,15 @@ static inline const clops_tensor *leading_tensor(const depthwise_job *job) {
   return job->result ? job->result : job->factor;
 }
 
+static inline int64_t taps_of(const depthwise_job *job) {
+  return job->rows.taps * job->columns.taps;
+}
+
+/* Of the gradients, for each channel. */
+static inline int64_t sums_of(const depthwise_job *job) {
+  return taps_of(job) + (job->bias_gradient != NULL);
+}
+
 /* Whether each image is one run of memory, plane after plane. */
 bool is_planar(const clops_tensor *tensor);
 bool is_interleaved(const clops_tensor *tensor);
