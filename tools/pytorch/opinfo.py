@@ -6,6 +6,7 @@ fails one sample and the run goes on. docs/backend.md says what is compared, and
 """
 
 import argparse
+import contextlib
 import json
 import multiprocessing
 import os
@@ -74,7 +75,8 @@ def main() -> int:
     reasons: dict[str, str] = {}
     lacking: Counter[str] = Counter()
     names = set()
-    with options.log.open("w", buffering=1) as log:
+    is_complete = False
+    with options.log.open("w", buffering=1) as log, contextlib.suppress(KeyboardInterrupt):
         for key, status, reason in verdicts(options):
             statuses[status] += 1
             names.add(key[0])
@@ -84,6 +86,9 @@ def main() -> int:
                 print(json.dumps([*key, status, reason]), file=log)
                 failures[key[0]] += 1
                 reasons.setdefault(key[0], f"{' '.join(map(str, key[1:]))}: {reason}")
+        is_complete = True
+    if not is_complete:
+        print("Interrupted. These are the figures so far.")
     for name, count in failures.most_common():
         print(f"{count:5} {name}, such as {reasons[name]}")
     for name, count in lacking.most_common():
@@ -96,7 +101,7 @@ def main() -> int:
         f"{statuses['pass']} of {counted} samples of {len(names)} OpInfos pass ({rate:.2f}%), and "
         f"{statuses['crash']} crashed. The CPU could not answer {statuses['skip']} more."
     )
-    return int(rate < options.require or statuses["crash"] > 0)
+    return int(rate < options.require or statuses["crash"] > 0 or not is_complete)
 
 
 if __name__ == "__main__":
