@@ -1,24 +1,28 @@
 /* `clops tune` and `clops bench --check`, on a sound device and on one that is not. */
 #include "api/fixtures.h"
-#include "run_clops.h"
+#include "bad_compiler.h"
 #include "tuning_home.h"
 
-#include <stdlib.h>
 #include <unistd.h>
-
-static printed run_in(const home *place, const char *arguments, const char *input, int expected) {
-  char *off = override_variable("CLOPS_NO_TUNING_FILE", NULL);
-  char *settings = override_variable("CLOPS_TUNING", NULL);
-  char *folder = override_variable("CLOPS_TUNING_DIR", place->folder.paths[0]);
-  printed result = run_clops(arguments, input, expected);
-  restore_variable("CLOPS_TUNING_DIR", folder);
-  restore_variable("CLOPS_TUNING", settings);
-  restore_variable("CLOPS_NO_TUNING_FILE", off);
-  return result;
-}
 
 #define MUL "aten.mul.Tensor\t((T([64], f32), 2), {})\n"
 #define MISSING "aten.no_such.default\t((), {})\n"
+
+#define TUNING_IN(place)                                                                           \
+  {"CLOPS_TUNING_DIR", (place)->folder.paths[0]}, {"CLOPS_NO_TUNING_FILE", NULL}, {                \
+    "CLOPS_TUNING", NULL                                                                           \
+  }
+
+static printed run_in(const home *place, const char *arguments, const char *input, int expected) {
+  const char *const settings[][2] = {TUNING_IN(place), {NULL}};
+  return run_clops_with(settings, arguments, input, expected);
+}
+
+static printed run_spoilt(const home *place, const char *mode, const char *arguments,
+                          int expected) {
+  const char *const settings[][2] = {TUNING_IN(place), {"CLOPS_NO_CACHE", "1"}, {NULL}};
+  return run_clops_spoilt(mode, settings, arguments, MUL, expected);
+}
 
 START_TEST(the_command_saves_only_after_a_search) {
   home place = make_home(WITH_VALUES("\"reduce_group\": 512"));
@@ -42,28 +46,6 @@ START_TEST(the_commands_tell_of_a_damaged_file) {
   scratch_remove(&place.folder);
 }
 END_TEST
-
-/* No spoilt kernel may reach the cache that the tests share. */
-static printed run_spoilt(const home *place, const char *mode, const char *arguments,
-                          int expected) {
-  const char *others = getenv("LD_PRELOAD"), *sanitizer = getenv("ASAN_OPTIONS");
-  text_buffer preload = {0}, options = {0};
-  text_printf(&preload, "%s " BUILD_FOLDER "/tests/libbad_compiler.so", others ? others : "");
-  text_printf(&options, "%s:verify_asan_link_order=0", sanitizer ? sanitizer : "");
-  const char *const settings[][2] = {{"LD_PRELOAD", preload.data},
-                                     {"ASAN_OPTIONS", options.data},
-                                     {"BAD_COMPILER", mode},
-                                     {"CLOPS_NO_CACHE", "1"}};
-  char *old[COUNT_OF(settings)];
-  for (size_t i = 0; i < COUNT_OF(settings); i++)
-    old[i] = override_variable(settings[i][0], settings[i][1]);
-  printed result = run_in(place, arguments, MUL, expected);
-  for (size_t i = 0; i < COUNT_OF(settings); i++)
-    restore_variable(settings[i][0], old[i]);
-  free(preload.data);
-  free(options.data);
-  return result;
-}
 
 START_TEST(a_wrong_case_is_neither_timed_nor_tuned_on) {
   home place = make_home(NULL);

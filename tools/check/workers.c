@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -25,18 +26,23 @@ static void *take_items(void *argument) {
   return NULL;
 }
 
-static long thread_count(void) {
+size_t thread_count(void) {
   const char *setting = getenv("CLOPS_THREADS");
   long count = setting ? strtol(setting, NULL, 10) : 0;
-  return count > 0 ? count : sysconf(_SC_NPROCESSORS_ONLN);
+  count = count > 0 ? count : sysconf(_SC_NPROCESSORS_ONLN);
+  return count > 0 ? (size_t)count : 1;
+}
+
+size_t scattered(size_t turn, size_t count) {
+  const uint64_t large_prime = 2654435761U;
+  return (size_t)(turn * large_prime % count);
 }
 
 void run_on_all_cores(size_t item_count, worker_task *task, void *user) {
   shared_work work = {.item_count = item_count, .task = task, .user = user};
   pthread_t helpers[MOST_THREADS - 1];
-  long threads = thread_count();
-  size_t started = 0;
-  while (started < COUNT_OF(helpers) && (long)started + 1 < threads && started + 1 < item_count &&
+  size_t threads = thread_count(), started = 0;
+  while (started < COUNT_OF(helpers) && started + 1 < threads && started + 1 < item_count &&
          pthread_create(&helpers[started], NULL, take_items, &work) == 0)
     started++;
   take_items(&work);

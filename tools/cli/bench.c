@@ -111,7 +111,7 @@ static int measure_and_run(cli_run *run, bench *state) {
 
 int command_bench(const cli_options *options) {
   cli_run run;
-  int status = run_open(&run, options, RUN_PROFILED);
+  int status = run_open(&run, options, RUN_PROFILED | RUN_BUILT_AHEAD);
   if (status == EXIT_ALL_WELL) {
     bench state = {.run = &run, .tools = harness_create(run.context)};
     if (options->check)

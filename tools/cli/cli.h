@@ -58,14 +58,21 @@ typedef struct cli_run {
   cJSON *device_json; /* Its "device". */
   FILE *notes;        /* Where text for people goes: standard error if the output is JSON. */
   FILE *json_file;
+  struct builders *builders;
+  struct {
+    size_t processes;     /* That were set to build programs, this one included. */
+    uint64_t built;       /* By the others. */
+    double extra_seconds; /* What it took beyond this one's own builds. */
+  } ahead;
   bool is_timed, is_tuned;
   bool all_passed; /* So far. */
 } cli_run;
 
 enum {
-  RUN_PROFILED = 1,  /* The context allows profiling, and the report has times. */
-  RUN_EVERY_ROW = 2, /* Repeated cases stay, and standard output is left to the command. */
-  RUN_TUNED = 4      /* The context's tunables may be set. */
+  RUN_PROFILED = 1,   /* The context allows profiling, and the report has times. */
+  RUN_EVERY_ROW = 2,  /* Repeated cases stay, and standard output is left to the command. */
+  RUN_TUNED = 4,      /* The context's tunables may be set. */
+  RUN_BUILT_AHEAD = 8 /* Missing programs are built first, in several processes. */
 };
 
 /*

@@ -19,7 +19,7 @@ static void replay_case(cli_run *run, const ready_case *ready, case_record *reco
 
 int command_replay(const cli_options *options) {
   cli_run run;
-  int status = run_open(&run, options, 0);
+  int status = run_open(&run, options, RUN_BUILT_AHEAD);
   if (status == EXIT_ALL_WELL) {
     harness *tools = harness_create(run.context);
     status = run_cases(&run, replay_case, tools);

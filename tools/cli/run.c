@@ -1,4 +1,5 @@
 /* Opens and closes a run: its cases, its device and its JSON file. */
+#include "cli/builders.h"
 #include "cli/choice.h"
 #include "cli/devices.h"
 #include "cli/json.h"
@@ -83,13 +84,21 @@ int run_open(cli_run *run, const cli_options *options, unsigned flags) {
                    .is_tuned = flags & RUN_TUNED,
                    .all_passed = true};
   int status = load_cases(&run->cases, options, !every_row);
-  if (status == EXIT_ALL_WELL)
-    status = open_device(run);
-  if (status != EXIT_ALL_WELL || !options->json)
+  if (status != EXIT_ALL_WELL)
     return status;
-  /* Now, so that a bad path wastes no long run. Earlier results stay until this one has its own. */
-  run->json_file = json_to_output ? stdout : fopen(options->json, "a");
-  return run->json_file ? status : complain("cannot write %s: %s", options->json, strerror(errno));
+  if (flags & RUN_BUILT_AHEAD)
+    builders_start(run);
+  status = open_device(run);
+  if (status == EXIT_ALL_WELL && options->json) {
+    /* Now, so that a bad path wastes no long run. What the file holds stays until the end. */
+    run->json_file = json_to_output ? stdout : fopen(options->json, "a");
+    if (!run->json_file)
+      status = complain("cannot write %s: %s", options->json, strerror(errno));
+  }
+  if (status == EXIT_ALL_WELL)
+    builders_build(run);
+  builders_stop(run);
+  return status;
 }
 
 static void add_paths(cli_run *run, const char *key, const char *path_at(clops_context *, size_t)) {

@@ -119,11 +119,14 @@ static tally print_table(const cli_run *run, const case_record *records) {
 
 static void print_programs(const cli_run *run) {
   clops_statistics counts = {.size = sizeof counts};
-  if (clops_context_statistics(run->context, &counts) == CLOPS_OK)
-    (void)fprintf(
-        run->notes,
-        "Programs: %" PRIu64 " built in %.1f s, %" PRIu64 " loaded from the cache in %.1f s.\n",
-        counts.programs_built, counts.build_seconds, counts.programs_loaded, counts.load_seconds);
+  (void)clops_context_statistics(run->context, &counts);
+  (void)fprintf(run->notes, "Programs: %" PRIu64 " built in %.1f s",
+                counts.programs_built + run->ahead.built,
+                counts.build_seconds + run->ahead.extra_seconds);
+  if (run->ahead.processes > 1)
+    (void)fprintf(run->notes, " by %zu processes", run->ahead.processes);
+  (void)fprintf(run->notes, ", %" PRIu64 " loaded from the cache in %.1f s.\n",
+                counts.programs_loaded, counts.load_seconds);
   for (size_t i = 0; clops_context_fallback(run->context, i); i++)
     (void)fprintf(run->notes, "Not used: %s\n", clops_context_fallback(run->context, i));
 }

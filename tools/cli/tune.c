@@ -1,4 +1,5 @@
 /* clops tune: searches for the device's best work shapes, and saves them in its tuning file. */
+#include "check/workers.h"
 #include "cli/progress.h"
 #include "cli/summary.h"
 #include "cli/tune_device.h"
@@ -59,13 +60,12 @@ static bool settle(void *user, const search_attempt *attempt) {
   return !state->is_broken;
 }
 
-/* In steps of a large prime, so that a survey which runs out of time has still seen all sorts. */
+/* In a scattered order, so that a survey which runs out of time has still seen all sorts. */
 static void survey_cases(tuner *state) {
-  const uint64_t step = 2654435761U;
   cli_run *run = state->device.run;
   size_t seen = 0;
   while (seen < run->cases.count && !(seen && has_spent(state, 0.5, "checking the cases"))) {
-    const test_case *source = &run->cases.cases[seen++ * step % run->cases.count];
+    const test_case *source = &run->cases.cases[scattered(seen++, run->cases.count)];
     case_record record = tuned_device_add(&state->device, source);
     run->all_passed &= record.status == RECORD_PASS;
     if (record.status != RECORD_PASS) {
