@@ -33,22 +33,34 @@ INLINE void fill_stage(local workshop *shop, ring_place at, const factor_reader 
   raise_filled(&shop->filled[at.stage]);
 }
 
+/* A tile that does not exist has no rows, and one step in which nothing is multiplied. */
+INLINE tile_place tile_or_none(const gemm_problem *problem, index_t number) {
+  bool exists = number >= 0 && number < (index_t)problem->all_tiles;
+  tile_place tile = place_tile(problem, exists ? number : 0);
+  tile.row = exists ? tile.row : problem->rows;
+  return tile;
+}
+
+/*
+ * A last turn only stores. Multipliers also begin with an empty one, which brings their code into
+ * the cache while they would wait for the first stage.
+ */
 INLINE void work(bool fills, bool multiplies, local workshop *shop, gemm_problem problem,
                  INPUT(T, a), INPUT(T, b), global PARTIAL *partials, global T *out,
                  global const T *bias, float alpha, float beta) {
-  ring_place at = {0, 0};
-  tile_place in_table = {0};
+  index_t groups = get_num_groups(0), all = problem.all_tiles,
+          number = fills || !WARM ? GROUP_ID : GROUP_ID - groups;
+  tile_place following = tile_or_none(&problem, number), in_table = following;
   int stored = TILE_COLUMNS; /* Columns of the table. */
-  /* A last turn only stores. */
-  for (index_t number = GROUP_ID; number < (index_t)problem.all_tiles || stored < TILE_COLUMNS;
-       number += get_num_groups(0)) {
-    bool exists = number < (index_t)problem.all_tiles;
-    tile_place tile = place_tile(&problem, exists ? number : 0);
+  T own_bias[OWN_HEADINGS] = {0};
+  if (multiplies && (fills || !WARM))
+    fetch_bias(own_bias, bias, &problem, following);
+  ring_place at = {0, 0};
+  for (; number < all || stored < TILE_COLUMNS; number += groups) {
+    tile_place tile = following;
+    bool exists = tile.row < (index_t)problem.rows;
     index_t steps = exists ? (tile.depth_end - tile.depth + TILE_DEPTH - 1) / TILE_DEPTH : 1;
     OPEN_FACTORS(from_a, from_b);
-    T own_bias[OWN_HEADINGS];
-    if (multiplies)
-      fetch_bias(own_bias, exists ? bias : 0, &problem, tile);
     float sums[SUMS] = {0};
     uint previous = 0;
 
@@ -60,32 +72,37 @@ INLINE void work(bool fills, bool multiplies, local workshop *shop, gemm_problem
       }
       if (multiplies && exists) {
         await_signal(&shop->filled[at.stage], at.lap);
-        expose_stage();
+        if (FENCE)
+          expose_stage();
         multiply_stage(sums, shop->ring[at.stage]);
         await_products(sums, 1);
         if (step > 0)
           raise_emptied(&shop->emptied[previous]);
       }
       previous = at.stage;
-      at = place_after(at);
+      at = exists ? place_after(at) : at;
       /* Spread over the steps, since memory could not take all groups' tiles at once. */
       NO_UNROLL
       for (; stored < TILE_COLUMNS && stored / 64 * steps < (step + 1) * (TILE_COLUMNS / 64);
            stored += 64)
         store_panel(out, &shop->table, &problem, in_table, stored);
     }
+    /* All that needs no sums comes before the wait for the last products. */
+    if (number < all)
+      following = tile_or_none(&problem, number + groups);
     if (!multiplies)
       continue;
-
-    if (!partials && exists) {
+    if (!partials && number < all) {
       barrier_of_multipliers();
       write_headings(&shop->table, own_bias, beta, &problem, tile);
+      fetch_bias(own_bias, bias, &problem, following);
       barrier_of_multipliers();
     }
     await_products(sums, 0);
-    if (!exists)
+    if (number >= all)
       return;
-    raise_emptied(&shop->emptied[previous]);
+    if (exists)
+      raise_emptied(&shop->emptied[previous]);
     if (partials) {
       store_partials(partials, sums, &problem, tile);
       continue;

@@ -7,155 +7,157 @@
 #include <math.h>
 
 /* These force a choice, where it is possible. 0 leaves it to the model. */
-TUNABLE(gemm_tile, 0, 0, 0, 16);
+TUNABLE(gemm_tile, 0, 0, 0, 10);
 TUNABLE(gemm_splits, 0, 0, 0, 1024);
 TUNABLE(gemm_stages, 0, 0, 0, 8);
-TUNABLE(gemm_pending, 1, 1, 0, 1);
 POWER_OF_TWO_TUNABLE(gemm_portable_depth, 16, 8, 8, 16);
 
+/* The times are a compute unit's, fitted on an H100. */
 typedef struct tile_choice {
   int rows, columns;
-  int resident;    /* Groups that share a compute unit, if there are enough. */
-  double step_us;  /* A compute unit's time for one slice of the depth. */
-  double fixed_us; /* Filling the pipeline and storing, which groups that share a unit overlap. */
   bool streams;
+  int resident;    /* Groups that share a compute unit, if there are enough. */
+  double step_us;  /* For each slice of the depth. */
+  double tile_us;  /* For each tile. */
+  double start_us; /* Once. */
 } tile_choice;
 
 static const tile_choice matrix_tiles[] = {
-    {64, 64, 4, 0.20, 1.6, false},   {64, 128, 3, 0.30, 1.9, false},
-    {128, 64, 3, 0.30, 1.9, false},  {64, 192, 2, 0.40, 2.2, false},
-    {64, 256, 2, 0.50, 2.5, false},  {128, 128, 2, 0.40, 2.4, false},
-    {128, 192, 1, 0.54, 3.0, false}, {128, 256, 1, 0.68, 3.6, false},
-    {64, 64, 2, .16, .5, true},      {64, 128, 1, .23, .7, true},
-    {128, 64, 1, .23, .7, true},     {64, 192, 1, .3, .9, true},
-    {64, 256, 1, .38, 1.1, true},    {128, 128, 1, .33, 1.1, true},
-    {128, 192, 1, .48, 1.4, true},   {128, 256, 1, .62, 1.7, true}};
-static const tile_choice portable_tiles[] = {{64, 64, 4, 0.55, 1.5, false},
-                                             {128, 128, 2, 1.6, 2.5, false}};
+    {64, 64, false, 4, 0.19, 0.20, 6.25},  {64, 128, false, 3, 0.31, 0.38, 6.39},
+    {128, 64, false, 3, 0.33, 0.45, 6.40}, {128, 128, false, 2, 0.47, 1.02, 6.12},
+    {64, 64, true, 2, 0.15, 0.49, 6.78},   {128, 64, true, 1, 0.23, 1.03, 6.72},
+    {64, 192, true, 1, 0.30, 1.51, 6.60},  {128, 128, true, 1, 0.37, 1.39, 6.68},
+    {128, 192, true, 1, 0.51, 1.70, 6.84}, {128, 256, true, 1, 0.68, 1.97, 6.99}};
+static const tile_choice portable_tiles[] = {{64, 64, false, 4, 0.55, 0.4, 6},
+                                             {128, 128, false, 2, 1.6, 1.2, 6}};
 
-enum { MATRIX_DEPTH = 64, MOST_STAGES = 6, LEAST_SPLIT_DEPTH = 64 };
+enum { MATRIX_DEPTH = 64, MOST_STAGES = 6, STREAM_LOADERS = 128 };
 
-static int64_t stage_bytes(const tile_choice *tile) {
-  return (int64_t)(tile->rows + tile->columns) * MATRIX_DEPTH * 2;
-}
+/* A product, and what a device can do for it. */
+typedef struct bid {
+  const op_call *call;
+  gemm_shape shape;
+  bool portable;
+  tier_traits traits;
+  int narrowest; /* The shorter of the factors' vectors. */
+} bid;
+
+typedef struct offer {
+  const tile_choice *tile;
+  int64_t tiles, splits;
+  double us;
+} offer;
 
 /* The streamed kernel keeps its table of results beside the ring. */
-static int64_t fitting_stages(tier_traits traits, const tile_choice *tile) {
-  if (!tile->streams)
-    return traits.local_bytes / stage_bytes(tile);
-  int64_t table_bytes =
-      (int64_t)tile->rows * (tile->columns + 8) * 2 + (int64_t)(tile->rows + tile->columns) * 16;
-  return (traits.local_bytes / tile->resident - table_bytes) / stage_bytes(tile);
+static int64_t fitting_stages(const bid *job, const tile_choice *tile) {
+  int sides = tile->rows + tile->columns, room = (int)smaller(job->traits.local_bytes, 1 << 20);
+  if (tile->streams)
+    room = room / tile->resident - tile->rows * (tile->columns + 8) * 2 - sides * 16;
+  return room / (sides * MATRIX_DEPTH * 2);
 }
 
-static bool suits(const op_call *call, int tier, gemm_shape shape, const tile_choice *tile) {
-  if (tier == TIER_PORTABLE) /* Else the sums of f64 would not fit in registers. */
-    return shape.dtype != CLOPS_F64 || tile->rows == 64;
-  tier_traits traits = gemm_tier_traits(call, tier);
-  return fitting_stages(traits, tile) >= 2 && (traits.streams || !tile->streams) &&
-         tile->columns <= traits.most_columns && tile->columns % traits.column_step == 0 &&
-         /* Else the addresses of the copies would not fit in registers. */
-         ((tile->columns <= 128 && !tile->streams) || smaller(shape.a_vector, shape.b_vector) >= 4);
+static bool suits(const bid *job, const tile_choice *tile) {
+  if (job->portable) /* Else the sums of f64 would not fit in registers. */
+    return job->shape.dtype != CLOPS_F64 || tile->rows == 64;
+  /* The few work-items that fill a stream could not hold the addresses of narrower copies. */
+  if (tile->streams && (!job->traits.streams || job->narrowest < 4))
+    return false;
+  return fitting_stages(job, tile) >= 2;
 }
 
-static int64_t groups_per_unit(const op_call *call, gemm_shape shape, const tile_choice *tile,
-                               int64_t splits) {
-  int64_t tiles = divide_up(shape.rows, tile->rows) * divide_up(shape.columns, tile->columns);
-  return divide_up(shape.batch * tiles * splits, compute_units(call));
-}
-
-static double price(const op_call *call, gemm_shape shape, const tile_choice *tile, int step_depth,
-                    int64_t splits) {
-  const double finish_us = 3, partial_bytes_per_us = 1.5e6;
-  int64_t groups = groups_per_unit(call, shape, tile, splits);
-  double steps = ceil((double)shape.depth / (double)(splits * step_depth));
-  double us = (double)groups * steps * tile->step_us +
-              (double)divide_up(groups, tile->resident) *
-                  (tile->fixed_us + (smaller(shape.a_vector, shape.b_vector) == 1) * steps * 1.2);
-  if (splits > 1)
-    us += finish_us +
-          (double)(splits * shape.batch * shape.rows * shape.columns) * 4 / partial_bytes_per_us;
-  return us;
+/* The time of the units' work, and that of the waits for memory which resident groups share. */
+static double price(const bid *job, offer bought) {
+  const double finish_us = 3.3, partial_us = 2.4e-6, wait_us = 0.2, element_wait_us = 2.5;
+  const tile_choice *tile = bought.tile;
+  const gemm_shape *shape = &job->shape;
+  double splits = (double)bought.splits, rows = (double)shape->rows,
+         columns = (double)shape->columns;
+  double groups = ceil((double)bought.tiles * splits / (double)compute_units(job->call));
+  double steps = ceil((double)shape->depth / splits / (job->portable ? 16 : MATRIX_DEPTH));
+  double step_us = tile->step_us, waits = ceil(groups / tile->resident) * steps * wait_us;
+  if (!job->portable) { /* Half of a step goes into copying, which edges spare. */
+    double filled =
+        (double)(smaller(shape->rows, tile->rows) + smaller(shape->columns, tile->columns)) /
+        (tile->rows + tile->columns);
+    step_us *= (0.5 + 0.5 * filled) * (job->narrowest == 8 ? 1 : 1.7);
+    waits *= job->narrowest == 1 ? element_wait_us / wait_us : 1;
+  }
+  double work = groups * (steps * step_us + tile->tile_us);
+  double us = tile->start_us + sqrt(work * work + waits * waits);
+  return splits > 1 ? us + finish_us + splits * (double)shape->batch * rows * columns * partial_us
+                    : us;
 }
 
 /* A split pays only where it fills the device, so the candidates are those that just do. */
-static int64_t best_splits(const op_call *call, gemm_shape shape, const tile_choice *tile,
-                           int step_depth, double *least_us) {
-  int64_t tiles =
-      shape.batch * divide_up(shape.rows, tile->rows) * divide_up(shape.columns, tile->columns);
-  int64_t room =
-      shape.most_partials / shape.batch / shape.rows / round_up(shape.columns, tile->columns);
-  int64_t most = larger(smaller(shape.depth / LEAST_SPLIT_DEPTH, room), 1), best = 1;
-  if (TUNED(call, gemm_splits))
-    best = smaller(TUNED(call, gemm_splits), most);
-  *least_us = price(call, shape, tile, step_depth, best);
-  for (int waves = 1; waves <= 4 && most > 1 && !TUNED(call, gemm_splits); waves *= 2) {
-    int64_t splits = smaller(waves * compute_units(call) / tiles, most);
-    double us = splits > 1 ? price(call, shape, tile, step_depth, splits) : INFINITY;
-    if (us < *least_us) {
-      *least_us = us;
-      best = splits;
-    }
+static offer best_offer(const bid *job, const tile_choice *tile) {
+  const gemm_shape *shape = &job->shape;
+  int64_t across = divide_up(shape->columns, tile->columns), forced = TUNED(job->call, gemm_splits);
+  offer best = {tile, shape->batch * divide_up(shape->rows, tile->rows) * across, 1, 0};
+  int64_t room = shape->most_partials / (shape->batch * shape->rows * across * tile->columns);
+  int64_t most = larger(smaller(shape->depth / MATRIX_DEPTH, room), 1);
+  best.splits = clamped(forced, 1, most);
+  best.us = price(job, best);
+  offer other = best;
+  for (int waves = 1; waves <= 4 && other.splits < most && !forced; waves *= 2) {
+    other.splits = smaller(waves * compute_units(job->call) / best.tiles, most);
+    other.us = other.splits > 1 ? price(job, other) : INFINITY;
+    best = other.us < best.us ? other : best;
   }
   return best;
 }
 
-static void plan_pipeline(const op_call *call, int tier, gemm_shape shape, const tile_choice *tile,
-                          gemm_plan *plan) {
-  tier_traits traits = gemm_tier_traits(call, tier);
-  int64_t steps = plan->split_depth / MATRIX_DEPTH, fitting = fitting_stages(traits, tile);
-  if (tile->streams) {
-    plan->stages = (int)smaller(fitting, MOST_STAGES);
-    return;
+static offer choose(const bid *job) {
+  const tile_choice *tiles = job->portable ? portable_tiles : matrix_tiles;
+  int count = job->portable ? COUNT_OF(portable_tiles) : COUNT_OF(matrix_tiles);
+  int64_t forced = TUNED(job->call, gemm_tile) <= count ? TUNED(job->call, gemm_tile) : 0;
+  offer best = best_offer(job, tiles);
+  for (int i = 1; i < (forced ? forced : count); i++) { /* If forced, the last that suits. */
+    if (!suits(job, &tiles[i]))
+      continue;
+    offer other = best_offer(job, &tiles[i]);
+    best = forced || other.us < best.us ? other : best;
   }
-  bool shared = groups_per_unit(call, shape, tile, plan->splits) > 1 && tile->resident > 1;
-  int64_t wanted = TUNED(call, gemm_stages) ? larger(TUNED(call, gemm_stages), 2)
-                   : !traits.async_copies   ? 2
-                   : shared                 ? clamped(fitting / tile->resident, 2, 3)
-                                            : MOST_STAGES;
-  if (steps <= 2) {
-    plan->stages = plan->ahead = (int)steps;
-    return;
-  }
-  plan->stages = (int)smaller(wanted, fitting);
-  plan->pending = traits.async_products && plan->stages >= 4 && TUNED(call, gemm_pending);
-  plan->ahead = plan->stages - 1 - plan->pending;
+  return best;
+}
+
+static void plan_pipeline(const bid *job, const tile_choice *tile, gemm_plan *plan) {
+  int64_t steps = plan->split_depth / MATRIX_DEPTH, forced = TUNED(job->call, gemm_stages);
+  bool shallow = steps <= 3 || plan->all_tiles > compute_units(job->call);
+  int64_t wanted = forced                      ? larger(forced, 2)
+                   : !job->traits.async_copies ? 2
+                   : shallow                   ? 3
+                                               : MOST_STAGES;
+  plan->stages = steps == 1 ? 1 : (int)smaller(wanted, fitting_stages(job, tile));
+  plan->pending = job->traits.async_products && plan->stages >= 4;
+  plan->ahead = steps == 1 ? 1 : plan->stages - 1 - plan->pending;
 }
 
 gemm_plan plan_gemm(const op_call *call, int tier, gemm_shape shape) {
-  bool portable = tier == TIER_PORTABLE;
-  const tile_choice *tiles = portable ? portable_tiles : matrix_tiles, *best = tiles;
-  int count = portable ? COUNT_OF(portable_tiles) : COUNT_OF(matrix_tiles);
-  gemm_plan plan = {.tier = tier, .tile_depth = MATRIX_DEPTH, .splits = 1};
-  if (portable)
+  bid job = {call, shape, tier == TIER_PORTABLE, gemm_tier_traits(call, tier),
+             (int)smaller(shape.a_vector, shape.b_vector)};
+  offer best = choose(&job);
+  const tile_choice *tile = best.tile;
+  gemm_plan plan = {.tier = tier,
+                    .tile_rows = tile->rows,
+                    .tile_columns = tile->columns,
+                    .tile_depth = MATRIX_DEPTH,
+                    .group = 2 * tile->rows};
+  if (job.portable)
     plan.tile_depth = local_memory(call) < 48 << 10 ? 8 : (int)TUNED(call, gemm_portable_depth);
-
-  double least_us = INFINITY;
-  for (int i = 0; i < count; i++) {
-    if (!suits(call, tier, shape, &tiles[i]))
-      continue;
-    double us = 0;
-    int64_t splits = best_splits(call, shape, &tiles[i], portable ? 16 : MATRIX_DEPTH, &us);
-    if (i < TUNED(call, gemm_tile) &&
-        TUNED(call, gemm_tile) <= count) /* The named tile, or the largest before it that suits. */
-      us = -i;
-    if (us < least_us) {
-      least_us = us;
-      best = &tiles[i];
-      plan.splits = splits;
-    }
-  }
-  plan.tile_rows = best->rows;
-  plan.tile_columns = best->columns;
-  plan.kernel = portable ? "gemm/portable" : best->streams ? "gemm/streamed" : "gemm/pipelined";
-  plan.group = portable ? 256 : 2 * best->rows + (best->streams && tier == TIER_WGMMA ? 128 : 0);
-  plan.split_depth = round_up(divide_up(shape.depth, plan.splits), plan.tile_depth);
+  plan.split_depth = round_up(divide_up(shape.depth, best.splits), plan.tile_depth);
   plan.splits = divide_up(shape.depth, plan.split_depth);
-  plan.all_tiles = shape.batch * plan.splits * divide_up(shape.rows, best->rows) *
-                   divide_up(shape.columns, best->columns);
-  plan.groups = best->streams ? smaller(plan.all_tiles, compute_units(call) * best->resident)
-                              : plan.all_tiles;
-  if (!portable)
-    plan_pipeline(call, tier, shape, best, &plan);
+  plan.groups = plan.all_tiles = best.tiles * plan.splits;
+  if (job.portable) {
+    plan.kernel = "gemm/portable";
+    plan.group = 256;
+  } else if (tile->streams) {
+    plan.kernel = "gemm/streamed";
+    plan.group += tier == TIER_WGMMA ? STREAM_LOADERS : 0;
+    plan.groups = smaller(plan.all_tiles, compute_units(call) * tile->resident);
+    plan.stages = (int)smaller(fitting_stages(&job, tile), MOST_STAGES);
+  } else {
+    plan.kernel = "gemm/pipelined";
+    plan_pipeline(&job, tile, &plan);
+  }
   return plan;
 }

@@ -23,13 +23,12 @@ SWITCH_TUNABLE(gemm_clblast_side, 2048, 1024, 1, 4096);
 /* NVIDIA reports 48 KiB, but grants a static array more; the tier's proof checks that. */
 tier_traits gemm_tier_traits(const op_call *call, int tier) {
   if (tier == TIER_WGMMA)
-    return (tier_traits){224 << 10, 256, 16, true, true, true};
+    return (tier_traits){224 << 10, true, true, true};
   if (tier == TIER_MMA)
-    return (tier_traits){96 << 10, 256, 32, true, false, false};
+    return (tier_traits){96 << 10, true, false, false};
   if (tier == TIER_EMULATED)
-    return (tier_traits){local_memory(call), 256, 16, true, false, true};
-  /* On AMD and Intel, 256 registers must hold both the sums and a share of the next stage. */
-  return (tier_traits){local_memory(call), 128, 64, false, false, false};
+    return (tier_traits){local_memory(call), true, false, true};
+  return (tier_traits){local_memory(call), false, false, false};
 }
 
 /* Small integers, so that every order of summing gives the same bits. */
@@ -72,7 +71,7 @@ static clops_status prove_matrix_tier(op_call *trial, int tier) {
   const int64_t sizes[] = {120, 248, 456};
   const device *real = trial->device;
   device strained = {.info = real->info, .gpu_shapes = true};
-  TRY(tuning_apply(&strained, "gemm_tile=16"));
+  TRY(tuning_apply(&strained, "gemm_tile=10"));
   gemm sample;
   trial->device = &strained;
   clops_status status = compare_with_portable(trial, tier, CLOPS_F16, sizes, false, &sample);

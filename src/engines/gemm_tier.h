@@ -10,8 +10,6 @@ enum { TIER_CLBLAST = -1 };
 /* What a plan must know of a tier of matrix instructions. */
 typedef struct tier_traits {
   int64_t local_bytes; /* That a group may use. */
-  int most_columns;    /* Of a tile, whose rows are 64 or 128. */
-  int column_step;     /* A tile's columns are a multiple of this. */
   bool async_copies;   /* Else more than two stages gain nothing. */
   bool async_products; /* They may run on while the next stage is published. */
   bool streams;        /* It can run gemm/streamed. */

@@ -2,6 +2,9 @@
 #include "engines/gemm.h"
 #include "engines/gemm_plan.h"
 
+#include "runtime/tuning.h"      /* TRIAL */
+TUNABLE(gemm_warm, 1, 1, 0, 1);  /* TRIAL */
+TUNABLE(gemm_fence, 1, 1, 0, 1); /* TRIAL */
 /* A factor as [batch, size, depth], and how cl/gemm/factor.cl reads it. */
 typedef struct factor {
   matrices view;
@@ -64,6 +67,8 @@ static clops_status multiply(op_call *call, const gemm_plan *plan, const gemm_pr
     define_number(&kernel, "STAGES", plan->stages);
     define_number(&kernel, "AHEAD", plan->ahead);
     define_number(&kernel, "PENDING", plan->pending);
+    define_number(&kernel, "WARM", TUNED(call, gemm_warm) || plan->ahead);   /* TRIAL */
+    define_number(&kernel, "FENCE", TUNED(call, gemm_fence) || plan->ahead); /* TRIAL */
   }
   PASS(&kernel, *problem);
   pass_matrices(&kernel, &a->view);
