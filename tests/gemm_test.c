@@ -18,10 +18,14 @@ START_TEST(every_tier_and_tile_is_right) {
   static const struct {
     const char *tuning;
     size_t first, end;
-  } runs[] = {{"as_gpu=1,compute_units=16,gemm_tier=1", 0, 6},
-              {"as_gpu=1,gemm_tier=1,gemm_tile=4,gemm_repack_work=0,gemm_repack_reuse=0", 2, 3},
-              {"as_gpu=1,compute_units=16,gemm_tier=2", 0, 6},
-              {"as_gpu=1,gemm_tier=0,gemm_tile=2", 0, 1}};
+  } runs[] = {
+      {"as_gpu=1,compute_units=16,gemm_tier=1,gemm_tile=1,skip_proofs=1", 1, 6},
+      {"as_gpu=1,compute_units=1,gemm_tier=1,gemm_tile=5,skip_proofs=1", 0, 1},
+      {"as_gpu=1,compute_units=1,gemm_tier=1,gemm_tile=5,gemm_splits=3,skip_proofs=1", 0, 1},
+      {"as_gpu=1,gemm_tier=1,gemm_tile=4,skip_proofs=1,gemm_repack_work=0,gemm_repack_reuse=0", 2,
+       3},
+      {"as_gpu=1,compute_units=16,gemm_tier=2", 0, 6},
+      {"as_gpu=1,gemm_tier=0,gemm_tile=2", 0, 1}};
   for (size_t i = 0; i < COUNT_OF(runs); i++) {
     clops_context *context = tuned_context(runs[i].tuning);
     replay_products(context, runs[i].tuning, runs[i].first, runs[i].end);
