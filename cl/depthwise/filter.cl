@@ -10,26 +10,38 @@ typedef struct filter {
 } filter;
 
 #define FILTER_PARAMETERS                                                                          \
-  PLANES_IN(weight), INPUT(T, bias), long bias_stride, OUTPUT(float, partials), GRADIENT_PARAMETERS
+  INPUT(T, weight), INPUT(T, bias), long bias_stride, OUTPUT(float, partials), GRADIENT_PARAMETERS
 
-#define LOAD_FILTER(own, channel)                                                                  \
-  load_filter(own, channel, weight + weight_offset, weight_strides, bias ? bias + bias_offset : 0, \
-              bias_stride)
+#define LOAD_FILTER(own, of, mine, room)                                                           \
+  load_filter(own, of, mine, (local T *)(room), weight + weight_offset,                            \
+              bias ? bias + bias_offset : 0, bias_stride)
 
 #define STORE_SUMS(own, tiling, of, scratch)                                                       \
   store_sums(own, tiling, of, scratch, partials ? partials + partials_offset : 0, GRADIENTS)
 
-INLINE void load_filter(filter *own, int channel, global const T *weight, depthwise_strides strides,
+#define FILTER_STEPS ((FILTER_ROOM + GROUP - 1) / GROUP)
+
+/* The tile's filters pass through `room`, since each work-item's own would be read far apart. */
+INLINE void load_filter(filter *own, tile of, strip mine, local T *room, global const T *weight,
                         global const T *bias, index_t bias_stride) {
+  *own = (filter){
+      .bias = !CORRELATES && bias ? READ(T, bias + (of.channel + mine.plane) * bias_stride) : 0};
+  if (!CONVOLVES)
+    return;
+  int rest = of.planes * TAPS - LOCAL_ID;
+  weight += (index_t)of.channel * TAPS + LOCAL_ID;
+  T held[FILTER_STEPS];
   UNROLL
-  for (int tap = 0; tap < TAPS; tap++) {
-    if (CONVOLVES)
-      own->weights[tap] =
-          READ(T, weight + tap_offset(strides, channel, tap / TAPS_X, tap % TAPS_X));
-    own->sums[tap] = 0;
-  }
-  own->sums[TAPS] = 0;
-  own->bias = !CORRELATES && bias ? READ(T, bias + channel * bias_stride) : 0;
+  for (int i = 0; i < FILTER_STEPS; i++)
+    held[i] = i * GROUP < rest ? weight[i * GROUP] : 0;
+  UNROLL
+  for (int i = 0; i < FILTER_STEPS; i++)
+    if (i * GROUP < rest)
+      room[i * GROUP + LOCAL_ID] = held[i];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  UNROLL
+  for (int tap = 0; tap < TAPS; tap++)
+    own->weights[tap] = READ(T, room + mine.plane * TAPS + tap);
 }
 
 /* Sums are added up across the group, SCRATCH_SUMS at a time. The odd pitch spreads the banks. */

@@ -15,14 +15,12 @@ typedef struct gradients {
   ((gradients){grad_weight + grad_weight_offset, grad_bias + grad_bias_offset,                     \
                grad_weight_strides, grad_bias_stride})
 
-INLINE index_t tap_offset(depthwise_strides strides, index_t channel, int row, int column) {
-  return channel * (index_t)strides.channel + row * (index_t)strides.row +
-         column * (index_t)strides.column;
-}
-
 INLINE void write_sum(gradients to, index_t channel, int number, int taps, int taps_x, float sum) {
+  index_t place = channel * (index_t)to.strides.channel +
+                  number / taps_x * (index_t)to.strides.row +
+                  number % taps_x * (index_t)to.strides.column;
   if (number < taps)
-    WRITE(T, to.weight + tap_offset(to.strides, channel, number / taps_x, number % taps_x), sum);
+    WRITE(T, to.weight + place, sum);
   else
     WRITE(T, to.bias + channel * to.bias_stride, sum);
 }

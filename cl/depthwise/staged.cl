@@ -56,6 +56,7 @@ INLINE extent extent_of(tile of, strip mine, int top, int bottom, int height, in
 KERNEL depthwise_staged(depthwise_tiling tiling, PLANES_IN(source), PLANES_IN(factor),
                         PLANES_OUT(result), FILTER_PARAMETERS) {
   local uint4 rooms[ALL_ROOMS > SCRATCH_SIZE / 4 ? ALL_ROOMS : SCRATCH_SIZE / 4 + 1];
+  local uint4 *result_room = rooms + STAGES * STAGE_SIZE;
   tile ours = find_tile(tiling);
   strip mine = find_strip(tiling, ours);
   int top = ours.band * tiling.band_rows, bottom = min(top + tiling.band_rows, tiling.height);
@@ -67,7 +68,7 @@ KERNEL depthwise_staged(depthwise_tiling tiling, PLANES_IN(source), PLANES_IN(fa
   filter own;
   {
     BEGIN_IMAGE(ours.set, 0);
-    LOAD_FILTER(&own, ours.channel + mine.plane);
+    LOAD_FILTER(&own, ours, mine, result_room);
     END_IMAGE();
   }
 
@@ -76,7 +77,7 @@ KERNEL depthwise_staged(depthwise_tiling tiling, PLANES_IN(source), PLANES_IN(fa
   for (int image = ours.set, stage = 0; image < tiling.images;
        image += tiling.sets, stage ^= STAGES - 1) {
     global T *out = RUN_OF(result, image, to);
-    local T *out_place = PLACE(T, rooms + STAGES * STAGE_SIZE, out);
+    local T *out_place = PLACE(T, result_room, out);
 #if STAGES == 2
     BEGIN_IMAGE(image + tiling.sets, stage ^ 1);
 #endif

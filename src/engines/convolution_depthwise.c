@@ -15,9 +15,8 @@ enum {
   MOST_SIDE = 15,
   MOST_STRIDE = 4,
   MOST_SIZE = 1 << 29, /* Kernels count images, channels, rows and columns in 32 bits. */
-  SCRATCH_BYTES = 14 << 10,
   FINISH_GROUP = 256,
-  FINISH_SLICES = 32, /* Work-items that share a sum. */
+  FINISH_SLICES = 64, /* Work-items that share a sum. */
   FINISH_BATCH = 8
 };
 
@@ -58,8 +57,7 @@ static void pass_planes(launch *kernel, const clops_tensor *tensor, int channel)
 
 static void define_shape(launch *kernel, const depthwise_job *job, const depthwise_plan *plan) {
   const op_call *call = kernel->call;
-  int64_t bytes = plan->is_staged ? plan->tile_bytes : smaller(SCRATCH_BYTES, local_memory(call));
-  int64_t scratch = bytes / (int64_t)sizeof(float) / (plan->group + 1);
+  int64_t scratch = plan->local_bytes / (int64_t)sizeof(float) / (plan->group + 1);
   define_dtype(kernel, "T", job->source->dtype);
   define_number(kernel, "BACKWARD", job->backward);
   define_number(kernel, "CONVOLVES", job->result != NULL);
@@ -74,6 +72,7 @@ static void define_shape(launch *kernel, const depthwise_job *job, const depthwi
   define_number(kernel, "COLUMNS", plan->strip_columns);
   define_number(kernel, "SOURCE_VECTOR", plan->source_vector);
   define_number(kernel, "RESULT_VECTOR", plan->result_vector);
+  define_number(kernel, "FILTER_ROOM", plan->most_planes * taps_of(job));
   define_number(kernel, "SCRATCH_SUMS", clamped(scratch, 1, sums_of(job)));
   define_number(kernel, "SKIPS",
                 job->columns.taps * plan->strip_columns >= TUNED(call, depthwise_skipped_products));
@@ -118,7 +117,9 @@ static clops_status run(op_call *call, const depthwise_job *job) {
   depthwise_plan plan = plan_depthwise(call, job);
   bool is_split = job->gradient && plan.parts > 1;
   clops_ints shape = CLOPS_INTS(plan.parts, plan.tiling.channels, sums_of(job));
-  clops_tensor partials;
+  clops_tensor partials, weight;
+  if (job->weight)
+    TRY(contiguous_input(call, job->weight, &weight));
   if (is_split)
     TRY(call_temporary(call, layout_contiguous(CLOPS_F32, shape), &partials));
   launch kernel;
@@ -128,7 +129,7 @@ static clops_status run(op_call *call, const depthwise_job *job) {
   pass_planes(&kernel, job->source, CHANNEL);
   pass_planes(&kernel, job->factor, CHANNEL);
   pass_planes(&kernel, job->result, CHANNEL);
-  pass_planes(&kernel, job->weight, 0);
+  pass_tensor(&kernel, job->weight ? &weight : NULL);
   pass_vector(&kernel, job->bias);
   pass_gradients(&kernel, job, is_split ? &partials : NULL);
   TRY(launch_run(&kernel, plan.parts * plan.tiling.runs.value));

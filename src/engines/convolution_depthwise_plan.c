@@ -1,3 +1,4 @@
+/* The width of strips, the tiles of the direct kernel, and the images of a group. */
 #include "engines/convolution_depthwise_plan.h"
 
 #include "runtime/launch.h"
@@ -5,23 +6,21 @@
 
 POWER_OF_TWO_TUNABLE(depthwise_group, 64, 32, 16, 256);
 TUNABLE(depthwise_columns, 4, 4, 1, 8);
-TUNABLE(depthwise_strided_columns, 2, 2, 1, 8);
+TUNABLE(depthwise_narrow_columns, 2, 2, 1, 8);
+TUNABLE(depthwise_wide_columns, 7, 4, 1, 8);
 TUNABLE(depthwise_rows, 28, 64, 1, 256);
-POWER_OF_TWO_TUNABLE(depthwise_vector, 4, 1, 1, 4);
-TUNABLE(depthwise_tile_bytes, 12800, 0, 0, 49152);
-TUNABLE(depthwise_fused_tile_bytes, 32000, 0, 0, 49152);
-TUNABLE(depthwise_tiles_per_unit, 4, 1, 1, 64);
-TUNABLE(depthwise_groups_per_unit, 32, 4, 1, 1024);
+TUNABLE(depthwise_groups_per_unit, 16, 4, 1, 1024);
+TUNABLE(depthwise_direct_groups_per_unit, 32, 4, 1, 1024);
 TUNABLE(depthwise_gradient_groups_per_unit, 6, 4, 1, 1024);
 TUNABLE(depthwise_items_per_unit, 512, 32, 1, 65536);
-TUNABLE(depthwise_images, 16, 64, 1, 1024);
-TUNABLE(depthwise_fused_stages, 2, 1, 1, 2);
+TUNABLE(depthwise_images, 4, 64, 1, 1024);
 
 enum {
+  DIRECT_BYTES = 14 << 10, /* Of local memory, for the filters and then for their gradients. */
   MOST_PARTIALS = 8 << 20,
-  ALIGNMENT_BYTES = 5 * 32, /* What the rooms of a group lose to it. */
-  LANES = 32,               /* Work-items that run together, and that read channels together. */
-  STRIP_OVERHEAD = 2        /* What a strip costs beside its steps, in steps. */
+  /* The largest filters that leave registers for both gradients' strips, and for wide strips. */
+  MOST_USUAL_TAPS = 25,
+  MOST_WIDE_TAPS = 49
 };
 
 bool is_planar(const clops_tensor *tensor) {
@@ -34,129 +33,39 @@ bool is_interleaved(const clops_tensor *tensor) {
   return tensor->shape[CHANNEL] > 1 && tensor->stride[CHANNEL] == 1;
 }
 
-/* Strips start at multiples of this many rows. */
-static int64_t step_rows(const depthwise_job *job) {
-  return job->backward ? job->rows.stride : 1;
+static void set_columns(const depthwise_job *job, depthwise_plan *plan, int64_t columns) {
+  plan->strip_columns = round_up(columns, job->backward ? job->columns.stride : 1);
+  plan->tiling.across = divisor_of(divide_up(plan->tiling.width, plan->strip_columns));
 }
 
-static int64_t plane_steps(const depthwise_job *job) {
-  return divide_up(leading_tensor(job)->shape[ROW], step_rows(job));
-}
-
-/* A band of `strips` on top of each other, each `steps` high, in `planes` channels. */
-typedef struct tile_shape {
-  int64_t planes, strips, steps;
-} tile_shape;
-
-static int64_t wanted_tiles(const op_call *call) {
-  return compute_units(call) * TUNED(call, depthwise_tiles_per_unit);
-}
-
-/* Shares local memory between the input's side and the output's in the ratio of the strides. */
-static void choose_rooms(const op_call *call, const depthwise_job *job, depthwise_plan *plan) {
-  bool fused = job->result && job->gradient;
-  int64_t wanted =
-      fused ? TUNED(call, depthwise_fused_tile_bytes) : TUNED(call, depthwise_tile_bytes);
-  plan->tile_bytes = smaller(wanted, local_memory(call) - ALIGNMENT_BYTES);
-  plan->stages = fused ? TUNED(call, depthwise_fused_stages) : 1;
-  int64_t area = job->rows.stride * job->columns.stride;
-  int64_t source = job->backward ? 1 : area, result = job->backward ? area : 1;
-  int64_t shares =
-      plan->stages * (source + (job->factor ? result : 0)) + (job->result ? result : 0);
-  int64_t share = plan->tile_bytes / dtype_size(job->source->dtype) / shares;
-  plan->source_room = share * source;
-  plan->result_room = share * result;
-}
-
-/* The most steps that a band of one plane can have in local memory, which may be less than one. */
-static int64_t band_limit(const depthwise_job *job, const depthwise_plan *plan) {
-  const convolution_axis *rows = &job->rows;
-  int64_t source_rows = plan->source_room / job->source->shape[COLUMN];
-  int64_t by_source = job->backward ? source_rows - divide_up(rows->taps - 1, rows->stride)
-                                    : (source_rows - rows->taps + rows->stride) / rows->stride;
-  return smaller(by_source, plan->result_room / plan->tiling.width / step_rows(job));
-}
-
-/* Of the tiles that fit, finds the one that takes the fewest instructions. */
-static bool choose_staged_tile(const op_call *call, const depthwise_job *job,
-                               const depthwise_plan *plan, tile_shape *best) {
-  const depthwise_tiling *tiling = &plan->tiling;
-  int64_t all_steps = plane_steps(job), across = tiling->across.value;
-  int64_t all_planes = (int64_t)tiling->images * tiling->channels;
-  int64_t most_planes = smaller(plan->source_room / tiling->source_height / tiling->source_width,
-                                plan->result_room / tiling->height / tiling->width);
-  int64_t most_steps = most_planes > 0 ? all_steps : band_limit(job, plan);
-  int64_t overhead = STRIP_OVERHEAD + (job->rows.taps - 1) / job->rows.stride / 2;
-  double least = 0;
-  for (int64_t strips = 1; strips <= smaller(plan->group / across, most_steps); strips++) {
-    int64_t steps = most_planes > 0 ? divide_up(all_steps, strips) : most_steps / strips;
-    int64_t bands = divide_up(all_steps, steps * strips);
-    int64_t planes = clamped(plan->group / (across * strips), 1, larger(most_planes, 1));
-    int64_t runs = divide_up(tiling->channels, planes);
-    tile_shape shape = {divide_up(tiling->channels, runs), strips,
-                        divide_up(all_steps, bands * strips)};
-    int64_t tiles = larger(all_planes / tiling->channels * runs * bands, wanted_tiles(call));
-    /* Idle work-items cost half, since they hold their registers and the group's local memory. */
-    int64_t items = round_up(shape.planes * strips * across, LANES) + plan->group;
-    double cost = (double)tiles * (double)(items * (shape.steps + overhead));
-    if (least == 0 || cost < least) {
-      least = cost;
-      *best = shape;
-    }
-  }
-  return least > 0;
-}
-
-/* Rows of both sides are read and written in vectors that match in width. */
-static void choose_vectors(const op_call *call, const depthwise_job *job, depthwise_plan *plan) {
-  int64_t stride = job->columns.stride;
-  int64_t input_columns = plan->strip_columns * (job->backward ? 1 : stride);
-  /* Beside a large filter's products the loads weigh little, and are not worth more programs. */
-  int64_t widest = smaller(TUNED(call, depthwise_vector), job->columns.taps > 3 ? 2 : 4);
-  int limit = (int)power_of_two_in(input_columns, widest);
-  int64_t source = vector_width(job->source, limit);
-  int64_t result = vector_width(leading_tensor(job), limit);
-  if (job->factor)
-    result = vector_width(job->factor, (int)result);
-  int64_t input = job->backward ? smaller(result, source * power_of_two_in(stride, limit))
-                                : smaller(source, result * power_of_two_in(stride, limit));
-  int64_t output = input / power_of_two_in(stride, input);
-  plan->source_vector = job->backward ? output : input;
-  plan->result_vector = job->backward ? input : output;
-}
-
-static bool plan_staged(const op_call *call, const depthwise_job *job, depthwise_plan *plan) {
-  tile_shape shape = {0};
-  choose_rooms(call, job, plan);
-  /* Each end of a run takes up to seven work-items, and an array cannot be empty. */
-  if (!is_planar(job->source) || !is_planar(leading_tensor(job)) ||
-      (job->factor && !is_planar(job->factor)) || plan->group < 16 ||
-      smaller(plan->source_room, plan->result_room) < 8 ||
-      !choose_staged_tile(call, job, plan, &shape))
-    return false;
-  depthwise_tiling *tiling = &plan->tiling;
-  tiling->planes = divisor_of(shape.planes);
-  tiling->members = divisor_of(shape.strips * tiling->across.value);
-  tiling->strip_rows = (int32_t)(shape.steps * step_rows(job));
-  tiling->band_rows = (int32_t)(shape.strips * tiling->strip_rows);
-  choose_vectors(call, job, plan);
-  return true;
+/* Strips are narrow where the window or the filter takes many registers. */
+static int64_t usual_columns(const op_call *call, const depthwise_job *job) {
+  bool is_narrow = job->backward ? job->result && job->gradient && taps_of(job) > MOST_USUAL_TAPS
+                                 : job->columns.stride > 1;
+  return is_narrow ? TUNED(call, depthwise_narrow_columns) : TUNED(call, depthwise_columns);
 }
 
 static void plan_direct(const op_call *call, const depthwise_job *job, depthwise_plan *plan) {
+  /* A load from global memory costs several instructions, which a wide strip shares. */
+  bool is_wide =
+      job->columns.taps > 3 && job->columns.stride == 1 && taps_of(job) <= MOST_WIDE_TAPS;
+  set_columns(job, plan, is_wide ? TUNED(call, depthwise_wide_columns) : usual_columns(call, job));
+  plan->local_bytes = smaller(DIRECT_BYTES, local_memory(call));
+  plan->most_planes =
+      clamped(plan->local_bytes / dtype_size(job->source->dtype) / taps_of(job), 1, plan->group);
   depthwise_tiling *tiling = &plan->tiling;
   int64_t all_steps = plane_steps(job), across = tiling->across.value;
   int64_t side_by_side = (int64_t)tiling->images * tiling->channels * across;
   int64_t strips =
       larger(divide_up(all_steps, TUNED(call, depthwise_rows)),
-             divide_up(compute_units(call) * TUNED(call, depthwise_items_per_unit), side_by_side));
+             compute_units(call) * TUNED(call, depthwise_items_per_unit) / side_by_side);
   int64_t steps = divide_up(all_steps, strips);
   strips = divide_up(all_steps, steps) * across;
   tiling->planes_first = is_interleaved(leading_tensor(job));
   int64_t together = larger(power_of_two_in(tiling->channels, LANES), LANES / 4);
   int64_t planes = larger(power_of_two_below(plan->group / strips),
                           tiling->planes_first ? smaller(together, plan->group) : 1);
-  tiling->planes = divisor_of(smaller(planes, tiling->channels));
+  tiling->planes = divisor_of(smaller(planes, smaller(plan->most_planes, tiling->channels)));
   tiling->members = divisor_of(smaller(strips, plan->group / tiling->planes.value));
   tiling->strip_rows = (int32_t)(steps * step_rows(job));
 }
@@ -165,25 +74,23 @@ static void plan_direct(const op_call *call, const depthwise_job *job, depthwise
 static int64_t count_sets(const op_call *call, const depthwise_job *job,
                           const depthwise_plan *plan) {
   const depthwise_tiling *tiling = &plan->tiling;
-  int64_t per_unit = job->gradient && plan->is_staged
-                         ? TUNED(call, depthwise_gradient_groups_per_unit)
-                         : TUNED(call, depthwise_groups_per_unit);
-  int64_t to_fill = compute_units(call) * per_unit / (tiling->runs.value * tiling->bands.value);
-  int64_t sets =
-      clamped(to_fill, divide_up(tiling->images, TUNED(call, depthwise_images)), tiling->images);
+  int64_t per_unit = !plan->is_staged ? TUNED(call, depthwise_direct_groups_per_unit)
+                     : job->gradient  ? TUNED(call, depthwise_gradient_groups_per_unit)
+                                      : TUNED(call, depthwise_groups_per_unit);
+  int64_t most_images = TUNED(call, depthwise_images) * (job->gradient ? 2 : 1);
+  int64_t wave = compute_units(call) * per_unit, tiles = tiling->runs.value * tiling->bands.value;
+  /* Whole waves of groups, since a last one that is nearly empty takes as long as the others. */
+  int64_t waves = divide_up(tiles * tiling->images, wave * most_images);
   int64_t room = MOST_PARTIALS / sums_of(job) / tiling->channels / tiling->bands.value;
-  return job->gradient ? clamped(room, 1, sets) : sets;
+  return clamped(smaller(waves * wave / tiles, job->gradient ? room : INT64_MAX), 1,
+                 tiling->images);
 }
 
 depthwise_plan plan_depthwise(const op_call *call, const depthwise_job *job) {
   const int64_t *source = job->source->shape, *result = leading_tensor(job)->shape;
-  int64_t stride = job->columns.stride, columns = TUNED(call, depthwise_columns);
-  if (stride > 1)
-    columns = job->backward ? round_up(columns, stride) : TUNED(call, depthwise_strided_columns);
   int64_t channels = larger(source[CHANNEL], result[CHANNEL]);
   int64_t multiplier = channels / smaller(source[CHANNEL], result[CHANNEL]);
   depthwise_plan plan = {.tiling = {.multiplier = divisor_of(multiplier),
-                                    .across = divisor_of(divide_up(result[COLUMN], columns)),
                                     .images = (int32_t)result[IMAGE],
                                     .channels = (int32_t)channels,
                                     .source_height = (int32_t)source[ROW],
@@ -191,10 +98,10 @@ depthwise_plan plan_depthwise(const op_call *call, const depthwise_job *job) {
                                     .height = (int32_t)result[ROW],
                                     .width = (int32_t)result[COLUMN]},
                          .group = group_size(call, TUNED(call, depthwise_group)),
-                         .strip_columns = columns,
                          .source_vector = 1,
                          .result_vector = 1};
-  plan.is_staged = multiplier == 1 && plan_staged(call, job, &plan);
+  set_columns(job, &plan, usual_columns(call, job));
+  plan.is_staged = multiplier == 1 && plan_depthwise_staged(call, job, &plan);
   if (!plan.is_staged)
     plan_direct(call, job, &plan);
   depthwise_tiling *tiling = &plan.tiling;

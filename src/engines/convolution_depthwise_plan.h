@@ -6,6 +6,7 @@
 #include "engines/convolution_paths.h"
 
 enum { IMAGE, CHANNEL, ROW = 3, COLUMN };
+enum { LANES = 32 }; /* Work-items that run together. */
 
 /* One launch, in the terms of cl/depthwise/strip.cl. It computes `result`, `gradient` or both. */
 typedef struct depthwise_job {
@@ -21,7 +22,8 @@ typedef struct depthwise_plan {
   bool is_staged;
   int group;
   int64_t strip_columns, source_vector, result_vector;
-  int64_t stages, tile_bytes;
+  int64_t stages, local_bytes;
+  int64_t most_planes;              /* Whose filters fit in local memory. */
   int64_t source_room, result_room; /* Elements of local memory. */
   int64_t parts;                    /* Groups that share a channel. */
 } depthwise_plan;
@@ -40,10 +42,22 @@ static inline int64_t sums_of(const depthwise_job *job) {
   return taps_of(job) + (job->bias_gradient != NULL);
 }
 
+/* Strips start at multiples of this many rows. */
+static inline int64_t step_rows(const depthwise_job *job) {
+  return job->backward ? job->rows.stride : 1;
+}
+
+static inline int64_t plane_steps(const depthwise_job *job) {
+  return divide_up(leading_tensor(job)->shape[ROW], step_rows(job));
+}
+
 /* Whether each image is one run of memory, plane after plane. */
 bool is_planar(const clops_tensor *tensor);
 bool is_interleaved(const clops_tensor *tensor);
 
 depthwise_plan plan_depthwise(const op_call *call, const depthwise_job *job);
+
+/* Completes the tile of a plan that has its sizes and its strips' width, if one fits. */
+bool plan_depthwise_staged(const op_call *call, const depthwise_job *job, depthwise_plan *plan);
 
 #endif
