@@ -21,8 +21,9 @@ typedef struct batch {
 
 static batch empty_batch(op_call *call, const list_job *job) {
   batch work = {.call = call, .job = job, .group = group_size(call, LIST_GROUP)};
-  while (work.input_count < LIST_INPUTS && job->inputs[work.input_count])
+  do
     work.lists[work.list_count++] = job->inputs[work.input_count++];
+  while (work.input_count < LIST_INPUTS && job->inputs[work.input_count]);
   return work;
 }
 

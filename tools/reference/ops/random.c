@@ -68,6 +68,11 @@ static span standardised(reference_call *call, double value, double origin, doub
   return (span){(value - blur - origin) / scale, (value + blur - origin) / scale};
 }
 
+/* The least width keeps f64 values apart, whose two ends can have one probability. */
+static span widened(double low, double high) {
+  return (span){low, low == high && low > 0 ? high + 0x1p-52 : high};
+}
+
 static bool plan_uniform(reference_call *call) {
   double from = real_argument(call, "from"), to = real_argument(call, "to");
   clops_dtype dtype = own_dtype(call);
@@ -80,16 +85,12 @@ static span uniform_span(reference_call *call, int64_t position, double value) {
   double from = real_argument(call, "from"), to = real_argument(call, "to");
   if (value == rounded_to(own_dtype(call), to) && value != rounded_to(own_dtype(call), from))
     return (span){1, 1};
-  return standardised(call, value, from, to - from);
+  span share = standardised(call, value, from, to - from);
+  return widened(share.low, share.high);
 }
 
 static bool plan_normal(reference_call *call) {
   return plan_fill(call, holds_floats(own_dtype(call)) && real_argument(call, "std") >= 0);
-}
-
-/* The least width keeps f64 values apart, whose two ends can have one probability. */
-static span widened(double low, double high) {
-  return (span){low, low == high && low > 0 ? high + 0x1p-52 : high};
 }
 
 static span normal_span(reference_call *call, int64_t position, double value) {
