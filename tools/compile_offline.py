@@ -17,7 +17,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-DEFAULT_CASES = [ROOT / "testdata/paths", ROOT / "testdata/dataset-pages"]
+DEFAULT_CASES = [
+    ROOT / "testdata" / name for name in ("paths", "dataset-pages", "large-products.tsv")
+]
 OPTIONS = ["-cl-std=CL1.2", "-w"]  # As src/runtime/build.c gives them.
 
 # Each GPU, and the pattern that shows its matrix instruction in the compiler's output.
@@ -75,6 +77,7 @@ def run(command: list[str | Path]) -> str:
             stderr=subprocess.STDOUT,
             text=True,
             errors="replace",
+            check=False,
         )
     except OSError as error:
         sys.exit(f"cannot run {command[0]}: {error.strerror}; see docs/devices.md")
@@ -90,7 +93,9 @@ def compile_for_amd(program: Program, options: argparse.Namespace) -> Compiled:
     sizes = re.findall(r"\.private_segment_fixed_size: +(\d+)", assembly)
     if not sizes:
         raise CompileError("the assembly describes no kernel")
-    return Compiled(int(sizes[0]), assembly)
+    # clang also reserves slots for scalar registers that it then keeps in vector ones.
+    is_used = re.search(r"^\s+(scratch|buffer)_(load|store)", assembly, re.MULTILINE)
+    return Compiled(int(sizes[0]) if is_used else 0, assembly)
 
 
 def compile_for_intel(program: Program) -> Compiled:

@@ -57,14 +57,17 @@ INLINE void land_elements(local void *to, uint4 held, int count) {}
 INLINE void copy_elements(local void *to, uint4 *held, global const void *from, int count,
                           bool all_or_none, int valid) {
   uint words[4] = {0};
-  if (valid == count)
-    load_words(words, from, 2 * count);
+  if (all_or_none) {
+    if (valid)
+      load_words(words, from, 2 * count);
+  } else {
+    uint last = valid % 2 ? ((global const ushort *)from)[valid - 1] : 0;
+    UNROLL
+    for (int i = 0; i < 4; i++)
+      if (2 * i < count && 2 * i < valid)
+        words[i] = 2 * i + 1 < valid ? ((global const uint *)from)[i] : last;
+  }
   *held = (uint4)(words[0], words[1], words[2], words[3]);
-  if (all_or_none || valid == count)
-    return;
-  NO_UNROLL
-  for (int i = valid - 1; i >= 0; i--) /* Each is shifted in from below. */
-    *held = *held << 16 | (uint4)(((global const ushort *)from)[i], (*held).xyz >> 16);
 }
 
 INLINE void land_elements(local void *to, uint4 held, int count) {

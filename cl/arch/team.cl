@@ -13,7 +13,7 @@
 /*
  * Where it is known that WARP consecutive work-items run in step, exchange_word gives a work-item
  * the word of the one whose number differs by the bit `distance`. The true width may be any
- * multiple of WARP, which leaves Intel's compiler its choice.
+ * multiple of WARP.
  */
 #if HAS_PTX
 #define WARP 32

@@ -6,7 +6,13 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
+/* Where its sub-groups begin at 16, Intel's compiler takes 32 even if that spills. */
+#if SUB_GROUP == 16 && defined(cl_intel_required_subgroup_size)
+#define KERNEL                                                                                     \
+  kernel __attribute__((reqd_work_group_size(GROUP, 1, 1), intel_reqd_sub_group_size(16))) void
+#else
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#endif
 
 /*
  * Arrays stay in registers only if their functions are inlined and their loops unrolled. Give

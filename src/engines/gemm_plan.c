@@ -57,8 +57,12 @@ static int64_t fitting_stages(const bid *job, const tile_choice *tile) {
 }
 
 static bool suits(const bid *job, const tile_choice *tile) {
-  if (job->portable) /* Else the sums of f64 would not fit in registers. */
-    return job->shape.dtype != CLOPS_F64 || tile->rows == 64;
+  if (job->portable) /* Else the sums would not fit in registers. */
+    return tile->rows == 64 ||
+           (job->shape.dtype != CLOPS_F64 && !has_few_registers(job->call->device));
+  /* Nor would narrow copies that must wait there, except beside the fewest sums. */
+  if (!job->traits.async_copies && job->narrowest < 4 && tile->rows + tile->columns > 128)
+    return false;
   /* The few work-items that fill a stream could not hold the addresses of narrower copies. */
   if (tile->streams && (!job->traits.streams || job->narrowest < 4))
     return false;

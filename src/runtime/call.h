@@ -100,7 +100,7 @@ static inline int64_t local_memory(const op_call *call) {
 static inline int group_size(const op_call *call, int64_t wanted) {
   const clops_device_info *info = &call->device->info;
   int64_t most = (int64_t)info->max_group_size;
-  if (info->type == CLOPS_DEVICE_GPU && info->sub_group_size >= 8)
+  if (has_few_registers(call->device))
     most = smaller(most, 32 * (int64_t)info->sub_group_size);
   return (int)(wanted <= most ? wanted : power_of_two_below(most));
 }

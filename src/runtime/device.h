@@ -19,6 +19,13 @@ typedef struct device {
   int override_count;
 } device;
 
+/* Intel's GPUs give a work-item 128 registers, and only in their smallest sub-group. */
+static inline bool has_few_registers(const device *target) {
+  const clops_device_info *info = &target->info;
+  return info->type == CLOPS_DEVICE_GPU &&
+         (info->sub_group_size == 8 || info->sub_group_size == 16);
+}
+
 /* What calls without a context are planned for. */
 extern const device imagined_device;
 
