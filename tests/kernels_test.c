@@ -21,10 +21,10 @@ static void tick_off(const clops_profile_record *record, void *launched) {
 }
 
 static void replay_with(const char *shapes, bool *launched, case_tally *tally) {
-  clops_context_options options = {
-      .size = sizeof options, .flags = CLOPS_CONTEXT_PROFILING, .tuning = shapes};
+  clops_context_options options = {.size = sizeof options, .flags = CLOPS_CONTEXT_PROFILING};
   clops_context *context = NULL;
   ASSERT_OK(clops_context_create(&options, &context));
+  ASSERT_OK(tuning_apply(&context->device, shapes)); /* On top of CLOPS_TUNING. */
   printf("Device: %s, %s\n", context->device.info.name, shapes);
   harness *tools = harness_create(context);
   const device untuned = context->device;

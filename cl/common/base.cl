@@ -29,7 +29,11 @@
 #define NO_UNROLL _Pragma("unroll 1")
 
 /* For a loop of a CPU kernel. It lets the compiler reorder the loop's sums. */
+#if defined(__SPIR__) && !HAS_FP16 /* Oclgrind, unlike Intel's runtime, cannot run the outcome. */
+#define VECTORISE
+#else
 #define VECTORISE _Pragma("clang loop vectorize_width(8) interleave_count(1)")
+#endif
 
 #define JOIN(a, b) JOIN_EXPANDED(a, b)
 #define JOIN_EXPANDED(a, b) a##b

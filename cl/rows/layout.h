@@ -14,7 +14,8 @@ typedef struct row_layout {
   int64_t along[ROW_OPERANDS]; /* The stride within a row. */
   /* The axes that number the rows, fastest first. */
   divisor sizes[MOST_ROW_AXES];
-  int64_t strides[MOST_ROW_AXES][ROW_OPERANDS];
+  /* By axis, then by operand. Mesa 22.3 gets the size of a nested array wrong. */
+  int64_t strides[MOST_ROW_AXES * ROW_OPERANDS];
 } row_layout;
 
 /* How layer norm's backward kernel sums over the rows. */

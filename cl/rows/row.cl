@@ -58,7 +58,7 @@ INLINE void locate(row *r, const row_layout *layout, index_t number, index_t out
     index_t digit = dim < AXES - 1 ? take_digit(&number, layout->sizes[dim]) : number;
     UNROLL
     for (int operand = 0; operand < ROW_OPERANDS; operand++)
-      r->starts[operand] += digit * (index_t)layout->strides[dim][operand];
+      r->starts[operand] += digit * (index_t)layout->strides[dim * ROW_OPERANDS + operand];
   }
   r->length = layout->length;
   r->head = SHIFTED ? (0U - (uint)out_offset - (uint)r->starts[ROW_OUT]) % VECTOR : 0;

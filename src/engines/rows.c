@@ -137,7 +137,7 @@ static row_layout layout_of(const rows *job, const row_plan *plan) {
     const int64_t *stride = job->operands[operand].stride;
     layout.along[operand] = stride[axes];
     for (int i = 0; i < axes; i++)
-      layout.strides[i][operand] = stride[axes - 1 - i];
+      layout.strides[i * ROW_OPERANDS + operand] = stride[axes - 1 - i];
   }
   return layout;
 }
