@@ -1,6 +1,8 @@
 /* The gradients of batch and group norm: the formula that sweep.cl evaluates. */
 #include "channels/operands.cl"
 
+#define READS_GRADIENT 1
+
 typedef struct {
   SERIES_OF(PARAMETER) weight, weight_gradient, bias_gradient;
   SERIES_OF(SAVED) mean, spread; /* The variance if FROZEN, else the inverse deviation. */

@@ -2,6 +2,8 @@
 #include "channels/operands.cl"
 #include "common/moments.cl"
 
+#define READS_GRADIENT 0
+
 typedef struct {
   SERIES_OF(PARAMETER) weight, bias;
   SERIES_OF(RUNNING) running_mean, running_variance;

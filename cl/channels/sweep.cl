@@ -36,7 +36,9 @@ INLINE void fetch(const sweep *job, index_t chunk, chunk_words *held) {
   for (int step = 0; step < STEPS; step++) {
     place at = place_of(&job->tiles, &job->own, chunk, step);
     load_words(held->input[step], vector_at(&job->input, &job->own, at), VECTOR * sizeof(T));
-    load_words(held->gradient[step], vector_at(&job->gradient, &job->own, at), VECTOR * sizeof(T));
+    if (READS_GRADIENT) /* Mesa 22.3 crashes on a wide load that nothing uses. */
+      load_words(held->gradient[step], vector_at(&job->gradient, &job->own, at),
+                 VECTOR * sizeof(T));
   }
 }
 
@@ -53,7 +55,7 @@ INLINE int add_chunk(const sweep *job, index_t chunk, const chunk_words *held, t
     UNROLL
     for (int i = 0; i < VECTOR; i++)
       add_element(&tallies[i % LANES], row, UNPACK(T, held->input[step], i),
-                  UNPACK(T, held->gradient[step], i));
+                  READS_GRADIENT ? UNPACK(T, held->gradient[step], i) : 0);
   }
   return added;
 }
@@ -70,7 +72,7 @@ INLINE void map_chunk(const sweep *job, index_t chunk, const chunk_words *held,
     UNROLL
     for (int i = 0; i < VECTOR; i++)
       results[i] = map_element(maps[i % LANES], row, UNPACK(T, held->input[step], i),
-                               UNPACK(T, held->gradient[step], i));
+                               READS_GRADIENT ? UNPACK(T, held->gradient[step], i) : 0);
     STORE(T, vector_at(&job->output, &job->own, at), results, VECTOR);
   }
 }

@@ -36,6 +36,15 @@ INLINE reach reach_of_input(convolution_axis along, gather_axis by, index_t plac
   return (reach){0, 0, 0};
 }
 
+/* Takes the place along axis `a` off the work-item's number. */
+#define TAKE_AXIS(a)                                                                               \
+  do {                                                                                             \
+    index_t place = take_digit(&number, plan.axes[a].size);                                        \
+    result += place * (index_t)result_strides.along[a];                                            \
+    reaches[a] = BACKWARD ? reach_of_input(shape.axes[a], plan.axes[a], place)                     \
+                          : reach_of_output(shape.axes[a], plan.axes[a], place);                   \
+  } while (0)
+
 /* Offsets of the `i`th tap that reaches the source along axis `a`. */
 #define TAP_OFFSET(a, i)                                                                           \
   ((reaches[a].tap + (i) * (index_t)plan.axes[a].tap_step.value) * (index_t)weight_strides.along[a])
@@ -71,13 +80,10 @@ KERNEL convolution_gather(convolution_geometry shape, gather_plan plan, INPUT(T,
   /* Neighbouring work-items follow the result's memory. */
   index_t group = plan.channels_last ? take_digit(&number, plan.blocks) : 0;
   reach reaches[CONVOLUTION_AXES];
-  UNROLL
-  for (int a = CONVOLUTION_AXES - 1; a >= 0; a--) {
-    index_t place = take_digit(&number, plan.axes[a].size);
-    result += place * (index_t)result_strides.along[a];
-    reaches[a] = BACKWARD ? reach_of_input(shape.axes[a], plan.axes[a], place)
-                          : reach_of_output(shape.axes[a], plan.axes[a], place);
-  }
+  /* Mesa 22.3 would not unroll a loop here, and crashes on a variable index into an argument. */
+  TAKE_AXIS(2);
+  TAKE_AXIS(1);
+  TAKE_AXIS(0);
   if (!plan.channels_last)
     group = take_digit(&number, plan.blocks);
   index_t first = take_digit(&group, plan.blocks_in_group) * CHANNELS, image = number * IMAGES;

@@ -61,7 +61,9 @@ static clops_status set_up(clops_context *context, cl_command_queue queue,
 
   device *target = &context->device;
   TRY(device_describe(context->cl_device, &target->info));
-  target->gpu_shapes = target->info.type != CLOPS_DEVICE_CPU;
+  /* llvmpipe imitates a GPU, and cuts short the long loops that suit a CPU. */
+  target->gpu_shapes =
+      target->info.type != CLOPS_DEVICE_CPU || strstr(target->info.name, "llvmpipe");
   if (options->flags & CLOPS_CONTEXT_PORTABLE)
     target->info.features &= CLOPS_FEATURE_FP64; /* No faster path, but the only way to f64. */
   TRY(tuning_open(context, options));

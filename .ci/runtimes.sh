@@ -1,0 +1,85 @@
+#!/usr/bin/env bash
+# Runs the kernels on every OpenCL runtime that needs no GPU, and within a weak GPU's limits.
+# Arguments name some of the checks below; the default is all. docs/devices.md describes them.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source tools/packages.sh
+
+checks=("$@")
+(($#)) || checks=(on_weak_gpu on_pocl on_oclgrind on_intel on_rusticl)
+build=${BUILD:-build}
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+install_build_packages
+install_missing pocl-opencl-icd mesa-opencl-icd oclgrind
+[[ -x $build/clops_tests ]] || make BUILD="$build"
+intel=${INTEL_OPENCL:-$scratch/intel} # A conda prefix, which is filled if it is missing.
+if [[ ${checks[*]} =~ on_intel|on_weak_gpu && ! -d $intel ]]; then
+  micromamba create --yes --quiet --prefix "$intel" --channel conda-forge intel-opencl-rt=2026.2
+fi
+
+unset CLOPS_DEVICE CLOPS_TUNING CLOPS_PORTABLE OCL_ICD_FILENAMES
+export CLOPS_NO_TUNING_FILE=1
+weak_limits=max_group_size=256,local_memory=32768,fp64=0,argument_bytes=1024
+
+# The runtime disappears if the system's older libstdc++ is loaded first.
+with_intel() {
+  CLOPS_DEVICE="Intel(R) OpenCL" OCL_ICD_VENDORS=$intel/etc/OpenCL/vendors \
+    LD_PRELOAD=$intel/lib/libstdc++.so.6 "$@"
+}
+
+on_pocl() {
+  OCL_ICD_VENDORS=pocl.icd "$build/clops_tests" kernels
+}
+
+on_intel() {
+  with_intel "$build/clops_tests" kernels teams matrix_units edge_cases
+}
+
+# The runtime refuses a kernel that needs more local memory, and launch_run guards the other limits.
+on_weak_gpu() {
+  grep --no-filename --invert-match --extended-regexp 'f64|float64|c128' testdata/paths/*.tsv |
+    CL_CONFIG_CPU_FORCE_LOCAL_MEM_SIZE=32KB CLOPS_CACHE_DIR=$scratch/kernels \
+      CLOPS_TUNING=as_gpu=1,compute_units=16,$weak_limits with_intel "$build/clops" replay -
+}
+
+on_rusticl() {
+  RUSTICL_ENABLE=llvmpipe OCL_ICD_VENDORS=rusticl.icd "$build/clops_tests" kernels
+}
+
+# Oclgrind exits with 0 whatever it finds, and each context overwrites its log file: so anything on
+# standard error but its compiler's count of warnings is a failure. At its default optimisation
+# level it makes 128-bit integers that it cannot run.
+on_oclgrind() {
+  local status=0
+  CLOPS_TUNING=$weak_limits oclgrind --data-races --check-api --max-errors 10 --build-options -O1 \
+    --max-wgsize 256 --local-mem-size 32768 "$build/clops_tests" kernels 2>"$scratch/reports" ||
+    status=$?
+  if grep --invert-match --extended-regexp '^[0-9]+ warnings? generated\.$' "$scratch/reports"; then
+    status=1
+  fi
+  return $status
+}
+
+run_check() {
+  local start=$SECONDS verdict=passed
+  "$1" >"$scratch/$1.log" 2>&1 || verdict=FAILED
+  printf -- '-- %s %s in %d s\n%s\n' "$1" $verdict $((SECONDS - start)) "$(<"$scratch/$1.log")"
+  [[ $verdict == FAILED ]] || touch "$scratch/$1.passed"
+}
+
+# Drivers build one program at a time in a process, so checks run side by side.
+for check in "${checks[@]}"; do
+  [[ $check == on_* && $(type -t "$check") == function ]] || {
+    echo "There is no check '$check'." >&2
+    wait
+    exit 2
+  }
+  (($(jobs -rp | wc -l) < $(getconf _NPROCESSORS_ONLN))) || wait -n
+  run_check "$check" &
+done
+wait
+for check in "${checks[@]}"; do
+  [[ -e $scratch/$check.passed ]] || exit 1
+done
