@@ -14,6 +14,7 @@ from .notation import NotationError
 
 REPETITIONS = 5
 FLUSH_BYTES = 256 << 20
+CPU_FLUSH_BYTES = 32 << 20
 # Flushes queued ahead of the first repetition, tried in turn until the host stays ahead.
 HEAD_STARTS = (2, 8, 32)
 
@@ -57,7 +58,7 @@ class CpuTimer:
     name = "cpu"
 
     def __init__(self) -> None:
-        self.flush = torch.empty(FLUSH_BYTES, dtype=torch.uint8)
+        self.flush = torch.empty(CPU_FLUSH_BYTES, dtype=torch.uint8)
 
     def time(self, call: Call) -> dict[str, Any]:
         times = []
