@@ -46,7 +46,7 @@ typedef struct block {
   float sums[WRITES(Y)][COLUMNS], factors[WRITES(Y)][COLUMNS];
 } block;
 
-/* Element (y, left + x). With `x` constant, a step in bytes costs the fewest instructions. */
+/* Element (y, left + x), written so that the elements of a row share all but one addition. */
 #define ELEMENT(plane, layout, y, left, x)                                                         \
   ((SPACE char *)((plane) + ((layout).origin + (y) * (layout).row + (left) * (layout).column)) +   \
    (long)((layout).column * (x)) * (long)sizeof(T))
@@ -59,7 +59,7 @@ typedef struct block {
     for (int word_ = 0; word_ < WORDS(T, vector); word_++)                                         \
       (words)[i_][word_] = 0;                                                                      \
     if ((has_row) && (uint)((left) + i_ * (vector)) < (uint)(width))                               \
-      LOAD_WORDS((words)[i_], ELEMENT(plane, layout, y, left, i_ *(vector)),                       \
+      LOAD_WORDS((words)[i_], ELEMENT(plane, layout, y, left, (vector) * (i_)),                    \
                  (vector) * sizeof(T));                                                            \
   }
 

@@ -156,27 +156,31 @@ clops_status convolution_depthwise_gradients(op_call *call, const convolution *j
                        .result = grad_input,
                        .factor = &factor,
                        .gradient = grad_weight};
-  if (has_no_more_outputs(&all.rows) && has_no_more_outputs(&all.columns))
+  /* A large filter and its gradient do not both fit in registers. */
+  int64_t most_taps =
+      has_few_registers(call->device) ? SMALL_FILTER : TUNED(call, depthwise_fused_taps);
+  bool is_fused = job->shape.output_channels == 1 && taps_of(&all) <= most_taps;
+  if (is_fused && has_no_more_outputs(&all.rows) && has_no_more_outputs(&all.columns))
     all.bias_gradient = grad_bias;
   else if (grad_bias)
     TRY(sum_tensor(call, &source, ((1U << CONVOLUTION_RANK) - 1) ^ 1U << CHANNEL, grad_bias));
-  bool is_multiplied = job->shape.output_channels > 1;
-  if (!is_multiplied && taps_of(&all) <= TUNED(call, depthwise_fused_taps))
+  if (is_fused)
     return run(call, &all);
-  /* A large filter and its gradient do not both fit in registers. */
-  convolution first = {job->shape, *grad_input, job->weight, source, NULL};
-  TRY(convolution_depthwise(call, CONVOLUTION_INPUT_GRADIENT, &first));
-  all.weight = all.result = NULL;
-  return run(call, &all);
+  TRY(convolution_depthwise(call, CONVOLUTION_INPUT_GRADIENT,
+                            &(convolution){job->shape, *grad_input, job->weight, source, NULL}));
+  return convolution_depthwise(call, CONVOLUTION_WEIGHT_GRADIENT,
+                               &(convolution){job->shape, factor, *grad_weight, source, NULL});
 }
 
 clops_status convolution_depthwise(op_call *call, convolution_pass pass, const convolution *job) {
-  /* A strip has one source, but with a multiplier an input's gradient comes from several. */
-  if (pass == CONVOLUTION_INPUT_GRADIENT && job->shape.output_channels > 1)
-    return convolution_direct(call, pass, job);
   bool backward = pass != CONVOLUTION_FORWARD;
   clops_tensor source = backward ? job->output : job->input;
   depthwise_job one = {job->shape.axes[1], job->shape.axes[2], backward, .source = &source};
+  int64_t few_taps = pass == CONVOLUTION_WEIGHT_GRADIENT ? MEDIUM_FILTER : LARGE_FILTER;
+  /* A strip has one source, but with a multiplier an input's gradient comes from several. */
+  if ((pass == CONVOLUTION_INPUT_GRADIENT && job->shape.output_channels > 1) ||
+      (has_few_registers(call->device) && taps_of(&one) > few_taps))
+    return convolution_direct(call, pass, job);
   if (pass == CONVOLUTION_WEIGHT_GRADIENT) {
     one.factor = &job->input;
     one.gradient = &job->weight;

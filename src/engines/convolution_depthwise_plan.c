@@ -17,10 +17,7 @@ TUNABLE(depthwise_images, 4, 64, 1, 1024);
 
 enum {
   DIRECT_BYTES = 14 << 10, /* Of local memory, for the filters and then for their gradients. */
-  MOST_PARTIALS = 8 << 20,
-  /* The largest filters that leave registers for both gradients' strips, and for wide strips. */
-  MOST_USUAL_TAPS = 25,
-  MOST_WIDE_TAPS = 49
+  MOST_PARTIALS = 8 << 20
 };
 
 bool is_planar(const clops_tensor *tensor) {
@@ -40,16 +37,17 @@ static void set_columns(const depthwise_job *job, depthwise_plan *plan, int64_t 
 
 /* Strips are narrow where the window or the filter takes many registers. */
 static int64_t usual_columns(const op_call *call, const depthwise_job *job) {
-  bool is_narrow = job->backward ? job->result && job->gradient && taps_of(job) > MOST_USUAL_TAPS
+  bool is_narrow = job->backward ? job->result && job->gradient && taps_of(job) > MEDIUM_FILTER
                                  : job->columns.stride > 1;
+  is_narrow |= has_few_registers(call->device) && (taps_of(job) > SMALL_FILTER || job->gradient);
   return is_narrow ? TUNED(call, depthwise_narrow_columns) : TUNED(call, depthwise_columns);
 }
 
 static void plan_direct(const op_call *call, const depthwise_job *job, depthwise_plan *plan) {
   /* A load from global memory costs several instructions, which a wide strip shares. */
-  bool is_wide =
-      job->columns.taps > 3 && job->columns.stride == 1 && taps_of(job) <= MOST_WIDE_TAPS;
-  set_columns(job, plan, is_wide ? TUNED(call, depthwise_wide_columns) : usual_columns(call, job));
+  if (job->columns.taps > 3 && job->columns.stride == 1 && taps_of(job) <= LARGE_FILTER &&
+      !has_few_registers(call->device))
+    set_columns(job, plan, TUNED(call, depthwise_wide_columns));
   plan->local_bytes = smaller(DIRECT_BYTES, local_memory(call));
   plan->most_planes =
       clamped(plan->local_bytes / dtype_size(job->source->dtype) / taps_of(job), 1, plan->group);

@@ -6,6 +6,8 @@
 #include "engines/convolution_paths.h"
 
 enum { IMAGE, CHANNEL, ROW = 3, COLUMN };
+/* Taps. A larger filter leaves fewer registers for the strip. */
+enum { SMALL_FILTER = 9, MEDIUM_FILTER = 25, LARGE_FILTER = 49 };
 enum { LANES = 32 }; /* Work-items that run together. */
 
 /* One launch, in the terms of cl/depthwise/strip.cl. It computes `result`, `gradient` or both. */

@@ -29,8 +29,11 @@ static void choose_rooms(const op_call *call, const depthwise_job *job, depthwis
   bool fused = job->result && job->gradient;
   int64_t wanted =
       fused ? TUNED(call, depthwise_fused_tile_bytes) : TUNED(call, depthwise_tile_bytes);
-  plan->local_bytes = smaller(wanted, local_memory(call) - ALIGNMENT_BYTES);
-  plan->stages = fused ? TUNED(call, depthwise_fused_stages) : 1;
+  /* Without copies in the background, a tile passes through registers. */
+  bool is_tight = has_few_registers(call->device);
+  plan->local_bytes =
+      smaller(is_tight ? wanted / (fused ? 3 : 2) : wanted, local_memory(call) - ALIGNMENT_BYTES);
+  plan->stages = fused && !is_tight ? TUNED(call, depthwise_fused_stages) : 1;
   int64_t area = job->rows.stride * job->columns.stride;
   int64_t source = job->backward ? 1 : area, result = job->backward ? area : 1;
   int64_t shares =
