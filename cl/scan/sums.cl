@@ -1,12 +1,16 @@
 /*
- * Running sums. A team goes through one segment of a line, STEPS adjacent elements a work-item at a
- * time. If lines have several segments, `carries` has the running sum at the end of all but the
- * last.
+ * Running sums, or products if it MULTIPLIES. A team goes through one segment of a line, STEPS
+ * adjacent elements a work-item at a time. If lines have several segments, `carries` has the
+ * running sum at the end of all but the last.
  */
 #include "common/dtypes.cl"
 #include "common/lines.cl"
 
 typedef VALUE(OUT) summand;
+#ifdef MULTIPLIES
+#define PLUS(a, b) (IS_FLOAT(OUT) ? (a) * (b) : (summand)((ulong)(a) * (ulong)(b)))
+#define NOTHING 1
+#endif
 #include "scan/prefix.cl"
 
 KERNEL scan_sums(LINES(INPUT, IN, in, IN_RANK), LINES(OUTPUT, OUT, out, OUT_RANK),
@@ -21,7 +25,7 @@ KERNEL scan_sums(LINES(INPUT, IN, in, IN_RANK), LINES(OUTPUT, OUT, out, OUT_RANK
   OPEN_LINE(in, line);
   OPEN_LINE(out, line);
 
-  summand carry = start > 0 ? carries[line * (segments - 1) + segment - 1] : 0;
+  summand carry = start > 0 ? carries[line * (segments - 1) + segment - 1] : NOTHING;
   for (index_t done = 0; done < (index_t)segment_length; done += TEAM * STEPS) {
     index_t first = done + (LOCAL_ID & (TEAM - 1)) * STEPS;
     summand sums[STEPS];
@@ -29,13 +33,13 @@ KERNEL scan_sums(LINES(INPUT, IN, in, IN_RANK), LINES(OUTPUT, OUT, out, OUT_RANK
     for (int i = 0; i < STEPS; i++) {
       VALUE(IN) x = WIDEN(IN, ALONG(in, start + (first + i < size ? first + i : 0)));
       summand term = SAME_DTYPE(IN, COMMON) ? (summand)x : ROUND(COMMON, x);
-      sums[i] = i > 0 ? sums[i - 1] + term : term;
+      sums[i] = i > 0 ? PLUS(sums[i - 1], term) : term;
     }
     prefix team = team_prefix(sums[STEPS - 1], TEAM, scratch);
     UNROLL
     for (int i = 0; i < STEPS; i++)
       if (first + i < size)
-        ALONG(out, start + first + i) = NARROW(OUT, carry + team.before + sums[i]);
-    carry += team.total;
+        ALONG(out, start + first + i) = NARROW(OUT, PLUS(PLUS(carry, team.before), sums[i]));
+    carry = PLUS(carry, team.total);
   }
 }

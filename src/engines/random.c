@@ -26,7 +26,7 @@ clops_status draw_with_replacement(op_call *call, const clops_tensor *weights,
   clops_tensor sums;
   TRY(call_temporary(call, layout_contiguous(dtype_computed_as(weights->dtype), shape_of(weights)),
                      &sums));
-  TRY(scan_sums(call, weights, last, sums.dtype, &sums));
+  TRY(scan_run(call, REDUCE_SUM, weights, last, sums.dtype, &sums));
   uint64_t seed = 0, stream = 0;
   call_random_stream(call, &seed, &stream);
   divisor samples = divisor_of(out->shape[last]);

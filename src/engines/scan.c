@@ -3,7 +3,6 @@
 
 #include "engines/copy.h"
 #include "engines/lines.h"
-#include "engines/reduce.h"
 #include "runtime/tuning.h"
 
 POWER_OF_TWO_TUNABLE(scan_group, 256, 64, 32, 1024);
@@ -23,8 +22,8 @@ static int choose_team(const lines *from, int group, int64_t steps) {
 
 /* The running sum at the end of each segment but the last, as a matrix with a row for each line. */
 /* NOLINTNEXTLINE(misc-no-recursion): each level is shorter by the length of a segment. */
-static clops_status find_carries(op_call *call, const lines *from, clops_dtype dtype,
-                                 clops_dtype summand, int64_t segment_length,
+static clops_status find_carries(op_call *call, enum reducer reducer, const lines *from,
+                                 clops_dtype dtype, clops_dtype summand, int64_t segment_length,
                                  clops_tensor *carries) {
   clops_tensor segments = from->starts, sums;
   int dim = segments.rank;
@@ -37,14 +36,14 @@ static clops_status find_carries(op_call *call, const lines *from, clops_dtype d
   TRY(call_temporary(call, layout, &sums));
   TRY(call_temporary(call, layout, carries));
   reduce_job job = {
-      .reducer = REDUCE_SUM, .a = &segments, .dims = 2U << dim, .dtype = dtype, .out = &sums};
+      .reducer = reducer, .a = &segments, .dims = 2U << dim, .dtype = dtype, .out = &sums};
   TRY(reduce_run(call, &job));
-  return scan_sums(call, &sums, dim, summand, carries);
+  return scan_run(call, reducer, &sums, dim, summand, carries);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
-clops_status scan_sums(op_call *call, const clops_tensor *from, int dim, clops_dtype dtype,
-                       const clops_tensor *out) {
+clops_status scan_run(op_call *call, enum reducer reducer, const clops_tensor *from, int dim,
+                      clops_dtype dtype, const clops_tensor *out) {
   if (element_count(from) == 0)
     return CLOPS_OK;
   lines in = lines_along(from, dim), sums = lines_along(out, dim);
@@ -58,7 +57,8 @@ clops_status scan_sums(op_call *call, const clops_tensor *from, int dim, clops_d
               team * steps * TUNED(call, scan_segment_rounds), LONGEST_SEGMENT);
   clops_tensor carries = {0};
   if (segment_length < in.length && in.starts.rank + 2 <= CLOPS_MAX_RANK)
-    TRY(find_carries(call, &in, dtype, dtype_computed_as(out->dtype), segment_length, &carries));
+    TRY(find_carries(call, reducer, &in, dtype, dtype_computed_as(out->dtype), segment_length,
+                     &carries));
   else
     segment_length = in.length;
   int64_t segments = divide_up(in.length, segment_length);
@@ -67,6 +67,8 @@ clops_status scan_sums(op_call *call, const clops_tensor *from, int dim, clops_d
   launch_begin(&kernel, call, "scan/sums", group);
   define_number(&kernel, "TEAM", team);
   define_number(&kernel, "STEPS", steps);
+  if (reducer == REDUCE_PRODUCT)
+    define_number(&kernel, "MULTIPLIES", 1);
   define_dtype(&kernel, "IN", from->dtype);
   define_dtype(&kernel, "COMMON", dtype);
   define_dtype(&kernel, "OUT", out->dtype);
@@ -89,7 +91,7 @@ clops_status scan_nonzero_counts(op_call *call, const clops_tensor *from, clops_
   }
   int64_t total = element_count(from);
   TRY(call_scratch(call, total <= INT32_MAX ? CLOPS_I32 : CLOPS_I64, total, counts));
-  return scan_sums(call, &flat, 0, CLOPS_B8, counts);
+  return scan_run(call, REDUCE_SUM, &flat, 0, CLOPS_B8, counts);
 }
 
 clops_status scan_coordinates(op_call *call, const clops_tensor *from, const clops_tensor *counts,

@@ -2,11 +2,11 @@
 #ifndef ENGINES_SCAN_H
 #define ENGINES_SCAN_H
 
-#include "runtime/call.h"
+#include "engines/reduce.h"
 
-/* Rounds `from` to `dtype`, and adds it up along `dim` in the VALUE type of `out`. */
-clops_status scan_sums(op_call *call, const clops_tensor *from, int dim, clops_dtype dtype,
-                       const clops_tensor *out);
+/* Rounds `from` to `dtype`, and adds or multiplies it along `dim` in the VALUE type of `out`. */
+clops_status scan_run(op_call *call, enum reducer reducer, const clops_tensor *from, int dim,
+                      clops_dtype dtype, const clops_tensor *out);
 
 /* A temporary with, for each element in row-major order, how many up to it are not 0. */
 clops_status scan_nonzero_counts(op_call *call, const clops_tensor *from, clops_tensor *counts);

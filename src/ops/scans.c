@@ -3,8 +3,8 @@
 #include "engines/scan.h"
 #include "engines/topk.h"
 
-OPERATOR(cumsum, "aten.cumsum.default", REALS, (TENSOR, self), (INT, dim),
-         (DTYPE_OR_NONE, dtype, NONE), (RESULT, out)) {
+static clops_status accumulate(op_call *call, enum reducer reducer, const clops_tensor *self,
+                               int64_t dim, clops_dtype dtype, clops_tensor *out) {
   int along;
   TRY(wrap_dimension("dim", dim, self->rank, &along));
   if (!dtype)
@@ -12,7 +12,17 @@ OPERATOR(cumsum, "aten.cumsum.default", REALS, (TENSOR, self), (INT, dim),
   REQUIRE(dtype_in(dtype, NUMBERS), "dtype is %s, but must be an integer or floating-point dtype",
           clops_dtype_name(dtype));
   TRY(call_result(call, out, layout_contiguous(dtype, shape_of(self))));
-  return scan_sums(call, self, along, dtype, out);
+  return scan_run(call, reducer, self, along, dtype, out);
+}
+
+OPERATOR(cumsum, "aten.cumsum.default", REALS, (TENSOR, self), (INT, dim),
+         (DTYPE_OR_NONE, dtype, NONE), (RESULT, out)) {
+  return accumulate(call, REDUCE_SUM, self, dim, dtype, out);
+}
+
+OPERATOR(cumprod, "aten.cumprod.default", REALS, (TENSOR, self), (INT, dim),
+         (DTYPE_OR_NONE, dtype, NONE), (RESULT, out)) {
+  return accumulate(call, REDUCE_PRODUCT, self, dim, dtype, out);
 }
 
 OPERATOR(topk, "aten.topk.default", NUMBERS, (TENSOR, self), (INT, k), (INT, dim, INT(-1)),

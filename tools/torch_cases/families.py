@@ -16,7 +16,7 @@ FAMILIES = {
     "move": "_to_copy clone copy_ lift_fresh_copy fill_ new_* cat stack *_pad* slice_backward "
     "select_backward roll flip repeat tril triu _unsafe_view as_strided_ split* unbind unsqueeze_",
     "rare": "_cudnn_rnn* _fft_* topk cumsum nonzero upsample_* grid_sampler_* im2col* col2im* "
-    "unfold_backward sort",
+    "unfold_backward sort cumprod",
 }
 
 

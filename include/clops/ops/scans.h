@@ -8,6 +8,10 @@
 CLOPS_API clops_status clops_cumsum(clops_context *context, const clops_tensor *self, int64_t dim,
                                     clops_dtype dtype, clops_tensor *out);
 
+/** aten.cumprod.default: likewise the running products. */
+CLOPS_API clops_status clops_cumprod(clops_context *context, const clops_tensor *self, int64_t dim,
+                                     clops_dtype dtype, clops_tensor *out);
+
 /**
  * aten.topk.default: the `k` greatest, or least, elements along `dim`, and their i64 indices. NaN
  * counts as the greatest. They come in order whatever `sorted` says, and ties by their indices.

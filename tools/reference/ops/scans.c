@@ -67,6 +67,28 @@ static void cumsum_of_line(reference_call *call, int64_t line) {
 
 REFERENCE(cumsum, "aten.cumsum.default", .plan = plan_cumsum, .unit = cumsum_of_line)
 
+static void cumprod_of_line(reference_call *call, int64_t line) {
+  const lines *all = lines_of(call);
+  clops_dtype dtype = cumsum_dtype(call);
+  number product = integer_number(1);
+  int64_t taken = 0;
+  FOR_SAMPLED(i, call, all->length) {
+    for (; taken <= i; taken++) {
+      number factor =
+          number_cast(number_at(all->self, position_in_line(all, all->length, line, taken)), dtype);
+      product.real *= factor.real;
+      product.integer = wrapping_multiply(product.integer, factor.integer);
+    }
+    int64_t position = position_in_line(all, all->length, line, i);
+    if (holds_integers(dtype))
+      expect_integer(call, 0, position, product.integer);
+    else
+      expect_real(call, 0, position, product.real, fabs(product.real), taken);
+  }
+}
+
+REFERENCE(cumprod, "aten.cumprod.default", .plan = plan_cumsum, .unit = cumprod_of_line)
+
 static bool plan_topk(reference_call *call) {
   if (!plan_lines(call))
     return false;
