@@ -54,6 +54,8 @@ START_TEST(each_pointer_of_the_runtime_is_checked) {
   ASSERT_NULL_REFUSED(clops_context_adopt(clops_context_queue(context), NULL, NULL));
   ASSERT_NULL_REFUSED(clops_context_device(context, NULL));
   ASSERT_NULL_REFUSED(clops_context_statistics(context, NULL));
+  ASSERT_NULL_REFUSED(clops_tunable_describe(context, 0, NULL));
+  ASSERT_NULL_REFUSED(clops_tunable_set(context, NULL, 64));
   ASSERT_NULL_REFUSED(clops_dtype_find(NULL, &dtype));
   ASSERT_NULL_REFUSED(clops_dtype_find("f32", NULL));
   clops_buffer_release(buffer);

@@ -63,17 +63,18 @@ def mutate(data, most, seed):
     return atheris.Mutate(data, most)
 
 
+def report(comparison):
+    assert b"<injected" not in html_report(comparison).encode()
+    assert b"\x1b" not in text_report(comparison).encode()
+    for row in csv.reader(io.StringIO(csv_report(comparison).encode().decode())):
+        assert not any(cell.startswith("=") for cell in row)
+
+
 def read_and_report(data):
-    try:
+    with contextlib.suppress(BadResults):  # Also for runs that share no case.
         run = parse_run(data, "fuzzed")
-    except BadResults:
-        return
-    for runs in ([run], [SOUND, run]):
-        comparison = Comparison(runs, [])
-        assert b"<injected" not in html_report(comparison).encode()
-        assert b"\x1b" not in text_report(comparison).encode()
-        for row in csv.reader(io.StringIO(csv_report(comparison).encode().decode())):
-            assert not any(cell.startswith("=") for cell in row)
+        report(Comparison([run], []))
+        report(Comparison([SOUND, run], []))
 
 
 if __name__ == "__main__":
