@@ -138,10 +138,10 @@ static void spoil_arguments(attempt *trial) {
 }
 
 static void spoil_results(attempt *trial, const clops_results *layouts) {
-  const clops_parameter *result = NULL;
-  for (size_t i = 0; i < layouts->count && clops_operator_result(trial->op, 0); i++) {
-    if (clops_operator_result(trial->op, i)) /* Else the last, a list, goes on. */
-      result = clops_operator_result(trial->op, i);
+  const clops_parameter *result = clops_operator_result(trial->op, 0);
+  for (size_t i = 0; result && i < layouts->count; i++) {
+    const clops_parameter *own = clops_operator_result(trial->op, i);
+    result = own ? own : result; /* The last, a list, goes on. */
     if (layouts->slots[i].dtype == CLOPS_NO_DTYPE)
       continue;
     clops_tensor *slot = &trial->slots[i], sound = layouts->slots[i];

@@ -82,38 +82,50 @@ static bool all_fit(const parts *found) {
   return true;
 }
 
-/* Gives the numbers the greatest value, or multiple of 128, at which the tensors are still valid.
- */
-static void push_to_limit(const parts *found, int64_t *const *numbers, size_t count,
-                          bool restrides) {
-  int64_t value = 0;
-  for (int64_t bit = MOST_ELEMENTS, last = (int64_t)1 << (below(2) ? 0 : 7);; bit /= 2) {
-    bit = bit < last ? 0 : bit;
-    for (size_t i = 0; i < count; i++)
-      *numbers[i] = value + bit;
-    for (size_t i = 0; restrides && i < found->tensor_count; i++)
-      case_row_major(found->tensors[i]);
-    if (bit == 0)
-      return;
-    value += all_fit(found) ? bit : 0;
-  }
-}
-
-/* Sizes that are equal mostly have to stay so. */
-static void change_number(parts *found) {
-  int64_t *chosen = found->numbers[below(found->number_count)], old = *chosen;
-  size_t spread = below(4);
-  int64_t value = spread ? any_size() : any_integer();
-  int64_t *changed[MOST_PLACES];
+/* Picks a number, and each that equals it with a chance of `thirds` in three. Returns how many. */
+static size_t pick_numbers(const parts *found, size_t thirds, int64_t **picked) {
+  const int64_t *chosen = found->numbers[below(found->number_count)];
   size_t count = 0;
   for (size_t i = 0; i < found->number_count; i++)
-    if (found->numbers[i] == chosen || (*found->numbers[i] == old && below(2) + spread > 1))
-      *(changed[count++] = found->numbers[i]) = value;
-  bool restrides = below(4);
-  if (below(4) == 0)
-    push_to_limit(found, changed, count, restrides);
+    if (found->numbers[i] == chosen || (*found->numbers[i] == *chosen && below(3) < thirds))
+      picked[count++] = found->numbers[i];
+  return count;
+}
+
+static void set_numbers(const parts *found, int64_t *const *numbers, size_t count, int64_t value,
+                        bool restrides) {
+  for (size_t i = 0; i < count; i++)
+    *numbers[i] = value;
   for (size_t i = 0; restrides && i < found->tensor_count; i++)
     case_row_major(found->tensors[i]);
+}
+
+/* The greatest value below twice `top`, or multiple of 128, at which the tensors are valid. */
+static void push_to_limit(const parts *found, int64_t *const *numbers, size_t count, int64_t top,
+                          bool restrides) {
+  int64_t value = 0;
+  for (int64_t bit = top, last = below(2) ? 1 : 128; bit >= last; bit /= 2) {
+    set_numbers(found, numbers, count, value + bit, restrides);
+    value += all_fit(found) ? bit : 0;
+  }
+  set_numbers(found, numbers, count, value, restrides);
+}
+
+static void change_number(const parts *found) {
+  int64_t *picked[MOST_PLACES];
+  size_t thirds = below(4), count = pick_numbers(found, thirds, picked);
+  set_numbers(found, picked, count, thirds ? any_size() : any_integer(), below(4));
+}
+
+/* Products of several sizes overflow first, and sizes that are equal mostly have to stay so. */
+static void inflate(const parts *found) {
+  int64_t *picked[MOST_PLACES];
+  for (size_t left = 1 + below(4); left > 0; left--) {
+    size_t count = pick_numbers(found, 3, picked);
+    if (*picked[0] > 1 || below(4) == 0)
+      push_to_limit(found, picked, count, (int64_t)1 << (left > 1 ? 8 + below(24) : 16 + below(33)),
+                    true);
+  }
 }
 
 static void change_rank(clops_tensor *tensor, bool grows, size_t place, int64_t size) {
@@ -134,7 +146,7 @@ static void change_strides(const parts *found, clops_tensor *tensor) {
     int64_t *number = way == 0 || rank == 0 ? &tensor->offset : &tensor->stride[first];
     *number = any_size();
     if (below(3) == 0)
-      push_to_limit(found, &number, 1, false);
+      push_to_limit(found, &number, 1, MOST_ELEMENTS, false);
   } else { /* Dense, with `first` fastest, as in a transposed or a channels-last tensor. */
     clops_tensor rest = *tensor;
     rest.shape[first] = 1;
@@ -226,8 +238,10 @@ static void mutate(call_line *line) {
   size_t way = below(32);
   line->damage =
       (damage){way == 0, (int64_t)below(8), (int64_t)below(TENSOR_FIELDS), any_integer()};
-  if (way < 14 && found.number_count)
+  if (way < 9 && found.number_count)
     change_number(&found);
+  else if (way < 16 && found.number_count)
+    inflate(&found);
   else if (way < 24 && found.tensor_count)
     change_tensors(&found);
   else if (line->arguments.count)
