@@ -13,8 +13,10 @@ START_TEST(each_operator_is_found_by_its_name_and_lists_distinct_arguments) {
   for (const clops_operator *op; (op = clops_operator_at(count)); count++) {
     ck_assert_ptr_eq(operator_named(clops_operator_name(op)), op);
     ck_assert_uint_ne(clops_operator_dtypes(op), 0);
-    bool in_place = clops_operator_argument(op, 0)->flags & CLOPS_PARAMETER_IN_PLACE;
-    ck_assert_msg(in_place != !!clops_operator_result(op, 0), "%s", clops_operator_name(op));
+    uint32_t first = clops_operator_argument(op, 0)->flags;
+    ck_assert_msg(clops_operator_result(op, 0) ? !(first & CLOPS_PARAMETER_IN_PLACE)
+                                               : first & CLOPS_PARAMETER_WRITTEN,
+                  "%s", clops_operator_name(op));
     const clops_parameter *argument;
     for (size_t i = 0; (argument = clops_operator_argument(op, i)); i++)
       for (size_t earlier = 0; earlier < i; earlier++)

@@ -51,7 +51,6 @@ static cl_int transfer(cl_command_queue queue, cl_mem memory, size_t end, cl_eve
   return finish_up_to(buffer->last_command, code);
 }
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): headers differ. */
 cl_int clSetKernelArg(cl_kernel handle, cl_uint index, size_t size, const void *value) {
   mock_object *kernel = mock_use(handle, KERNEL);
   mock_require(index < COUNT_OF(kernel->arguments), "too many arguments");
@@ -99,4 +98,3 @@ cl_int clWaitForEvents(cl_uint count, const cl_event *events) {
   return finish_up_to(mock_use(events[count - 1], EVENT)->last_command,
                       fault_strikes(FAULT_DRIVER));
 }
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

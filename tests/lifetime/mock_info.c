@@ -22,7 +22,6 @@ cl_int mock_answer(const void *answer, size_t size, size_t room, void *value, si
   return CL_SUCCESS;
 }
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): headers differ. */
 cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count) {
   *count = 1;
   return mock_answer(&(cl_platform_id){PLATFORM}, sizeof(void *), room * sizeof(void *), platforms,
@@ -98,4 +97,3 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info query, size_t r
                                size_t *size_out) {
   return ANSWER(cl_ulong, mock_use(event, EVENT)->last_command);
 }
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -37,7 +37,7 @@ static bool is_object(const void *handle) {
 
 mock_object *mock_use(void *handle, mock_kind kind) {
   mock_object *object = handle;
-  mock_require(is_object(handle) &&
+  mock_require(object && is_object(object) &&
                    atomic_load_explicit(&object->references, memory_order_relaxed) > 0 &&
                    object->kind == kind,
                "a dead or wrong handle");
@@ -99,7 +99,6 @@ static cl_int release(void *handle, mock_kind kind) {
   return mock.releases_fail ? fault_strikes(FAULT_DRIVER) : CL_SUCCESS;
 }
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): headers differ. */
 #define REFERENCES(name, type, kind)                                                               \
   cl_int clRetain##name(type handle) {                                                             \
     return retain(handle, kind);                                                                   \
@@ -143,4 +142,3 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
   *code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
   return NULL;
 }
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -27,7 +27,6 @@ static void *create_with_hash(mock_kind kind, void *context, uint64_t source_has
   return object;
 }
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): headers differ. */
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **texts,
                                      const size_t *lengths, cl_int *code) {
   mock_add(&mock.compilations, 1);
@@ -77,4 +76,3 @@ cl_kernel clCreateKernel(cl_program handle, const char *name, cl_int *code) {
   const mock_object *program = mock_use(handle, PROGRAM);
   return create_with_hash(KERNEL, program->context, program->source_hash, code);
 }
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
