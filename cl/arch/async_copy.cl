@@ -3,7 +3,7 @@
  * aligned 2-byte elements (2, 4 or 8), of which only the first `valid` are read and the rest are 0.
  * That is cheaper if the caller knows it to be `all_or_none`.
  * commit_copies closes a batch, and await_copies(n) waits until at most n batches are under way.
- * Where the hardware has no such copies, the elements wait in `held` until land_elements.
+ * Where the hardware has no such copies, the elements wait in `held`, 4 words, until land_elements.
  */
 #include "common/vectors.cl"
 
@@ -34,7 +34,7 @@ INLINE uint local_address(local const void *pointer) {
                      :                                                                             \
                      : "r"(local_address(to)), "l"(from), "r"(2 * valid))
 
-INLINE void copy_elements(local void *to, uint4 *held, global const void *from, int count,
+INLINE void copy_elements(local void *to, uint *held, global const void *from, int count,
                           bool all_or_none, int valid) {
   if (count == 8) {
     COPY_ASYNC("cg", "16");
@@ -45,7 +45,7 @@ INLINE void copy_elements(local void *to, uint4 *held, global const void *from, 
   }
 }
 
-INLINE void land_elements(local void *to, uint4 held, int count) {}
+INLINE void land_elements(local void *to, const uint *held, int count) {}
 
 #define commit_copies() __asm__ volatile("cp.async.commit_group;" : : : "memory")
 #define await_all_copies() __asm__ volatile("cp.async.wait_all;" : : : "memory")
@@ -54,25 +54,23 @@ INLINE void land_elements(local void *to, uint4 held, int count) {}
 
 #else
 
-INLINE void copy_elements(local void *to, uint4 *held, global const void *from, int count,
+INLINE void copy_elements(local void *to, uint *held, global const void *from, int count,
                           bool all_or_none, int valid) {
-  uint words[4] = {0};
   if (all_or_none) {
+    held[0] = held[1] = held[2] = held[3] = 0;
     if (valid)
-      load_words(words, from, 2 * count);
+      load_words(held, from, 2 * count);
   } else {
     uint last = valid % 2 ? ((global const ushort *)from)[valid - 1] : 0;
-    UNROLL
-    for (int i = 0; i < 4; i++)
-      if (2 * i < count && 2 * i < valid)
-        words[i] = 2 * i + 1 < valid ? ((global const uint *)from)[i] : last;
+#define WORD_OR_LESS(i)                                                                            \
+  (2 * i >= min(valid, count) ? 0 : 2 * i + 1 == valid ? last : ((global const uint *)from)[i])
+    held[0] = WORD_OR_LESS(0), held[1] = WORD_OR_LESS(1), held[2] = WORD_OR_LESS(2),
+    held[3] = WORD_OR_LESS(3);
   }
-  *held = (uint4)(words[0], words[1], words[2], words[3]);
 }
 
-INLINE void land_elements(local void *to, uint4 held, int count) {
-  uint words[4] = {held.x, held.y, held.z, held.w};
-  store_local_words(to, words, 2 * count);
+INLINE void land_elements(local void *to, const uint *held, int count) {
+  store_local_words(to, held, 2 * count);
 }
 
 #define commit_copies()

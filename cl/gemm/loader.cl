@@ -18,13 +18,15 @@ INLINE local uchar *target_of(local uchar *slice, slicing cut, int copy) {
          byte_in_slice(down / 8 * 8, across);
 }
 
-INLINE void copy_vectors(local uchar *slice, uint4 *held, const factor_reader *from, slicing cut,
-                         bool ragged) {
+typedef uint held_slice[MOST_COPIES][4];
+
+INLINE void copy_vectors(local uchar *slice, held_slice held, const factor_reader *from,
+                         slicing cut, bool ragged) {
   FOR_EACH_COPY(copy, cut) {
     int valid = !is_inside(from, cut, copy) ? 0
                 : ragged                    ? valid_elements(from, cut, copy)
                                             : cut.vector;
-    copy_elements(target_of(slice, cut, copy), held + copy, source_of(from, cut, copy), cut.vector,
+    copy_elements(target_of(slice, cut, copy), held[copy], source_of(from, cut, copy), cut.vector,
                   !ragged, valid);
   }
 }
@@ -40,7 +42,8 @@ INLINE void copy_one_by_one(local uchar *slice, const factor_reader *from, slici
   }
 }
 
-INLINE void load_slice(local uchar *slice, uint4 *held, const factor_reader *from, slicing cut) {
+INLINE void load_slice(local uchar *slice, held_slice held, const factor_reader *from,
+                       slicing cut) {
   if (cut.vector == 1)
     copy_one_by_one(slice, from, cut);
   else if (is_ragged(from, cut))
@@ -50,7 +53,7 @@ INLINE void load_slice(local uchar *slice, uint4 *held, const factor_reader *fro
 }
 
 /* Stores what load_slice has left in registers, as it does without asynchronous copies. */
-INLINE void land_slice(local uchar *slice, const uint4 *held, slicing cut) {
+INLINE void land_slice(local uchar *slice, held_slice held, slicing cut) {
   FOR_EACH_COPY(copy, cut) {
     if (cut.vector > 1)
       land_elements(target_of(slice, cut, copy), held[copy], cut.vector);

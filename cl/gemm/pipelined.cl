@@ -34,7 +34,7 @@ MATRIX_KERNEL gemm_pipelined(gemm_problem problem, INPUT(T, a), INPUT(T, b),
       if (TIER == TIER_WGMMA) /* It runs in the background, so it goes first. */
         multiply_stage(sums, ring + stage_after(filling, STAGES - AHEAD) * STAGE_BYTES);
     }
-    uint4 held_a[MOST_COPIES], held_b[MOST_COPIES];
+    held_slice held_a = {{0}}, held_b = {{0}}; /* Else they would live from turn to turn. */
     bool fills = depth + AHEAD * TILE_DEPTH < tile.depth_end;
     if (fills) {
       SEEK_FACTORS(from_a, from_b, depth + AHEAD * TILE_DEPTH);

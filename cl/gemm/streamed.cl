@@ -24,7 +24,7 @@ INLINE ring_place place_after(ring_place at) {
 
 INLINE void fill_stage(local workshop *shop, ring_place at, const factor_reader *from_a,
                        const factor_reader *from_b) {
-  uint4 held_a[MOST_COPIES], held_b[MOST_COPIES];
+  held_slice held_a, held_b;
   await_signal(&shop->emptied[at.stage], at.lap ^ 1); /* The first lap need not wait. */
   load_slice(shop->ring[at.stage], held_a, from_a, A_SLICING);
   load_slice(shop->ring[at.stage] + A_BYTES, held_b, from_b, B_SLICING);
