@@ -1,6 +1,7 @@
-/* The recurrent networks that PyTorch runs and the library refuses. */
+/* The LSTM on matrix units, and the networks that PyTorch runs and the library refuses. */
 #include "run_clops.h"
 #include "testing.h"
+#include "tuned_replay.h"
 
 #include <stdio.h>
 
@@ -25,4 +26,11 @@ START_TEST(an_unsupported_mode_is_named) {
 }
 END_TEST
 
-SUITE(recurrent, an_unsupported_mode_is_named)
+START_TEST(matrix_units_keep_the_hidden_state_precise) {
+  clops_context *context = tuned_context("gemm_tier=1,gemm_tile=1,skip_proofs=1");
+  replay_rows(context, "in pieces", TESTDATA "/paths/recurrent.tsv", 1, 3);
+  clops_context_release(context);
+}
+END_TEST
+
+SUITE(recurrent, an_unsupported_mode_is_named, matrix_units_keep_the_hidden_state_precise)

@@ -54,7 +54,7 @@ static bool is_column_major(const matrices *out) {
 }
 
 static clops_status run_row_major(op_call *call, const folded_gemm *job, int tier) {
-  if (tier == TIER_PORTABLE && !call->device->gpu_shapes)
+  if (tier == TIER_PORTABLE && !call->device->gpu_shapes && !job->parts)
     return gemm_run_blocked(call, job);
   return gemm_run_tiled(call, job, tier);
 }
@@ -85,7 +85,8 @@ clops_status gemm_run_on(op_call *call, gemm job, int tier) {
                         job.bias,
                         job.alpha,
                         job.beta,
-                        INT64_MAX};
+                        INT64_MAX,
+                        NULL};
   return run_kernels(call, &folded, tier);
 }
 

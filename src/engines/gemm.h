@@ -26,6 +26,11 @@ typedef struct folded_gemm {
   clops_tensor bias; /* [batch, rows, columns], or an empty slot. */
   double alpha, beta;
   int64_t spare_bytes; /* The most that a split of the depth may take. */
+  /*
+   * This may ask for unrounded sums in place of `out`, which then gives only the
+   * shape: a temporary of [batch, parts to be added, rows, at least columns].
+   */
+  clops_tensor *parts;
 } folded_gemm;
 
 clops_status gemm_run_folded(op_call *call, const folded_gemm *job);

@@ -2,9 +2,6 @@
 #include "engines/gemm.h"
 #include "engines/gemm_plan.h"
 
-#include "runtime/tuning.h"      /* TRIAL */
-TUNABLE(gemm_warm, 1, 1, 0, 1);  /* TRIAL */
-TUNABLE(gemm_fence, 1, 1, 0, 1); /* TRIAL */
 /* A factor as [batch, size, depth], and how cl/gemm/factor.cl reads it. */
 typedef struct factor {
   matrices view;
@@ -67,8 +64,6 @@ static clops_status multiply(op_call *call, const gemm_plan *plan, const gemm_pr
     define_number(&kernel, "STAGES", plan->stages);
     define_number(&kernel, "AHEAD", plan->ahead);
     define_number(&kernel, "PENDING", plan->pending);
-    define_number(&kernel, "WARM", TUNED(call, gemm_warm) || plan->ahead);   /* TRIAL */
-    define_number(&kernel, "FENCE", TUNED(call, gemm_fence) || plan->ahead); /* TRIAL */
   }
   PASS(&kernel, *problem);
   pass_matrices(&kernel, &a->view);
@@ -130,12 +125,15 @@ clops_status gemm_run_tiled(op_call *call, const folded_gemm *job, int tier) {
   /* cl/gemm/table.cl cannot add a whole matrix. */
   bool adds_later = tier != TIER_PORTABLE && problem.bias.row != 0 && problem.bias.column != 0;
   clops_tensor partials = {0};
-  if (plan.splits == 1 && !adds_later)
+  if (plan.splits == 1 && !adds_later && !job->parts)
     return multiply(call, &plan, &problem, &a, &b, &partials, job);
   TRY(call_temporary(
       call,
       layout_contiguous(partial_dtype, CLOPS_INTS(shape.batch, plan.splits, shape.rows, pitch)),
       &partials));
   TRY(multiply(call, &plan, &problem, &a, &b, &partials, job));
-  return finish(call, &problem, &partials, job);
+  if (!job->parts)
+    return finish(call, &problem, &partials, job);
+  *job->parts = partials;
+  return CLOPS_OK;
 }

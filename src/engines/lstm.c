@@ -2,7 +2,7 @@
 #include "engines/lstm.h"
 
 #include "engines/copy.h"
-#include "engines/gemm.h"
+#include "engines/gemm_tier.h"
 #include "engines/map.h"
 #include "runtime/launch.h"
 
@@ -65,23 +65,21 @@ static clops_status new_states(op_call *call, const history *pass, int64_t steps
   return copy_tensor(call, start, &first);
 }
 
-/* Both cell kernels take the gates and the cell states at a step, and then tensors of their own. */
-static clops_status run_cells(op_call *call, const char *name, const history *pass, int64_t step,
-                              const clops_tensor *others, size_t count) {
+/* Both cell kernels begin with the gates and the cell states at a step. */
+static void begin_cells(launch *kernel, op_call *call, const char *name, const history *pass,
+                        int64_t step) {
   clops_tensor gates = steps_of(&pass->gates, step, 1), cells = steps_of(&pass->cells, step, 2);
-  int64_t total = pass->batch * pass->width;
   divisor width = divisor_of(pass->width);
-  int group = group_size(call, 256);
-  launch kernel;
-  launch_begin(&kernel, call, name, group);
-  define_dtype(&kernel, "T", pass->dtype);
-  pass_long(&kernel, total);
-  PASS(&kernel, width);
-  pass_tensor(&kernel, &gates);
-  pass_tensor(&kernel, &cells);
-  for (size_t i = 0; i < count; i++)
-    pass_tensor(&kernel, &others[i]);
-  return launch_run(&kernel, divide_up(total, group));
+  launch_begin(kernel, call, name, group_size(call, 256));
+  define_dtype(kernel, "T", pass->dtype);
+  pass_long(kernel, pass->batch * pass->width);
+  PASS(kernel, width);
+  pass_tensor(kernel, &gates);
+  pass_tensor(kernel, &cells);
+}
+
+static clops_status run_cells(launch *kernel, const history *pass) {
+  return launch_run(kernel, divide_up(pass->batch * pass->width, kernel->group));
 }
 
 /* The share of the gates that no earlier step affects is one product for all steps. */
@@ -123,16 +121,65 @@ static int64_t steps_to_run(const op_call *call, const history *pass) {
   return call->mode == CALL_SHAPES ? 1 : pass->steps;
 }
 
+/*
+ * Matrix units take 16 bits, so they get the hidden state in pieces that add up to its f32 value.
+ * Without them, `pieces` is left empty.
+ */
+static clops_status begin_pieces(op_call *call, const history *pass, const clops_tensor *hidden,
+                                 clops_tensor *pieces) {
+  *pieces = (clops_tensor){0};
+  if (gemm_tier_for_dtype(call, hidden->dtype) == TIER_PORTABLE)
+    return CLOPS_OK;
+  clops_ints shape = CLOPS_INTS(hidden->dtype == CLOPS_F16 ? 2 : 3, pass->batch, pass->width);
+  TRY(call_temporary(call, layout_contiguous(hidden->dtype, shape), pieces));
+  TRY(fill_tensor(call, pieces, clops_int(0)));
+  clops_tensor first = steps_of(pieces, 0, 1);
+  return copy_tensor(call, hidden, &first);
+}
+
+/* The hidden state's share of a step's gates, as [parts to be added, batch, at least the gates]. */
+static clops_status feed_back(op_call *call, const history *pass, int64_t step,
+                              const clops_tensor *pieces, const clops_tensor *weight,
+                              clops_tensor *parts) {
+  if (!pieces->dtype) {
+    TRY(new_sequence(call, pass, 1, LSTM_GATES * pass->width, parts));
+    return multiply(call, (gemm){.a = steps_of(&pass->hidden, step, 1),
+                                 .b = transposed(pass->hidden_weight),
+                                 .out = *parts});
+  }
+  clops_tensor a = stacked(*pieces), b = transposed(batch_of_one(weight));
+  clops_tensor out = layout_contiguous(a.dtype, CLOPS_INTS(1, a.shape[1], b.shape[2]));
+  folded_gemm job = {matrices_of(&a), matrices_of(&b), matrices_of(&out), .spare_bytes = INT64_MAX,
+                     .parts = parts};
+  TRY(gemm_run_folded(call, &job));
+  clops_buffer *buffer = parts->buffer;
+  *parts = layout_contiguous(
+      pass->dtype, CLOPS_INTS(parts->shape[1] * pieces->shape[0], pass->batch, parts->shape[3]));
+  parts->buffer = buffer;
+  return CLOPS_OK;
+}
+
 static clops_status run_forward(op_call *call, lstm_ends in, clops_tensors weights, history *pass) {
+  clops_tensor pieces;
   TRY(begin_history(call, in, weights, pass));
   TRY(project_input(call, pass, weights));
-  gemm feedback = {.b = transposed(pass->hidden_weight)};
-  TRY(new_sequence(call, pass, 1, LSTM_GATES * pass->width, &feedback.out));
+  TRY(begin_pieces(call, pass, in.hidden, &pieces));
   for (int64_t step = 0; step < steps_to_run(call, pass); step++) {
-    feedback.a = steps_of(&pass->hidden, step, 1);
-    TRY(multiply(call, feedback));
-    const clops_tensor others[] = {feedback.out, steps_of(&pass->hidden, step + 1, 1)};
-    TRY(run_cells(call, "lstm/forward", pass, step, others, COUNT_OF(others)));
+    int mark = call_mark(call);
+    clops_tensor parts, hidden = steps_of(&pass->hidden, step + 1, 1);
+    TRY(feed_back(call, pass, step, &pieces, &weights.data[HIDDEN_WEIGHT], &parts));
+    launch kernel;
+    begin_cells(&kernel, call, "lstm/forward", pass, step);
+    define_dtype(&kernel, "PIECE", pieces.dtype ? pieces.dtype : pass->dtype);
+    define_number(&kernel, "PIECES", pieces.shape[0]);
+    pass_tensor(&kernel, &parts);
+    pass_long(&kernel, parts.shape[0]);
+    pass_long(&kernel, parts.stride[0]);
+    pass_long(&kernel, parts.stride[1]);
+    pass_tensor(&kernel, &hidden);
+    pass_tensor(&kernel, &pieces);
+    TRY(run_cells(&kernel, pass));
+    call_release_since(call, mark);
   }
   return CLOPS_OK;
 }
@@ -184,8 +231,13 @@ clops_status lstm_backward(op_call *call, lstm_ends in, clops_tensors weights, l
   TRY(new_states(call, &pass, 1, grad_out.hidden, &grad_hidden));
   TRY(new_states(call, &pass, 1, grad_out.cell, &grad_cell));
   for (int64_t step = steps_to_run(call, &pass) - 1; step >= 0; step--) {
-    const clops_tensor others[] = {steps_of(&grad_sequence, step, 1), grad_hidden, grad_cell};
-    TRY(run_cells(call, "lstm/backward", &pass, step, others, COUNT_OF(others)));
+    clops_tensor grad_step = steps_of(&grad_sequence, step, 1);
+    launch kernel;
+    begin_cells(&kernel, call, "lstm/backward", &pass, step);
+    pass_tensor(&kernel, &grad_step);
+    pass_tensor(&kernel, &grad_hidden);
+    pass_tensor(&kernel, &grad_cell);
+    TRY(run_cells(&kernel, &pass));
     gemm feedback = {
         .a = steps_of(&pass.gates, step, 1), .b = pass.hidden_weight, .out = grad_hidden};
     TRY(multiply(call, feedback));
