@@ -35,30 +35,27 @@ INLINE void fill_stage(local workshop *shop, ring_place at, const factor_reader 
 
 /* A tile that does not exist has no rows, and one step in which nothing is multiplied. */
 INLINE tile_place tile_or_none(const gemm_problem *problem, index_t number) {
-  bool exists = number >= 0 && number < (index_t)problem->all_tiles;
+  bool exists = number < (index_t)problem->all_tiles;
   tile_place tile = place_tile(problem, exists ? number : 0);
   tile.row = exists ? tile.row : problem->rows;
   return tile;
 }
 
-/*
- * A last turn only stores. Multipliers also begin with an empty one, which brings their code into
- * the cache while they would wait for the first stage.
- */
+/* The multipliers take one more turn, which only stores. */
 INLINE void work(bool fills, bool multiplies, local workshop *shop, gemm_problem problem,
                  INPUT(T, a), INPUT(T, b), global PARTIAL *partials, global T *out,
                  global const T *bias, float alpha, float beta) {
-  index_t groups = get_num_groups(0), all = problem.all_tiles,
-          number = fills || !WARM ? GROUP_ID : GROUP_ID - groups;
+  index_t groups = get_num_groups(0), all = problem.all_tiles, number = GROUP_ID;
   tile_place following = tile_or_none(&problem, number), in_table = following;
   int stored = TILE_COLUMNS; /* Columns of the table. */
-  T own_bias[OWN_HEADINGS] = {0};
-  if (multiplies && (fills || !WARM))
+  T own_bias[OWN_HEADINGS];
+  if (multiplies)
     fetch_bias(own_bias, bias, &problem, following);
   ring_place at = {0, 0};
+  take_registers(multiplies);
   for (; number < all || stored < TILE_COLUMNS; number += groups) {
     tile_place tile = following;
-    bool exists = tile.row < (index_t)problem.rows;
+    bool exists = number < all;
     index_t steps = exists ? (tile.depth_end - tile.depth + TILE_DEPTH - 1) / TILE_DEPTH : 1;
     OPEN_FACTORS(from_a, from_b);
     float sums[SUMS] = {0};
@@ -72,15 +69,14 @@ INLINE void work(bool fills, bool multiplies, local workshop *shop, gemm_problem
       }
       if (multiplies && exists) {
         await_signal(&shop->filled[at.stage], at.lap);
-        if (FENCE)
-          expose_stage();
+        expose_stage();
         multiply_stage(sums, shop->ring[at.stage]);
         await_products(sums, 1);
         if (step > 0)
           raise_emptied(&shop->emptied[previous]);
       }
       previous = at.stage;
-      at = exists ? place_after(at) : at;
+      at = place_after(at);
       /* Spread over the steps, since memory could not take all groups' tiles at once. */
       NO_UNROLL
       for (; stored < TILE_COLUMNS && stored / 64 * steps < (step + 1) * (TILE_COLUMNS / 64);
@@ -88,21 +84,20 @@ INLINE void work(bool fills, bool multiplies, local workshop *shop, gemm_problem
         store_panel(out, &shop->table, &problem, in_table, stored);
     }
     /* All that needs no sums comes before the wait for the last products. */
-    if (number < all)
+    if (exists)
       following = tile_or_none(&problem, number + groups);
     if (!multiplies)
       continue;
-    if (!partials && number < all) {
+    if (!partials && exists) {
       barrier_of_multipliers();
       write_headings(&shop->table, own_bias, beta, &problem, tile);
       fetch_bias(own_bias, bias, &problem, following);
       barrier_of_multipliers();
     }
     await_products(sums, 0);
-    if (number >= all)
+    if (!exists)
       return;
-    if (exists)
-      raise_emptied(&shop->emptied[previous]);
+    raise_emptied(&shop->emptied[previous]);
     if (partials) {
       store_partials(partials, sums, &problem, tile);
       continue;

@@ -9,7 +9,8 @@
 /* These force a choice, where it is possible. 0 leaves it to the model. */
 TUNABLE(gemm_tile, 0, 0, 0, 10);
 TUNABLE(gemm_splits, 0, 0, 0, 1024);
-TUNABLE(gemm_stages, 0, 0, 0, 8);
+TUNABLE(gemm_stages, 0, 0, 0, 12);
+POWER_OF_TWO_TUNABLE(gemm_loaders, 128, 128, 128, 256);
 POWER_OF_TWO_TUNABLE(gemm_portable_depth, 16, 8, 8, 16);
 
 /* The times are a compute unit's, fitted on an H100. */
@@ -25,13 +26,13 @@ typedef struct tile_choice {
 static const tile_choice matrix_tiles[] = {
     {64, 64, false, 4, 0.19, 0.20, 6.25},  {64, 128, false, 3, 0.31, 0.38, 6.39},
     {128, 64, false, 3, 0.33, 0.45, 6.40}, {128, 128, false, 2, 0.47, 1.02, 6.12},
-    {64, 64, true, 2, 0.15, 0.49, 6.78},   {128, 64, true, 1, 0.23, 1.03, 6.72},
+    {64, 64, true, 1, 0.15, 0.49, 6.78},   {128, 64, true, 1, 0.23, 1.03, 6.72},
     {64, 192, true, 1, 0.30, 1.51, 6.60},  {128, 128, true, 1, 0.37, 1.39, 6.68},
     {128, 192, true, 1, 0.51, 1.70, 6.84}, {128, 256, true, 1, 0.68, 1.97, 6.99}};
 static const tile_choice portable_tiles[] = {{64, 64, false, 4, 0.55, 0.4, 6},
                                              {128, 128, false, 2, 1.6, 1.2, 6}};
 
-enum { MATRIX_DEPTH = 64, MOST_STAGES = 6, STREAM_LOADERS = 128 };
+enum { MATRIX_DEPTH = 64, MOST_STAGES = 6 };
 
 /* A product, and what a device can do for it. */
 typedef struct bid {
@@ -156,9 +157,10 @@ gemm_plan plan_gemm(const op_call *call, int tier, gemm_shape shape) {
     plan.group = 256;
   } else if (tile->streams) {
     plan.kernel = "gemm/streamed";
-    plan.group += tier == TIER_WGMMA ? STREAM_LOADERS : 0;
+    plan.group +=
+        tier == TIER_WGMMA ? (tile->columns > 192 ? 128 : (int)TUNED(call, gemm_loaders)) : 0;
     plan.groups = smaller(plan.all_tiles, compute_units(call) * tile->resident);
-    plan.stages = (int)smaller(fitting_stages(&job, tile), MOST_STAGES);
+    plan.stages = (int)smaller(fitting_stages(&job, tile), 12);
   } else {
     plan.kernel = "gemm/pipelined";
     plan_pipeline(&job, tile, &plan);
