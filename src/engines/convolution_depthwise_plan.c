@@ -48,15 +48,18 @@ static void plan_direct(const op_call *call, const depthwise_job *job, depthwise
   if (job->columns.taps > 3 && job->columns.stride == 1 && taps_of(job) <= LARGE_FILTER &&
       !has_few_registers(call->device))
     set_columns(job, plan, TUNED(call, depthwise_wide_columns));
+  plan->scale = 1;
+  plan->group = group_size(call, TUNED(call, depthwise_group));
   plan->local_bytes = smaller(DIRECT_BYTES, local_memory(call));
   plan->most_planes =
       clamped(plan->local_bytes / dtype_size(job->source->dtype) / taps_of(job), 1, plan->group);
   depthwise_tiling *tiling = &plan->tiling;
   int64_t all_steps = plane_steps(job), across = tiling->across.value;
   int64_t side_by_side = (int64_t)tiling->images * tiling->channels * across;
-  int64_t strips =
-      larger(divide_up(all_steps, TUNED(call, depthwise_rows)),
-             compute_units(call) * TUNED(call, depthwise_items_per_unit) / side_by_side);
+  int64_t to_fill = compute_units(call) * TUNED(call, depthwise_items_per_unit) / side_by_side;
+  /* A low strip would spend most of its steps on the rows around it. */
+  int64_t strips = larger(divide_up(all_steps, TUNED(call, depthwise_rows)),
+                          smaller(to_fill, all_steps / larger(2 * job->rows.taps - 3, 1)));
   int64_t steps = divide_up(all_steps, strips);
   strips = divide_up(all_steps, steps) * across;
   tiling->planes_first = is_interleaved(leading_tensor(job));
@@ -75,6 +78,11 @@ static int64_t count_sets(const op_call *call, const depthwise_job *job,
   int64_t per_unit = !plan->is_staged ? TUNED(call, depthwise_direct_groups_per_unit)
                      : job->gradient  ? TUNED(call, depthwise_gradient_groups_per_unit)
                                       : TUNED(call, depthwise_groups_per_unit);
+  /* Fewer groups fit when a filter takes more registers. Larger ones still make two whole waves. */
+  if (plan->is_staged && !job->gradient && taps_of(job) > SMALL_FILTER &&
+      taps_of(job) <= MEDIUM_FILTER)
+    per_unit = divide_up(per_unit * 3, 4);
+  per_unit = divide_up(per_unit, plan->scale);
   int64_t most_images = TUNED(call, depthwise_images) * (job->gradient ? 2 : 1);
   int64_t wave = compute_units(call) * per_unit, tiles = tiling->runs.value * tiling->bands.value;
   /* Whole waves of groups, since a last one that is nearly empty takes as long as the others. */
@@ -95,10 +103,13 @@ depthwise_plan plan_depthwise(const op_call *call, const depthwise_job *job) {
                                     .source_width = (int32_t)source[COLUMN],
                                     .height = (int32_t)result[ROW],
                                     .width = (int32_t)result[COLUMN]},
-                         .group = group_size(call, TUNED(call, depthwise_group)),
                          .source_vector = 1,
                          .result_vector = 1};
   set_columns(job, &plan, usual_columns(call, job));
+  /* Wide rows leave many of a usual group idle. Gradients lack the local memory to gain by more. */
+  int64_t usual = TUNED(call, depthwise_group);
+  plan.scale = plan.tiling.across.value > (job->backward ? usual : usual / 2) ? 2 : 1;
+  plan.group = group_size(call, plan.scale * usual);
   plan.is_staged = multiplier == 1 && plan_depthwise_staged(call, job, &plan);
   if (!plan.is_staged)
     plan_direct(call, job, &plan);

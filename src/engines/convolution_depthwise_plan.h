@@ -23,6 +23,7 @@ typedef struct depthwise_plan {
   depthwise_tiling tiling;
   bool is_staged;
   int group;
+  int64_t scale; /* Of the group and its local memory, over the usual ones. */
   int64_t strip_columns, source_vector, result_vector;
   int64_t stages, local_bytes;
   int64_t most_planes;              /* Whose filters fit in local memory. */

@@ -8,7 +8,7 @@ POWER_OF_TWO_TUNABLE(depthwise_vector, 4, 1, 1, 4);
 TUNABLE(depthwise_tile_bytes, 12800, 0, 0, 49152);
 TUNABLE(depthwise_fused_tile_bytes, 32000, 0, 0, 49152);
 TUNABLE(depthwise_fused_stages, 2, 1, 1, 2);
-TUNABLE(depthwise_tiles_per_unit, 6, 1, 1, 64);
+TUNABLE(depthwise_tiles_per_unit, 8, 1, 1, 64);
 
 enum {
   ALIGNMENT_BYTES = 5 * 32, /* What the rooms of a group lose to it. */
@@ -31,8 +31,11 @@ static void choose_rooms(const op_call *call, const depthwise_job *job, depthwis
       fused ? TUNED(call, depthwise_fused_tile_bytes) : TUNED(call, depthwise_tile_bytes);
   /* Without copies in the background, a tile passes through registers. */
   bool is_tight = has_few_registers(call->device);
-  plan->local_bytes =
-      smaller(is_tight ? wanted / (fused ? 3 : 2) : wanted, local_memory(call) - ALIGNMENT_BYTES);
+  plan->local_bytes = smaller(plan->scale * wanted /
+                                  (!is_tight ? 1
+                                   : fused   ? 3
+                                             : 2),
+                              local_memory(call) - ALIGNMENT_BYTES);
   plan->stages = fused && !is_tight ? TUNED(call, depthwise_fused_stages) : 1;
   int64_t area = job->rows.stride * job->columns.stride;
   int64_t source = job->backward ? 1 : area, result = job->backward ? area : 1;
@@ -72,7 +75,8 @@ static bool choose_staged_tile(const op_call *call, const depthwise_job *job,
     int64_t runs = divide_up(tiling->channels, planes);
     tile_shape shape = {divide_up(tiling->channels, runs), strips,
                         divide_up(all_steps, bands * strips)};
-    int64_t tiles = larger(all_planes / tiling->channels * runs * bands, wanted_tiles(call));
+    int64_t tiles =
+        larger(all_planes / tiling->channels * runs * bands, wanted_tiles(call) / plan->scale);
     /* Idle work-items cost half, since they hold their registers and the group's local memory. */
     int64_t items = round_up(shape.planes * strips * across, LANES) + plan->group;
     double cost = (double)tiles * (double)(items * (shape.steps + overhead));
@@ -89,7 +93,9 @@ static void choose_vectors(const op_call *call, const depthwise_job *job, depthw
   int64_t stride = job->columns.stride;
   int64_t input_columns = plan->strip_columns * (job->backward ? 1 : stride);
   /* Beside a large filter's products the loads weigh little, and are not worth more programs. */
-  int64_t widest = smaller(TUNED(call, depthwise_vector), job->columns.taps > 3 ? 2 : 4);
+  int64_t widest = smaller(TUNED(call, depthwise_vector), taps_of(job) > LARGE_FILTER   ? 1
+                                                          : taps_of(job) > SMALL_FILTER ? 2
+                                                                                        : 4);
   int limit = (int)power_of_two_in(input_columns, widest);
   int64_t source = vector_width(job->source, limit);
   int64_t result = vector_width(leading_tensor(job), limit);
