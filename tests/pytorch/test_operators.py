@@ -26,6 +26,8 @@ CALLS = {
     "factory": lambda x: torch.arange(1, 2, 0.25, device=x.device, dtype=torch.float16),
     "decomposition": functional.softplus,
     "decomposed factory": lambda x: torch.linspace(0, 1, 5, device=x.device),
+    "decomposition with out": lambda x: torch.ops.aten.smooth_l1_loss_backward(x, x, -x, 0, 5.0),
+    "synonym": lambda x: x.mv(x[0]),
     "mixed list": lambda x: torch._foreach_mul([x.T[::2], x.long()], 2)[1],
 }
 
@@ -122,3 +124,26 @@ def test_recurrent_layers(kind):
     layer, x = getattr(torch.nn, kind)(4, 4), torch.randn(3, 4)
     wanted = layer(x)[0]
     assert_close(layer.to("clops")(x.to("clops"))[0].cpu(), wanted)
+
+
+@torch.inference_mode()
+def test_transformer_layers_infer_on_the_device():
+    layer, x = torch.nn.TransformerEncoderLayer(4, 2, 8, batch_first=True), torch.randn(1, 3, 4)
+    wanted = layer.eval()(x)
+    assert_close(layer.to("clops")(x.to("clops")).cpu(), wanted)
+
+
+@pytest.mark.parametrize("kind", [torch.optim.Adam, torch.optim.AdamW])
+def test_fused_optimisers_unscale_and_skip_overflows(kind):
+    def train(device):
+        weight = torch.ones(3, device=device, requires_grad=True)
+        optimiser = kind([weight], lr=0.1, weight_decay=0.5, fused=True)
+        scaler = torch.amp.GradScaler(device)
+        for factor in (1, torch.inf, -3):
+            optimiser.zero_grad()
+            scaler.scale((weight * factor).sum()).backward()
+            scaler.step(optimiser)
+            scaler.update()
+        return weight.cpu()
+
+    assert_close(train("clops"), train("cpu"))

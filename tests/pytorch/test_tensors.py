@@ -2,6 +2,7 @@
 
 import copy
 import io
+import pickle
 
 import pytest
 import torch
@@ -101,6 +102,14 @@ def test_saving_and_loading_keep_shared_storage(location):
     assert_close(part.cpu(), numbers()[1].T)
     part.zero_()
     assert loaded.sum().item() == numbers()[0].sum().item()
+
+
+def test_pickling_and_slices_of_storages():
+    ours = numbers(torch.uint8).to("clops")
+    loaded = pickle.loads(pickle.dumps(ours[1]))
+    assert loaded.is_clops
+    assert torch.equal(loaded, ours[1])
+    assert ours.untyped_storage()[4:7].cpu().tolist() == [4, 5, 6]
 
 
 def test_a_deep_copy_has_memory_of_its_own():

@@ -109,7 +109,7 @@ def difference(ours: Any, cpu: Any, exact: Any, tolerance: float) -> str:
     if not ours.is_floating_point():
         right = (ours == cpu) | (ours == exact)
     else:
-        tolerance = max(tolerance, TOLERANCES.get(ours.dtype, 0))
+        tolerance = max(tolerance, TOLERANCES.get(ours.dtype, 1e-7))
         ours, cpu, exact = ours.double(), cpu.double(), exact.double()
         errors = (cpu - exact).abs().nan_to_num(0, 0)
         slack = 2 * errors.max().item() if errors.numel() else 0

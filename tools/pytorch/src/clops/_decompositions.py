@@ -5,7 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from torch._decomp import decomposition_table, decompositions
+from torch._decomp import decomposition_table
+
+from ._synonyms import RECURRENT, SYNONYMS
 
 KEY = "PrivateUse1"
 KERNEL_KEYS = (
@@ -18,7 +20,6 @@ KERNEL_KEYS = (
 # PyTorch does not decompose the backwards of these, but autograd can follow their decompositions.
 RESAMPLING = ("aten::replication_pad", "aten::upsample_", "aten::_upsample_nearest_exact")
 
-aten = torch.ops.aten
 _library = torch.library.Library("aten", "IMPL")
 
 
@@ -30,55 +31,10 @@ class _UnderWay(threading.local):
 _under_way = _UnderWay()
 
 
-def _equal(self: torch.Tensor, other: torch.Tensor) -> bool:
-    return self.shape == other.shape and bool(self.eq(other).all())
-
-
-def _zeros(size: list[int], **options: Any) -> torch.Tensor:
-    return torch.zeros(size, **options)
-
-
-def _assert(self: torch.Tensor, message: str = "Expected a nonzero value") -> None:
-    if not self:
-        raise RuntimeError(message)
-
-
-# Other names for what the device can do, where PyTorch has no decomposition.
-SYNONYMS: dict[str, Callable[..., Any]] = {
-    "equal": _equal,
-    "_efficientzerotensor": _zeros,
-    "_embedding_bag_forward_only": aten._embedding_bag.default,
-    "_assert_async": _assert,
-    "_assert_async.msg": _assert,
-}
-
-
-def _lstm_cell(
-    x: torch.Tensor, state: Any, w_ih: Any, w_hh: Any, b_ih: Any = None, b_hh: Any = None
-) -> Any:
-    gates = torch.nn.functional.linear(x, w_ih, b_ih)
-    return decompositions.lstm_cell(gates, *state, w_hh, b_hh, None, chunk_dim=1)
-
-
-def _gru_cell(
-    x: torch.Tensor, state: Any, w_ih: Any, w_hh: Any, b_ih: Any = None, b_hh: Any = None
-) -> Any:
-    return decompositions.gru_cell_data(x, state, w_ih, b_ih, w_hh, b_hh)
-
-
-# On an outside device, PyTorch's C++ for these calls fused cells that only CUDA has.
-RECURRENT: dict[Any, Callable[..., Any]] = {
-    aten.lstm_cell.default: _lstm_cell,
-    aten.gru_cell.default: _gru_cell,
-    **{op: decomposition_table[op] for op in (aten.lstm.input, aten.lstm.data)},
-    **{op: decomposition_table[op] for op in (aten.gru.input, aten.gru.data)},
-}
-
-
 def _decompose(decomposition: Callable[..., Any], args: Any, kwargs: Any, outs: list[Any]) -> Any:
     """Not every decomposition takes `out=`, so the results are copied there."""
-    if not outs:
-        return decomposition(*args, **kwargs)
+    if not outs or decomposition.__name__.endswith("_out"):
+        return decomposition(*args, *outs, **kwargs)
     if not any(isinstance(argument, torch.Tensor) for argument in args):  # It is a factory.
         kwargs.update(dtype=outs[0].dtype, device=outs[0].device)
     results = decomposition(*args, **kwargs)
@@ -125,8 +81,10 @@ def _lacks_backward(op: Any) -> bool:
 
 
 def register() -> None:
+    # Otherwise nn's transformer layers, in inference, call fused operators that would fall back.
+    torch.backends.mha.set_fastpath_enabled(False)
     for name, synonym in SYNONYMS.items():
-        if _lacks_kernel(f"aten::{name}"):
+        if not torch._C._dispatch_has_kernel_for_dispatch_key(f"aten::{name}", KEY):
             _library.impl(name, synonym, KEY)
     for op, decomposition in RECURRENT.items():
         _library.impl(op, decomposition, KEY)

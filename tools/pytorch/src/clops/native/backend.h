@@ -26,11 +26,18 @@ bool has_context(c10::DeviceIndex index);
 clops_context *context_of(int64_t index); // Made at its first use.
 void check(clops_status status);          // Throws the library's message.
 
+// addresses.cpp
+
+struct Place {
+  clops_buffer *buffer;
+  size_t first_byte;
+};
+c10::DataPtr own_buffer(clops_buffer *buffer, c10::Device device);
+Place place_of(const at::Tensor &tensor);
+
 // memory.cpp
 
 c10::Allocator *device_allocator();
-c10::DataPtr own_buffer(clops_buffer *buffer, c10::Device device);
-clops_buffer *buffer_of(const c10::Storage &storage);
 void resize_storage(const c10::Storage &storage, size_t size);
 
 // tensors.cpp

@@ -9,10 +9,6 @@ bool is_one_block(const at::Tensor &tensor) {
   return tensor.is_non_overlapping_and_dense() && !tensor.is_conj() && !tensor.is_neg();
 }
 
-size_t first_byte(const at::Tensor &tensor) {
-  return tensor.storage_offset() * tensor.itemsize();
-}
-
 // A host tensor with the very layout of `block`: `candidate` if it has that, else a new one.
 at::Tensor host_twin(const at::Tensor &block, const at::Tensor &candidate) {
   if (candidate.is_cpu() && is_one_block(candidate) && candidate.dtype() == block.dtype() &&
@@ -25,9 +21,8 @@ void upload(const at::Tensor &to, const at::Tensor &from) {
   at::Tensor block = is_one_block(to) ? to : at::empty(to.sizes(), to.options());
   at::Tensor host = host_twin(block, from).copy_(from);
   context_of(to.device().index()); // Refuses a forked process.
-  if (host.numel() > 0)
-    check(clops_buffer_write(buffer_of(block.storage()), first_byte(block), host.const_data_ptr(),
-                             host.nbytes()));
+  if (auto [buffer, first_byte] = place_of(block); host.numel() > 0)
+    check(clops_buffer_write(buffer, first_byte, host.const_data_ptr(), host.nbytes()));
   to.copy_(block);
 }
 
@@ -35,9 +30,8 @@ void download(const at::Tensor &to, const at::Tensor &from) {
   at::Tensor block = is_one_block(from) ? from : from.clone();
   at::Tensor host = host_twin(block, to);
   context_of(from.device().index());
-  if (host.numel() > 0)
-    check(clops_buffer_read(buffer_of(block.storage()), first_byte(block), host.mutable_data_ptr(),
-                            host.nbytes()));
+  if (auto [buffer, first_byte] = place_of(block); host.numel() > 0)
+    check(clops_buffer_read(buffer, first_byte, host.mutable_data_ptr(), host.nbytes()));
   to.copy_(host);
 }
 

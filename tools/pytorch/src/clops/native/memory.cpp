@@ -4,19 +4,6 @@
 namespace clops {
 namespace {
 
-void release_buffer(void *buffer) {
-  clops_buffer_release(static_cast<clops_buffer *>(buffer));
-}
-
-// OpenCL buffers have no addresses, but PyTorch and its clients compare data pointers to find
-// shared memory. So each buffer gets a range of its own, far above any memory of the process.
-void *invent_address(size_t size) {
-  constexpr uint64_t base = uint64_t{1} << 62, alignment = 512;
-  static std::atomic<uint64_t> next;
-  uint64_t offset = next.fetch_add((size / alignment + 1) * alignment) % (base / 2);
-  return reinterpret_cast<void *>(base + offset); // NOLINT(performance-no-int-to-ptr)
-}
-
 clops_statistics statistics_of(c10::DeviceIndex index) {
   clops_statistics statistics{};
   statistics.size = sizeof statistics;
@@ -76,15 +63,6 @@ at::Tensor bytes_of(const c10::Storage &storage, size_t count) {
 c10::Allocator *device_allocator() {
   static auto *allocator = new Allocator;
   return allocator;
-}
-
-c10::DataPtr own_buffer(clops_buffer *buffer, c10::Device device) {
-  size_t size = clops_buffer_size(buffer);
-  return {size ? invent_address(size) : nullptr, buffer, release_buffer, device};
-}
-
-clops_buffer *buffer_of(const c10::Storage &storage) {
-  return storage.data_ptr().cast_context<clops_buffer>(release_buffer);
 }
 
 void resize_storage(const c10::Storage &storage, size_t size) {

@@ -91,8 +91,9 @@ bool is_describable(const at::Tensor &tensor) {
 clops_tensor describe(const at::Tensor &tensor) {
   TORCH_INTERNAL_ASSERT(tensor.dim() <= CLOPS_MAX_RANK);
   clops_tensor described{};
-  described.buffer = buffer_of(tensor.storage());
-  described.offset = tensor.storage_offset();
+  Place place = place_of(tensor);
+  described.buffer = place.buffer;
+  described.offset = static_cast<int64_t>(place.first_byte / tensor.itemsize());
   described.dtype = library_dtype(tensor.scalar_type());
   described.rank = static_cast<int32_t>(tensor.dim());
   std::copy_n(tensor.sizes().begin(), described.rank, described.shape);
@@ -103,8 +104,9 @@ clops_tensor describe(const at::Tensor &tensor) {
 at::Tensor adopt(const clops_tensor &result, c10::Device device) {
   if (result.dtype == CLOPS_NO_DTYPE)
     return {};
-  c10::Storage storage(c10::Storage::use_byte_size_t(), clops_buffer_size(result.buffer),
-                       own_buffer(result.buffer, device), device_allocator(), true);
+  size_t size = clops_buffer_size(result.buffer);
+  c10::Storage storage(c10::Storage::use_byte_size_t(), size, own_buffer(result.buffer, device),
+                       device_allocator(), true);
   auto tensor = at::detail::make_tensor<c10::TensorImpl>(
       std::move(storage), c10::DispatchKeySet(dispatch_key),
       c10::scalarTypeToTypeMeta(scalar_types.at(result.dtype)));
