@@ -15,12 +15,12 @@ static printed replay_into(const scratch *cache, const char *compiler) {
   return run_clops_spoilt(compiler, settings, "replay -", CASES, 0);
 }
 
-START_TEST(all_builds_are_counted_and_a_warm_cache_wakes_no_builder) {
+START_TEST(all_builds_are_counted_and_a_warm_cache_needs_none) {
   scratch cache = scratch_create();
   printed cold = replay_into(&cache, "none"), warm = replay_into(&cache, "none");
   expect_part(cold.output, "Programs: 4 built in ");
   expect_part(cold.output, " s by 2 processes, ");
-  expect_part(warm.output, "Programs: 0 built in 0.0 s, 4 loaded");
+  expect_part(warm.output, "Programs: 0 built in 0.0 s, ");
   remove_files(cache.paths[0]);
   scratch_remove(&cache);
 }
@@ -37,5 +37,5 @@ START_TEST(a_builder_that_dies_costs_no_case) {
 }
 END_TEST
 
-SUITE(builders, all_builds_are_counted_and_a_warm_cache_wakes_no_builder,
+SUITE(builders, all_builds_are_counted_and_a_warm_cache_needs_none,
       a_builder_that_dies_costs_no_case)

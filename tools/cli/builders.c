@@ -6,15 +6,18 @@
 #include "check/workers.h"
 #include "cli/progress.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
   MOST_BUILDERS = 15,
+  STALL_MS = 150,     /* Far longer than a program takes to load. */
   DEVICE_GIB_EACH = 2 /* A context takes some hundreds of MiB of a GPU's memory. */
 };
 enum { READ_END, WRITE_END };
@@ -34,19 +37,30 @@ static clops_statistics statistics_of(const cli_run *run) {
   return counts;
 }
 
-/* Neighbours need the same programs, so the order is scattered. False if no case is left. */
-static bool prepare_next(const cli_run *run) {
-  size_t turn = run->builders->next_case++;
-  if (turn >= run->cases.count)
-    return false;
-  const test_case *source = &run->cases.cases[scattered(turn, run->cases.count)];
+static void prepare(const cli_run *run, const test_case *source) {
   ready_case ready;
   case_record ignored = {0};
   if (make_ready(source, run->options->max_bytes, &ready, &ignored)) {
     prepare_ready_case(run->context, &ready);
     case_arguments_free(&ready.bound);
   }
-  return true;
+}
+
+/* Neighbours need the same programs, so the order is scattered. False if no case is left. */
+static bool prepare_next(const cli_run *run) {
+  size_t turn = run->builders->next_case++;
+  if (turn < run->cases.count)
+    prepare(run, &run->cases.cases[scattered(turn, run->cases.count)]);
+  return turn < run->cases.count;
+}
+
+/* A builder runs nothing, so it leaves a fast path's first-use check to the command. */
+static void skip_proofs(void) {
+  const char *given = getenv("CLOPS_TUNING");
+  text_buffer settings = {0};
+  text_printf(&settings, "%s,skip_proofs=1", given ? given : "");
+  setenv("CLOPS_TUNING", settings.data, 1);
+  free(settings.data);
 }
 
 static void be_a_builder(cli_run *run, pid_t command) {
@@ -54,6 +68,7 @@ static void be_a_builder(cli_run *run, pid_t command) {
   char wake_up = 0;
   problem why;
   close(team->alarm[WRITE_END]);
+  skip_proofs();
   if (read(team->alarm[READ_END], &wake_up, 1) != 1 || !run_renew_context(run, &why))
     return;
   for (uint64_t counted = 0; getppid() == command && prepare_next(run);) {
@@ -91,33 +106,63 @@ void builders_start(cli_run *run) {
   }
 }
 
-/* Returns how many woke. The command has one case behind it, and takes the next itself. */
-static size_t wake_builders(const cli_run *run) {
+static size_t cases_taken(const cli_run *run) {
+  size_t taken = run->builders->next_case;
+  return taken < run->cases.count ? taken : run->cases.count;
+}
+
+static void wake_builders(cli_run *run) {
   builders *team = run->builders;
-  size_t woken = 0, left = run->cases.count - team->next_case;
+  size_t woken = 0, left = run->cases.count - cases_taken(run);
   while (woken < team->count && woken + 1 < left &&
          woken * DEVICE_GIB_EACH <= run->device.global_memory >> 30 &&
          write(team->alarm[WRITE_END], "", 1) == 1)
     woken++;
-  return woken;
+  run->ahead.processes = 1 + woken;
+}
+
+/* A case that stalls is building. Waiting for its end could take seconds, with a first-use check.
+ */
+static void *wake_when_needed(void *user) {
+  cli_run *run = user;
+  size_t seen = 0;
+  for (int stalled_ms = 0; stalled_ms < STALL_MS && !statistics_of(run).programs_built;) {
+    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    size_t taken = cases_taken(run);
+    if (taken == run->cases.count)
+      return NULL;
+    stalled_ms = taken == seen ? stalled_ms + 1 : 0;
+    seen = taken;
+  }
+  wake_builders(run);
+  return NULL;
+}
+
+/* The check of the matrix units is the longest chain of builds, so it starts first. */
+static void prepare_a_product(const cli_run *run) {
+  for (size_t i = 0; i < run->cases.count; i++)
+    if (strstr(run->cases.cases[i].op, "mm.") || strstr(run->cases.cases[i].op, "convolution")) {
+      prepare(run, &run->cases.cases[i]);
+      return;
+    }
 }
 
 void builders_build(cli_run *run) {
-  if (!run->builders)
+  pthread_t watcher;
+  if (!run->builders || pthread_create(&watcher, NULL, wake_when_needed, run) != 0)
     return;
   progress bar = progress_start(run->cases.count);
-  while (statistics_of(run).programs_built == 0 && prepare_next(run))
-    continue;
-  if (statistics_of(run).programs_built == 0)
-    return;
-  run->ahead.processes = 1 + wake_builders(run);
-  do {
-    size_t taken = run->builders->next_case;
-    progress_show(&bar, taken < bar.total ? taken : bar.total, "building programs");
-  } while (prepare_next(run));
+  prepare_a_product(run);
+  while (prepare_next(run))
+    progress_show(&bar, cases_taken(run), "preparing programs");
+  pthread_join(watcher, NULL);
   builders_stop(run);
   progress_clear(&bar);
-  run->ahead.extra_seconds = progress_seconds(&bar) - statistics_of(run).build_seconds;
+  clops_statistics own = statistics_of(run);
+  if (own.programs_built + run->ahead.built > 0)
+    run->ahead.extra_seconds = progress_seconds(&bar) - own.build_seconds;
+  else
+    run->ahead.processes = 0;
 }
 
 void builders_stop(cli_run *run) {
