@@ -21,7 +21,6 @@ fi
 
 unset CLOPS_DEVICE CLOPS_TUNING CLOPS_PORTABLE OCL_ICD_FILENAMES
 export CLOPS_NO_TUNING_FILE=1
-weak_limits=max_group_size=256,local_memory=32768,fp64=0,argument_bytes=1024
 
 # The runtime disappears if the system's older libstdc++ is loaded first.
 with_intel() {
@@ -39,9 +38,12 @@ on_intel() {
 
 # The runtime refuses a kernel that needs more local memory, and launch_run guards the other limits.
 on_weak_gpu() {
+  local -x CL_CONFIG_CPU_FORCE_LOCAL_MEM_SIZE=32KB CLOPS_CACHE_DIR=$scratch/kernels
+  local -x CLOPS_TUNING=max_group_size=256,local_memory=32768,fp64=0,argument_bytes=1024
+  with_intel "$build/clops_tests" kernels || return
+  CLOPS_TUNING+=,as_gpu=1,compute_units=16
   grep --no-filename --invert-match --extended-regexp 'f64|float64|c128' testdata/paths/*.tsv |
-    CL_CONFIG_CPU_FORCE_LOCAL_MEM_SIZE=32KB CLOPS_CACHE_DIR=$scratch/kernels \
-      CLOPS_TUNING=as_gpu=1,compute_units=16,$weak_limits with_intel "$build/clops" replay -
+    with_intel "$build/clops" replay -
 }
 
 on_rusticl() {
@@ -53,9 +55,8 @@ on_rusticl() {
 # level it makes 128-bit integers that it cannot run.
 on_oclgrind() {
   local status=0
-  CLOPS_TUNING=$weak_limits oclgrind --data-races --check-api --max-errors 10 --build-options -O1 \
-    --max-wgsize 256 --local-mem-size 32768 "$build/clops_tests" kernels 2>"$scratch/reports" ||
-    status=$?
+  oclgrind --data-races --check-api --max-errors 10 --build-options -O1 --max-wgsize 256 \
+    --local-mem-size 131072 "$build/clops_tests" kernels 2>"$scratch/reports" || status=$?
   if grep --invert-match --extended-regexp '^[0-9]+ warnings? generated\.$' "$scratch/reports"; then
     status=1
   fi

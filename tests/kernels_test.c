@@ -47,6 +47,13 @@ static void replay_with(const char *shapes, bool *launched, case_tally *tally) {
   clops_context_release(context);
 }
 
+/* Whether a file holds a kernel that the device can be given. */
+static bool must_launch(const embedded_file *file) {
+  if (strcmp(file->path, "gemm/streamed.cl") == 0) /* No plan takes it with less. */
+    return test_context()->device.info.local_memory >= 96 << 10;
+  return strstr(file->text, "\nKERNEL ") || strstr(file->text, "\nMATRIX_KERNEL ");
+}
+
 START_TEST(every_kernel_is_launched_and_right) {
   size_t files = 0, missed = 0;
   while (kernel_files[files].path)
@@ -56,7 +63,7 @@ START_TEST(every_kernel_is_launched_and_right) {
   replay_with("as_gpu=0,compute_units=2", launched, &tally);
   replay_with("as_gpu=1,compute_units=4", launched, &tally);
   for (size_t i = 0; i < files; i++)
-    if (strstr(kernel_files[i].text, "\nKERNEL ") && !launched[i]) {
+    if (!launched[i] && must_launch(&kernel_files[i])) {
       printf("No case of testdata/kernels.tsv launches cl/%s\n", kernel_files[i].path);
       missed++;
     }
