@@ -50,3 +50,26 @@ OPERATOR(baddbmm, "aten.baddbmm.default", FLOATS, (TENSOR, self), (TENSOR, batch
   gemm job = {.alpha = scalar_real(alpha), .beta = scalar_real(beta)};
   return multiply(call, 3, batch1, batch2, self, job, out);
 }
+
+static clops_tensor as_column(const clops_tensor *vector) {
+  clops_tensor row = view_broadcast(vector, CLOPS_INTS(1, 1, vector->shape[0]));
+  return view_in_order(&row, (const int[]){1, 2, 0});
+}
+
+OPERATOR(addmv, "aten.addmv.default", FLOATS, (TENSOR, self), (TENSOR, mat), (TENSOR, vec),
+         (SCALAR, beta, INT(1)), (SCALAR, alpha, INT(1)), (RESULT, out)) {
+  REQUIRE(mat->rank == 2 && vec->rank == 1 && mat->shape[1] == vec->shape[0],
+          "the shapes %s and %s are no matrix and vector that can be multiplied", SHAPE_TEXT(mat),
+          SHAPE_TEXT(vec));
+  TRY(check_dtype("mat", mat, self->dtype));
+  TRY(check_dtype("vec", vec, self->dtype));
+  clops_tensor bias, result = layout_contiguous(self->dtype, CLOPS_INTS(mat->shape[0]));
+  TRY(clops_view_expand(self, shape_of(&result), &bias));
+  TRY(call_result(call, out, result));
+  return gemm_run(call, (gemm){.a = as_batch(mat),
+                               .b = as_column(vec),
+                               .out = as_column(out),
+                               .bias = as_column(&bias),
+                               .alpha = scalar_real(alpha),
+                               .beta = scalar_real(beta)});
+}

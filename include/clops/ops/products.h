@@ -23,4 +23,9 @@ CLOPS_API clops_status clops_baddbmm(clops_context *context, const clops_tensor 
                                      const clops_tensor *batch1, const clops_tensor *batch2,
                                      clops_scalar beta, clops_scalar alpha, clops_tensor *out);
 
+/** aten.addmv.default: likewise for a matrix and a vector: beta * self + alpha * mat * vec. */
+CLOPS_API clops_status clops_addmv(clops_context *context, const clops_tensor *self,
+                                   const clops_tensor *mat, const clops_tensor *vec,
+                                   clops_scalar beta, clops_scalar alpha, clops_tensor *out);
+
 #endif

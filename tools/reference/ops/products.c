@@ -62,3 +62,25 @@ REFERENCE(addmm, "aten.addmm.default", .plan = plan_product, .unit = product_ele
           .variant = &matrix_rank)
 REFERENCE(baddbmm, "aten.baddbmm.default", .plan = plan_product, .unit = product_element,
           .variant = &batch_rank)
+
+static bool plan_addmv(reference_call *call) {
+  product *it = reference_state(call, sizeof *it);
+  *it = (product){.a = tensor_argument(call, "mat"),
+                  .b = tensor_argument(call, "vec"),
+                  .bias = tensor_argument(call, "self"),
+                  .columns = 1,
+                  .alpha = real_argument(call, "alpha"),
+                  .beta = real_argument(call, "beta")};
+  it->rows = it->a->shape.size[0];
+  it->depth = it->b->count;
+  if (!extents_equal(&it->a->shape, &EXTENTS(it->rows, it->depth)) || it->b->shape.rank != 1 ||
+      it->bias->shape.rank > 1 || (it->bias->count != 1 && it->bias->count != it->rows))
+    return refuse_call(call, "the shapes do not suit a matrix times a vector");
+  if (!holds_floats(it->a->dtype) || it->b->dtype != it->a->dtype ||
+      it->bias->dtype != it->a->dtype)
+    return refuse_call(call, "the tensors must have one float dtype");
+  return split_by_element(call, declare_result(call, it->a->dtype, EXTENTS(it->rows)),
+                          2 * it->depth + 1);
+}
+
+REFERENCE(addmv, "aten.addmv.default", .plan = plan_addmv, .unit = product_element)
