@@ -7,8 +7,7 @@ source tools/packages.sh
 build=${BUILD:-build}
 install_build_packages
 install_missing clang g++ python3
-make configure >/dev/null
-cmake --build "$build" --parallel "$(nproc)" --target clops clops_static >/dev/null
+make >/dev/null
 
 tools/check_abi.py include "$build/src" tests/abi/baseline.txt "$@"
 (($# == 0)) || exit 0
