@@ -14,11 +14,12 @@ typedef union chunk {
 } chunk;
 
 INLINE uint4 chunk_of(const T *elements) {
-  chunk joined;
+  VALUE(T) values[CHUNK];
   UNROLL
   for (int i = 0; i < CHUNK; i++)
-    joined.elements[i] = elements[i];
-  return joined.whole;
+    values[i] = elements[i];
+  return (uint4)(PACK(T, values, CHUNK, 0), PACK(T, values, CHUNK, 1), PACK(T, values, CHUNK, 2),
+                 PACK(T, values, CHUNK, 3));
 }
 
 /* Where a work-group's block goes, and how many places and channels the copy has from there on. */
