@@ -35,14 +35,6 @@ INLINE void raise_emptied(local ulong *signal) {
     SIGNAL_ASM("mbarrier.arrive.shared.b64 _, [%0];", signal, 0);
 }
 
-/* A group of 512 starts with 128 registers each, too few for the sums of a wide tile. */
-INLINE void take_registers(bool multiplies) {
-  if (GROUP == 512 && TILE_COLUMNS > 128 && multiplies)
-    __asm__ volatile(SM90A("setmaxnreg.inc.sync.aligned.u32 176;"));
-  else if (GROUP == 512 && TILE_COLUMNS > 128)
-    __asm__ volatile(SM90A("setmaxnreg.dec.sync.aligned.u32 80;"));
-}
-
 INLINE void barrier_of_multipliers(void) {
   __asm__ volatile("bar.sync 1, %0;" : : "n"(MULTIPLIERS) : "memory");
 }
@@ -51,7 +43,6 @@ INLINE void barrier_of_multipliers(void) {
 
 #define open_signals(filled, emptied)
 #define await_signal(signal, parity) barrier(CLK_LOCAL_MEM_FENCE)
-#define take_registers(multiplies)
 #define raise_filled(signal)
 #define raise_emptied(signal)
 #define barrier_of_multipliers() barrier(CLK_LOCAL_MEM_FENCE)

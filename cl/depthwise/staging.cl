@@ -10,9 +10,7 @@
 INLINE void copy_vectors(local uint4 *to, global const uint4 *from, uint count) {
   NO_UNROLL
   for (uint i = LOCAL_ID; i < count; i += GROUP)
-    __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16;"
-                     :
-                     : "r"(local_address(to + i)), "l"(from + i));
+    copy_elements(to + i, 0, from + i, 8, true, 8);
   commit_copies();
 }
 

@@ -33,26 +33,17 @@ INLINE void fill_stage(local workshop *shop, ring_place at, const factor_reader 
   raise_filled(&shop->filled[at.stage]);
 }
 
-/* A tile that does not exist has no rows, and one step in which nothing is multiplied. */
-INLINE tile_place tile_or_none(const gemm_problem *problem, index_t number) {
-  bool exists = number < (index_t)problem->all_tiles;
-  tile_place tile = place_tile(problem, exists ? number : 0);
-  tile.row = exists ? tile.row : problem->rows;
-  return tile;
-}
-
 /* The multipliers take one more turn, which only stores. */
 INLINE void work(bool fills, bool multiplies, local workshop *shop, gemm_problem problem,
                  INPUT(T, a), INPUT(T, b), global PARTIAL *partials, global T *out,
                  global const T *bias, float alpha, float beta) {
   index_t groups = get_num_groups(0), all = problem.all_tiles, number = GROUP_ID;
-  tile_place following = tile_or_none(&problem, number), in_table = following;
+  tile_place following = place_tile(&problem, number), in_table = following;
   int stored = TILE_COLUMNS; /* Columns of the table. */
   T own_bias[OWN_HEADINGS];
   if (multiplies)
     fetch_bias(own_bias, bias, &problem, following);
   ring_place at = {0, 0};
-  take_registers(multiplies);
   for (; number < all || stored < TILE_COLUMNS; number += groups) {
     tile_place tile = following;
     bool exists = number < all;
@@ -84,8 +75,7 @@ INLINE void work(bool fills, bool multiplies, local workshop *shop, gemm_problem
         store_panel(out, &shop->table, &problem, in_table, stored);
     }
     /* All that needs no sums comes before the wait for the last products. */
-    if (exists)
-      following = tile_or_none(&problem, number + groups);
+    following = place_tile(&problem, min(number + groups, all - 1));
     if (!multiplies)
       continue;
     if (!partials && exists) {

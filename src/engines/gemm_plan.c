@@ -7,10 +7,9 @@
 #include <math.h>
 
 /* These force a choice, where it is possible. 0 leaves it to the model. */
-TUNABLE(gemm_tile, 0, 0, 0, 10);
+TUNABLE(gemm_tile, 0, 0, 0, 9);
 TUNABLE(gemm_splits, 0, 0, 0, 1024);
 TUNABLE(gemm_stages, 0, 0, 0, 12);
-POWER_OF_TWO_TUNABLE(gemm_loaders, 128, 128, 128, 256);
 POWER_OF_TWO_TUNABLE(gemm_portable_depth, 16, 8, 8, 16);
 
 /* The times are a compute unit's, fitted on an H100. */
@@ -24,15 +23,15 @@ typedef struct tile_choice {
 } tile_choice;
 
 static const tile_choice matrix_tiles[] = {
-    {64, 64, false, 4, 0.19, 0.20, 6.25},  {64, 128, false, 3, 0.31, 0.38, 6.39},
-    {128, 64, false, 3, 0.33, 0.45, 6.40}, {128, 128, false, 2, 0.47, 1.02, 6.12},
-    {64, 64, true, 1, 0.15, 0.49, 6.78},   {128, 64, true, 1, 0.23, 1.03, 6.72},
-    {64, 192, true, 1, 0.30, 1.51, 6.60},  {128, 128, true, 1, 0.37, 1.39, 6.68},
-    {128, 192, true, 1, 0.51, 1.70, 6.84}, {128, 256, true, 1, 0.68, 1.97, 6.99}};
+    {64, 64, false, 4, 0.19, 0.24, 6.06},  {64, 128, false, 3, 0.30, 0.47, 6.24},
+    {128, 64, false, 3, 0.34, 0.45, 6.22}, {128, 128, false, 2, 0.47, 1.06, 5.98},
+    {128, 64, true, 1, 0.24, 1.04, 6.56},  {64, 192, true, 1, 0.30, 1.41, 6.58},
+    {128, 128, true, 1, 0.39, 1.33, 6.59}, {128, 192, true, 1, 0.53, 1.57, 6.90},
+    {128, 256, true, 1, 0.70, 1.81, 6.78}};
 static const tile_choice portable_tiles[] = {{64, 64, false, 4, 0.55, 0.4, 6},
                                              {128, 128, false, 2, 1.6, 1.2, 6}};
 
-enum { MATRIX_DEPTH = 64, MOST_STAGES = 6 };
+enum { MATRIX_DEPTH = 64, MOST_STAGES = 12, STREAM_LOADERS = 128 };
 
 /* A product, and what a device can do for it. */
 typedef struct bid {
@@ -53,7 +52,7 @@ typedef struct offer {
 static int64_t fitting_stages(const bid *job, const tile_choice *tile) {
   int sides = tile->rows + tile->columns, room = (int)smaller(job->traits.local_bytes, 1 << 20);
   if (tile->streams)
-    room = room / tile->resident - tile->rows * (tile->columns + 8) * 2 - sides * 16;
+    room -= tile->rows * (tile->columns + 8) * 2 + sides * 16;
   return room / (sides * MATRIX_DEPTH * 2);
 }
 
@@ -72,7 +71,7 @@ static bool suits(const bid *job, const tile_choice *tile) {
 
 /* The time of the units' work, and that of the waits for memory which resident groups share. */
 static double price(const bid *job, offer bought) {
-  const double finish_us = 3.3, partial_us = 2.4e-6, wait_us = 0.2, element_wait_us = 2.5;
+  const double finish_us = 2.9, partial_us = 2.4e-6, wait_us = 0.19, element_wait_us = 2;
   const tile_choice *tile = bought.tile;
   const gemm_shape *shape = &job->shape;
   double splits = (double)bought.splits, rows = (double)shape->rows,
@@ -80,11 +79,11 @@ static double price(const bid *job, offer bought) {
   double groups = ceil((double)bought.tiles * splits / (double)compute_units(job->call));
   double steps = ceil((double)shape->depth / splits / (job->portable ? 16 : MATRIX_DEPTH));
   double step_us = tile->step_us, waits = ceil(groups / tile->resident) * steps * wait_us;
-  if (!job->portable) { /* Half of a step goes into copying, which edges spare. */
+  if (!job->portable) { /* Part of a step goes into copying, which edges spare. */
     double filled =
         (double)(smaller(shape->rows, tile->rows) + smaller(shape->columns, tile->columns)) /
         (tile->rows + tile->columns);
-    step_us *= (0.5 + 0.5 * filled) * (job->narrowest == 8 ? 1 : 1.7);
+    step_us *= (0.58 + 0.42 * filled) * (job->narrowest == 8 ? 1 : 1.7);
     waits *= job->narrowest == 1 ? element_wait_us / wait_us : 1;
   }
   double work = groups * (steps * step_us + tile->tile_us);
@@ -157,10 +156,9 @@ gemm_plan plan_gemm(const op_call *call, int tier, gemm_shape shape) {
     plan.group = 256;
   } else if (tile->streams) {
     plan.kernel = "gemm/streamed";
-    plan.group +=
-        tier == TIER_WGMMA ? (tile->columns > 192 ? 128 : (int)TUNED(call, gemm_loaders)) : 0;
-    plan.groups = smaller(plan.all_tiles, compute_units(call) * tile->resident);
-    plan.stages = (int)smaller(fitting_stages(&job, tile), 12);
+    plan.group += tier == TIER_WGMMA ? STREAM_LOADERS : 0;
+    plan.groups = smaller(plan.all_tiles, compute_units(call));
+    plan.stages = (int)smaller(fitting_stages(&job, tile), MOST_STAGES);
   } else {
     plan.kernel = "gemm/pipelined";
     plan_pipeline(&job, tile, &plan);
