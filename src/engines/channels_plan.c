@@ -134,10 +134,9 @@ static void choose_chunks(const op_call *call, const channels_job *job, bool who
 }
 
 static bool suits_serial(const op_call *call, const channels_job *job) {
-  const clops_tensor *tensors[] = {job->input, job->gradient, job->output};
-  for (size_t i = 0; i < COUNT_OF(tensors); i++)
-    if (tensors[i] && tensors[i]->stride[2] != 1)
-      return false;
+  if (job->input->stride[2] != 1 || (job->gradient && job->gradient->stride[2] != 1) ||
+      (job->output && job->output->stride[2] != 1))
+    return false;
   const int64_t *shape = job->input->shape;
   /* One core with vectors is worth about four without. */
   return !call->device->gpu_shapes && TUNED(call, channels_serial_strip) > 0 &&
