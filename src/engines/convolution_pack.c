@@ -31,7 +31,7 @@ double packed_bytes(const source *tensor) {
 static pack_job plan_copy(const source *tensor, int64_t offset, clops_tensor *copy) {
   const clops_tensor *from = &tensor->view;
   int chunk = CHUNK_BYTES / (int)dtype_size(from->dtype);
-  clops_tensor channels_last = view_in_order(from, (const int[]){CHANNEL, 5, 4, 3, OUTER, GROUPS});
+  clops_tensor channels_last = view_in_order(from, PACKED_ORDER);
   pack_job job = {.channels = from->shape[CHANNEL],
                   .pitch = packed_channels(from),
                   .to_offset = offset,

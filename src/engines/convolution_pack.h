@@ -8,6 +8,10 @@
 /* The dimensions of a grouped view. OUTER is the image or, in a weight, the written channel. */
 enum { GROUPS, OUTER, CHANNEL, FIRST_AXIS, GROUPED_RANK = FIRST_AXIS + CONVOLUTION_AXES };
 
+/* Its dimensions from the fastest to the slowest, in a copy. */
+#define PACKED_ORDER                                                                               \
+  ((const int[]){CHANNEL, FIRST_AXIS + 2, FIRST_AXIS + 1, FIRST_AXIS, OUTER, GROUPS})
+
 /* A tensor that a product reads. */
 typedef struct source {
   clops_tensor view;                                         /* Grouped. */
