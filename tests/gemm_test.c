@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* The file begins with the half types. */
-enum { FIRST_F32_ROW = 7, END_OF_F32_ROWS = 12 };
+enum { FIRST_F32_ROW = 7, END_OF_F32_ROWS = 12, FIRST_ODD_BIAS_ROW = 14 };
 
 /* Replays rows `first` to `end` of the products' path cases. */
 static void replay_products(clops_context *context, const char *label, size_t first, size_t end) {
@@ -20,6 +20,7 @@ START_TEST(every_tier_and_tile_is_right) {
     size_t first, end;
   } runs[] = {
       {"as_gpu=1,compute_units=16,gemm_tier=1,gemm_tile=1,skip_proofs=1", 1, 6},
+      {"as_gpu=1,gemm_tier=1,gemm_tile=1,skip_proofs=1", FIRST_ODD_BIAS_ROW, SIZE_MAX},
       {"as_gpu=1,compute_units=1,gemm_tier=1,gemm_tile=5,skip_proofs=1", 0, 1},
       {"as_gpu=1,compute_units=1,gemm_tier=1,gemm_tile=5,gemm_splits=3,skip_proofs=1", 0, 1},
       {"as_gpu=1,gemm_tier=1,gemm_tile=4,skip_proofs=1,gemm_repack_work=0,gemm_repack_reuse=0", 2,
@@ -81,11 +82,11 @@ static bool ask(clops_context *context, const fast_path *path) {
 }
 
 START_TEST(a_verdict_is_reached_once_per_tuning_and_kept_on_disk) {
-  static const fast_path good = {"good", "gemm/finish", CLOPS_OK, prove_with};
-  static const fast_path bad = {"bad", "gemm/finish", CLOPS_ERROR_UNSUPPORTED, prove_with};
-  static const fast_path unlucky = {"unlucky", "gemm/finish", CLOPS_ERROR_DRIVER, prove_with};
-  static const fast_path starved = {"starved", "gemm/finish", CLOPS_ERROR_OUT_OF_MEMORY,
-                                    prove_with};
+  static const fast_path good = {"good", {"gemm/finish"}, CLOPS_OK, prove_with};
+  static const fast_path bad = {"bad", {"gemm/finish"}, CLOPS_ERROR_UNSUPPORTED, prove_with};
+  static const fast_path unlucky = {"unlucky", {"gemm/finish"}, CLOPS_ERROR_DRIVER, prove_with};
+  static const fast_path starved = {
+      "starved", {"gemm/finish"}, CLOPS_ERROR_OUT_OF_MEMORY, prove_with};
   char folder[] = BUILD_FOLDER "/verdicts.XXXXXX";
   ck_assert_ptr_nonnull(mkdtemp(folder));
   /* Only the last round finds verdicts that were reached under its own tuning. */

@@ -15,7 +15,13 @@ typedef struct tile_table {
   index_t offsets[HEADINGS]; /* In `out`. */
 } tile_table;
 
-/* The bias varies along one of the two axes at most. It is fetched early, to hide its latency. */
+/* Whether the bias varies along this heading's axis alone. A single number goes with the rows. */
+INLINE bool takes_bias(const gemm_problem *problem, int heading) {
+  bool by_row = problem->bias.column == 0;
+  return heading < TILE_ROWS ? by_row : !by_row && problem->bias.row == 0;
+}
+
+/* The bias is fetched early, to hide its latency. */
 INLINE void fetch_bias(T *held, global const T *bias, const gemm_problem *problem,
                        tile_place tile) {
   index_t down = problem->bias.row, across = problem->bias.column;
@@ -23,8 +29,8 @@ INLINE void fetch_bias(T *held, global const T *bias, const gemm_problem *proble
   for (int i = 0; i < OWN_HEADINGS; i++) {
     int heading = i * MULTIPLIERS + LOCAL_ID;
     index_t row = tile.row + heading, column = tile.column + heading - TILE_ROWS;
-    bool wanted = heading < TILE_ROWS ? across == 0 && row < problem->rows
-                                      : across != 0 && column < problem->columns;
+    bool wanted = takes_bias(problem, heading) &&
+                  (heading < TILE_ROWS ? row < problem->rows : column < problem->columns);
     held[i] = bias && wanted
                   ? bias[tile.batch * (index_t)problem->bias.batch + row * down + column * across]
                   : 0;
@@ -38,7 +44,7 @@ INLINE void write_headings(local tile_table *table, const T *bias, float beta,
     int heading = i * MULTIPLIERS + LOCAL_ID;
     if (heading >= HEADINGS)
       continue;
-    table->shifts[heading] = bias[i] ? beta * WIDEN(T, bias[i]) : 0;
+    table->shifts[heading] = takes_bias(problem, heading) ? beta * WIDEN(T, bias[i]) : 0;
     table->offsets[heading] =
         heading < TILE_ROWS ? offset_on(&problem->out.rows, tile.row + heading)
                             : offset_on(&problem->out.columns, tile.column + heading - TILE_ROWS);

@@ -67,11 +67,11 @@ static clops_status compare_with_portable(op_call *trial, int tier, clops_dtype 
 
 /* Two products reach both of a tier's instructions, and both ways to load each factor. */
 static clops_status prove_matrix_tier(op_call *trial, int tier) {
-  /* The largest tile needs the most local memory. It gets edges, and goes round its ring. */
-  const int64_t sizes[] = {120, 248, 456};
+  /* The largest tile needs the most local memory. One group meets edges, and laps its ring. */
+  const int64_t sizes[] = {136, 248, 456};
   const device *real = trial->device;
   device strained = {.info = real->info, .gpu_shapes = true};
-  TRY(tuning_apply(&strained, "gemm_tile=9"));
+  TRY(tuning_apply(&strained, "gemm_tile=9,gemm_splits=1,compute_units=1"));
   gemm sample;
   trial->device = &strained;
   clops_status status = compare_with_portable(trial, tier, CLOPS_F16, sizes, false, &sample);
@@ -110,7 +110,8 @@ static clops_status prove_clblast(op_call *trial, int dtype) {
   return CLOPS_OK;
 }
 
-#define MATRIX_TIER(tier, name) [tier] = {name, "gemm/pipelined", tier, prove_matrix_tier}
+#define MATRIX_TIER(tier, name)                                                                    \
+  [tier] = {name, {"gemm/pipelined", "gemm/streamed"}, tier, prove_matrix_tier}
 #define WITH_EMULATION(tier, name)                                                                 \
   MATRIX_TIER(tier, name), MATRIX_TIER((tier) + TIER_EMULATION, "emulated " name)
 static const fast_path matrix_tiers[] = {MATRIX_TIER(TIER_EMULATED, "emulated matrix units"),
@@ -121,8 +122,10 @@ static const fast_path matrix_tiers[] = {MATRIX_TIER(TIER_EMULATED, "emulated ma
                                          WITH_EMULATION(TIER_MFMA, "MFMA"),
                                          WITH_EMULATION(TIER_XMX8, "XMX on 8 lanes"),
                                          WITH_EMULATION(TIER_XMX16, "XMX on 16 lanes")};
-static const fast_path clblast_f32 = {"CLBlast for f32", "gemm/portable", CLOPS_F32, prove_clblast};
-static const fast_path clblast_f64 = {"CLBlast for f64", "gemm/portable", CLOPS_F64, prove_clblast};
+static const fast_path clblast_f32 = {
+    "CLBlast for f32", {"gemm/portable"}, CLOPS_F32, prove_clblast};
+static const fast_path clblast_f64 = {
+    "CLBlast for f64", {"gemm/portable"}, CLOPS_F64, prove_clblast};
 
 static bool is_offered(const op_call *call, int tier) {
   static const uint32_t needs[] = {[TIER_MMA] = CLOPS_FEATURE_PTX,

@@ -91,6 +91,11 @@ static clops_status finish(op_call *call, const gemm_problem *problem, const clo
 }
 
 clops_status gemm_run_tiled(op_call *call, const folded_gemm *job, int tier) {
+  /* cl/gemm/table.cl cannot add a whole matrix, and partial products pad short rows to a tile. */
+  gemm_strides bias = plain_strides(&job->bias);
+  bool has_whole_bias = bias.row != 0 && bias.column != 0;
+  if (has_whole_bias && axis_length(&job->out.columns) < 32)
+    tier = TIER_PORTABLE;
   factor a = factor_of(job->a, tier), b = factor_of(matrices_transposed(job->b), tier);
   clops_dtype partial_dtype = dtype_computed_as(job->out.dtype);
   gemm_shape shape = {.batch = job->out.batch,
@@ -119,11 +124,10 @@ clops_status gemm_run_tiled(op_call *call, const folded_gemm *job, int tier) {
                           .a = layout_for_kernels(&a.view),
                           .b = layout_for_kernels(&b.view),
                           .out = layout_for_kernels(&job->out),
-                          .bias = plain_strides(&job->bias)};
+                          .bias = bias};
   problem.tiles = divisor_of(problem.row_tiles * problem.column_tiles);
 
-  /* cl/gemm/table.cl cannot add a whole matrix. */
-  bool adds_later = tier != TIER_PORTABLE && problem.bias.row != 0 && problem.bias.column != 0;
+  bool adds_later = has_whole_bias && tier != TIER_PORTABLE;
   clops_tensor partials = {0};
   if (plan.splits == 1 && !adds_later && !job->parts)
     return multiply(call, &plan, &problem, &a, &b, &partials, job);

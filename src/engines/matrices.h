@@ -43,8 +43,10 @@ bool has_long_rows(const matrices *given);
 
 gemm_layout layout_for_kernels(const matrices *given);
 
+/* Of a tensor of rank 3, or of an empty slot. Rows or columns of size 1 get 0. */
 static inline gemm_strides plain_strides(const clops_tensor *tensor) {
-  return (gemm_strides){tensor->stride[0], tensor->stride[1], tensor->stride[2]};
+  return (gemm_strides){tensor->stride[0], tensor->shape[1] > 1 ? tensor->stride[1] : 0,
+                        tensor->shape[2] > 1 ? tensor->stride[2] : 0};
 }
 
 /* For INPUT or OUTPUT. */
