@@ -45,7 +45,7 @@ void register_policy(torch::Library &library, std::initializer_list<const char *
 }
 
 // PyTorch's decomposition of attention casts f16 and bf16 to f32 unless a global switch is on. The
-// library's products accumulate in f32 anyway, so it is on while any thread attends on the device.
+// library's products accumulate in f32 anyway, so it is on while any thread attends in f16.
 class HalfAttention {
 public:
   HalfAttention() {
@@ -67,7 +67,10 @@ private:
 };
 
 void attend(const c10::OperatorHandle &op, c10::Stack *stack) {
-  HalfAttention in_half;
+  std::optional<HalfAttention> in_half;
+  const c10::IValue &query = torch::jit::peek(*stack, 0, op.schema().arguments().size());
+  if (query.toTensor().scalar_type() == at::kHalf) // bf16 has too few digits for the scores.
+    in_half.emplace();
   op.callBoxedForDispatchKey(c10::DispatchKey::CompositeImplicitAutograd, *stack);
 }
 
