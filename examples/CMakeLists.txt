@@ -8,7 +8,7 @@ if(CLOPS_GIT_URL)
   FetchContent_Declare(clops GIT_REPOSITORY ${CLOPS_GIT_URL} GIT_TAG ${CLOPS_GIT_TAG})
   FetchContent_MakeAvailable(clops)
 else()
-  find_package(clops 0.1 REQUIRED)
+  find_package(clops 1.0 REQUIRED)
 endif()
 
 add_executable(example example.c)

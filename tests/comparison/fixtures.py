@@ -24,7 +24,7 @@ def case(op, us, models=None, **fields):
 def results(name, cases, **fields):
     device = {"name": name, "type": "GPU", "platform": "P, 1", "driver": "1", "features": []}
     limits = {"compute_units": 8, "copy_gb_per_s": 100, "fma_tflop_per_s": 2}
-    header = {"format": "clops-results", "format_version": 1, "version": "0.1.0"}
+    header = {"format": "clops-results", "format_version": 1, "version": "1.0.0"}
     paths = {"tuning": {}, "environment": {}, "fast_paths": [], "fallbacks": []}
     run = {"command": "bench", "checked": True, "device": device | limits, "cases": cases}
     return header | paths | run | fields
