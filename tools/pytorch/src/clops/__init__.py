@@ -12,7 +12,9 @@ import torch
 from . import _build, _decompositions
 from ._device import *  # noqa: F403
 from ._device import _is_in_bad_fork, _lazy_init  # noqa: F401
-from ._observe import Launch, profile, record  # noqa: F401
+from ._observe import Launch as Launch
+from ._observe import profile as profile
+from ._observe import record as record
 
 OLDEST_PYTORCH = "2.10"
 _initialized = True  # Without this, checkpointing does not restore the generator.
