@@ -56,7 +56,8 @@ static bool plan_entries(reference_call *call) {
     return refuse_call(call, "the list is empty");
   if (has_argument(call, "scalars") && value_argument(call, "scalars").as.floats.count != count)
     return refuse_call(call, "each tensor needs a number");
-  if (value_argument(call, "other").kind == CLOPS_KIND_TENSOR && (factor->shape.rank > 0 || holds_complex(factor->dtype)))
+  if (value_argument(call, "other").kind == CLOPS_KIND_TENSOR &&
+      (factor->shape.rank > 0 || holds_complex(factor->dtype)))
     return refuse_call(call, "other must be real and have no dimensions");
   if (!check_lists(call, count))
     return false;
