@@ -5,7 +5,7 @@
 namespace clops {
 namespace {
 
-clops_kind kind_of(c10::TypePtr type) {
+clops_kind kind_of(const c10::TypePtr &type) {
   using c10::TypeKind;
   switch (type->kind()) {
   case TypeKind::OptionalType: return kind_of(type->containedType(0));

@@ -11,7 +11,7 @@ bool is_forked = false;
 
 // Device 0 is the library's default, so that "clops:0" is the best GPU. The rest keep their order.
 size_t library_index(int64_t index) {
-  size_t place = checked_index(index), best = 0;
+  size_t place = static_cast<unsigned char>(checked_index(index)), best = 0;
   check(clops_device_find(nullptr, &best));
   return place == 0 ? best : place - (place <= best);
 }

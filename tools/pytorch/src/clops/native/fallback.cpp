@@ -28,8 +28,9 @@ void report_fallback(const std::string &name, const std::string &reason) {
   std::unique_lock lock(mutex);
   bool is_new = reported.insert(name).second;
   lock.unlock();
-  if (is_new)
-    TORCH_WARN("clops: ", name, " runs on the CPU: ", reason);
+  if (!is_new)
+    return;
+  TORCH_WARN("clops: ", name, " runs on the CPU: ", reason);
 }
 
 void run_on_cpu(const c10::OperatorHandle &op, c10::Stack *stack, const std::string &reason) {

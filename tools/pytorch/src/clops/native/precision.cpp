@@ -84,12 +84,14 @@ void register_attention(torch::Library &library) {
 #define SECOND_ARGUMENT(function, name, ...) name,
 
 TORCH_LIBRARY_IMPL(aten, AutocastPrivateUse1, library) {
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma)
   register_policy<Policy::lower>(library, {AT_FORALL_LOWER_PRECISION_FP(OVERLOAD_NAME)});
   register_policy<Policy::f32>(library, {AT_FORALL_FP32(OVERLOAD_NAME)});
   register_policy<Policy::f32>(library,
                                {AT_FORALL_DIFFERENT_REDISPATCH_SIGNATURE(SECOND_ARGUMENT)});
   register_policy<Policy::f32_result>(library, {AT_FORALL_FP32_SET_OPT_DTYPE(OVERLOAD_NAME)});
   register_policy<Policy::widest>(library, {AT_FORALL_PROMOTE(OVERLOAD_NAME)});
+  // NOLINTEND(bugprone-suspicious-missing-comma)
 }
 
 TORCH_LIBRARY_IMPL(_, AutocastPrivateUse1, library) {
