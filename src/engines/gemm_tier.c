@@ -17,6 +17,8 @@ SWITCH_TUNABLE(gemm_emulate, 0, 0, 0, 1);
 enum { CLBLAST_NEVER, CLBLAST_IF_FASTER, CLBLAST_ALWAYS };
 SWITCH_TUNABLE(gemm_clblast, CLBLAST_IF_FASTER, CLBLAST_NEVER, CLBLAST_NEVER, CLBLAST_ALWAYS);
 
+enum { RACE_ROUNDS = 12 };
+
 /* CLBlast races us on a cube of this side, and serves only products of that size or more. */
 SWITCH_TUNABLE(gemm_clblast_side, 2048, 1024, 1, 4096);
 
@@ -83,14 +85,11 @@ static clops_status prove_matrix_tier(op_call *trial, int tier) {
   return status;
 }
 
-static clops_status best_time(op_call *trial, const gemm *sample, int tier, double *seconds) {
-  *seconds = INFINITY;
-  for (int i = 0; i < 3; i++) {
-    double start = seconds_now();
-    TRY(gemm_run_on(trial, *sample, tier));
-    TRY(trial_wait(trial));
-    *seconds = fmin(*seconds, seconds_now() - start);
-  }
+static clops_status time_once(op_call *trial, const gemm *sample, int tier, double *seconds) {
+  double start = seconds_now();
+  TRY(gemm_run_on(trial, *sample, tier));
+  TRY(trial_wait(trial));
+  *seconds = seconds_now() - start;
   return CLOPS_OK;
 }
 
@@ -102,11 +101,14 @@ static clops_status prove_clblast(op_call *trial, int dtype) {
   for (int column_major = 1; column_major >= 0; column_major--)
     TRY(compare_with_portable(trial, TIER_CLBLAST, (clops_dtype)dtype,
                               (const int64_t[]){side, side, side}, column_major, &sample));
-  TRY(best_time(trial, &sample, TIER_PORTABLE, &ours));
-  TRY(best_time(trial, &sample, TIER_CLBLAST, &theirs));
-  if (theirs > ours)
-    return FAILURE(CLOPS_ERROR_UNSUPPORTED, "it takes %.0f%% longer than the portable kernel",
-                   100 * (theirs / ours - 1));
+  /* The verdict is kept, so other work on the device must not hand it a win. */
+  for (int round = 0, lost = 0; round < RACE_ROUNDS; round++) {
+    TRY(time_once(trial, &sample, TIER_PORTABLE, &ours));
+    TRY(time_once(trial, &sample, TIER_CLBLAST, &theirs));
+    if (theirs > ours && ++lost > 1)
+      return FAILURE(CLOPS_ERROR_UNSUPPORTED, "it takes %.0f%% longer than the portable kernel",
+                     100 * (theirs / ours - 1));
+  }
   return CLOPS_OK;
 }
 
