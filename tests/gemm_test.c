@@ -14,7 +14,6 @@ static void replay_products(clops_context *context, const char *label, size_t fi
 }
 
 START_TEST(every_tier_and_tile_is_right) {
-  /* A device without matrix units runs the portable kernel for tier 2. */
   static const struct {
     const char *tuning;
     size_t first, end;
@@ -25,7 +24,6 @@ START_TEST(every_tier_and_tile_is_right) {
       {"as_gpu=1,compute_units=1,gemm_tier=1,gemm_tile=5,gemm_splits=3,skip_proofs=1", 0, 1},
       {"as_gpu=1,gemm_tier=1,gemm_tile=4,skip_proofs=1,gemm_repack_work=0,gemm_repack_reuse=0", 2,
        3},
-      {"as_gpu=1,compute_units=16,gemm_tier=2", 0, 6},
       {"as_gpu=1,gemm_tier=0,gemm_tile=2", 0, 1}};
   for (size_t i = 0; i < COUNT_OF(runs); i++) {
     clops_context *context = tuned_context(runs[i].tuning);
@@ -33,6 +31,16 @@ START_TEST(every_tier_and_tile_is_right) {
     ck_assert_pstr_eq(clops_context_fallback(context, 0), NULL);
     clops_context_release(context);
   }
+}
+END_TEST
+
+START_TEST(mma_sync_is_right_where_it_is_offered) {
+  clops_context *context = tuned_context("gemm_tier=2");
+  if (context->device.info.features & CLOPS_FEATURE_PTX) {
+    replay_products(context, "with mma.sync", 0, FIRST_F32_ROW);
+    ck_assert_pstr_eq(clops_context_fast_path(context, 0), "mma.sync");
+  }
+  clops_context_release(context);
 }
 END_TEST
 
@@ -112,7 +120,7 @@ START_TEST(a_verdict_is_reached_once_per_tuning_and_kept_on_disk) {
 }
 END_TEST
 
-SUITE(gemm, every_tier_and_tile_is_right, a_tier_that_does_not_build_is_dropped_with_its_reason,
+SUITE(gemm, every_tier_and_tile_is_right, mma_sync_is_right_where_it_is_offered, a_tier_that_does_not_build_is_dropped_with_its_reason,
       HAS_CLBLAST ? clblast_is_kept_from_its_faults : NULL,
       HAS_CLBLAST ? clblast_serves_only_if_it_wins_its_race : NULL,
       a_verdict_is_reached_once_per_tuning_and_kept_on_disk)
