@@ -23,7 +23,7 @@ static const char *string_field(const cJSON *object, const char *name) {
 
 START_TEST(it_describes_itself) {
   expect_part(run_clops("--help", "", 0).output, "--max-bytes");
-  expect_part(run_clops("--version", "", 0).output, "clops 0.");
+  expect_part(run_clops("--version", "", 0).output, "clops 1.");
   expect_part(run_clops("ops", "", 0).output, "\naten.mul.Tensor\n");
 }
 END_TEST
