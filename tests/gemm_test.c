@@ -120,7 +120,8 @@ START_TEST(a_verdict_is_reached_once_per_tuning_and_kept_on_disk) {
 }
 END_TEST
 
-SUITE(gemm, every_tier_and_tile_is_right, mma_sync_is_right_where_it_is_offered, a_tier_that_does_not_build_is_dropped_with_its_reason,
+SUITE(gemm, every_tier_and_tile_is_right, mma_sync_is_right_where_it_is_offered,
+      a_tier_that_does_not_build_is_dropped_with_its_reason,
       HAS_CLBLAST ? clblast_is_kept_from_its_faults : NULL,
       HAS_CLBLAST ? clblast_serves_only_if_it_wins_its_race : NULL,
       a_verdict_is_reached_once_per_tuning_and_kept_on_disk)
