@@ -88,9 +88,11 @@ INLINE void aim(factor_reader *reader, slicing cut, bool at_lines, const gemm_ax
   aim(&from_b, B_SLICING, B_DEEP, &problem.b.rows, tile.column, problem.columns)
 
 /* Moves them to the slices that begin at `depth`. */
-#define SEEK_FACTORS(from_a, from_b, depth)                                                        \
-  aim(&from_a, A_SLICING, !A_DEEP, &problem.a.columns, depth, tile.depth_end);                     \
-  aim(&from_b, B_SLICING, !B_DEEP, &problem.b.columns, depth, tile.depth_end)
+INLINE void seek_factors(factor_reader *from_a, factor_reader *from_b, const gemm_problem *problem,
+                         index_t depth, index_t depth_end) {
+  aim(from_a, A_SLICING, !A_DEEP, &problem->a.columns, depth, depth_end);
+  aim(from_b, B_SLICING, !B_DEEP, &problem->b.columns, depth, depth_end);
+}
 
 /* A vector lies at the sum of these two. */
 INLINE index_t line_offset(const factor_reader *from, slicing cut, int copy) {

@@ -88,7 +88,7 @@ KERNEL gemm_portable(gemm_problem problem, INPUT(T, a), INPUT(T, b), global PART
   held_slice next_a, next_b;
 
 #define FETCH_SLICES(depth)                                                                        \
-  SEEK_FACTORS(from_a, from_b, depth);                                                             \
+  seek_factors(&from_a, &from_b, &problem, depth, tile.depth_end);                                 \
   fetch_slice(next_a, &from_a, A_SLICING);                                                         \
   fetch_slice(next_b, &from_b, B_SLICING)
 

@@ -55,7 +55,7 @@ INLINE void work(bool fills, bool multiplies, local workshop *shop, gemm_problem
     NO_UNROLL
     for (index_t step = 0; step < steps; step++) {
       if (fills && exists) {
-        SEEK_FACTORS(from_a, from_b, tile.depth + step * TILE_DEPTH);
+        seek_factors(&from_a, &from_b, &problem, tile.depth + step * TILE_DEPTH, tile.depth_end);
         fill_stage(shop, at, &from_a, &from_b);
       }
       if (multiplies && exists) {
