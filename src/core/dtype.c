@@ -107,10 +107,13 @@ int64_t dtype_last_integer(clops_dtype dtype) {
   switch (dtype) {
   case CLOPS_B8: return 1;
   case CLOPS_U8: return UINT8_MAX;
+  case CLOPS_I8: return INT8_MAX;
+  case CLOPS_I16: return INT16_MAX;
+  case CLOPS_I32: return INT32_MAX;
   case CLOPS_F16: return 1 << 11;
   case CLOPS_BF16: return 1 << 8;
   case CLOPS_F32: return 1 << 24;
   case CLOPS_F64: return INT64_C(1) << 53;
-  default: return INT64_MAX >> (64 - 8 * dtype_size(dtype));
+  default: return INT64_MAX;
   }
 }

@@ -84,10 +84,10 @@ static bool all_fit(const parts *found) {
 
 /* Picks a number, and each that equals it with a chance of `thirds` in three. Returns how many. */
 static size_t pick_numbers(const parts *found, size_t thirds, int64_t **picked) {
-  const int64_t *chosen = found->numbers[below(found->number_count)];
-  size_t count = 0;
+  const int64_t *chosen = picked[0] = found->numbers[below(found->number_count)];
+  size_t count = 1;
   for (size_t i = 0; i < found->number_count; i++)
-    if (found->numbers[i] == chosen || (*found->numbers[i] == *chosen && below(3) < thirds))
+    if (found->numbers[i] != chosen && *found->numbers[i] == *chosen && below(3) < thirds)
       picked[count++] = found->numbers[i];
   return count;
 }
