@@ -1,8 +1,9 @@
-/* The LSTM on matrix units, and the networks that PyTorch runs and the library refuses. */
+/* The LSTM's two passes together, its way on matrix units, and the networks that are refused. */
 #include "run_clops.h"
 #include "testing.h"
 #include "tuned_replay.h"
 
+#include <math.h>
 #include <stdio.h>
 
 /* `settings` are the arguments from `mode` to `batch_sizes`. */
@@ -26,11 +27,68 @@ START_TEST(an_unsupported_mode_is_named) {
 }
 END_TEST
 
-START_TEST(matrix_units_keep_the_hidden_state_precise) {
+START_TEST(matrix_units_keep_states_and_gradients_precise) {
   clops_context *context = tuned_context("gemm_tier=1,gemm_tile=1,skip_proofs=1");
-  replay_rows(context, "in pieces", TESTDATA "/paths/recurrent.tsv", 1, 3);
+  replay_rows(context, "in pieces", TESTDATA "/paths/recurrent.tsv", 1, 4);
+  ck_assert_pstr_eq(clops_context_fallback(context, 0), NULL);
   clops_context_release(context);
 }
 END_TEST
 
-SUITE(recurrent, an_unsupported_mode_is_named, matrix_units_keep_the_hidden_state_precise)
+enum { STEPS = 3, WIDTH = 2, MOST_ELEMENTS = 4 * WIDTH * WIDTH };
+
+/* Its elements are arbitrary, but for the middle one. */
+static clops_tensor small_tensor(clops_ints shape, float middle) {
+  float values[MOST_ELEMENTS];
+  size_t count = 1;
+  for (size_t i = 0; i < shape.count; i++)
+    count *= (size_t)shape.data[i];
+  for (size_t i = 0; i < count; i++)
+    values[i] = i == count / 2 ? middle : cosf((float)(i * i));
+  clops_tensor tensor = {0};
+  ASSERT_OK(clops_tensor_create(test_context(), CLOPS_F32, shape, &tensor));
+  ASSERT_OK(clops_tensor_upload(&tensor, values, count * sizeof *values));
+  return tensor;
+}
+
+/* The last hidden state times the initial one, and its slope along one hidden weight. */
+static float score_at(float weight, float *slope) {
+  enum { INPUT, STATE, WEIGHTS, OUTPUT = WEIGHTS + 2, HY, CY, RESERVE, BUFFER, GRADIENTS };
+  clops_tensor all[GRADIENTS + 5] = {small_tensor(CLOPS_INTS(STEPS, 1, WIDTH), 1),
+                                     small_tensor(CLOPS_INTS(1, 1, WIDTH), 0.5F),
+                                     small_tensor(CLOPS_INTS(4 * WIDTH, WIDTH), 1),
+                                     small_tensor(CLOPS_INTS(4 * WIDTH, WIDTH), weight)};
+  const clops_tensor *state = &all[STATE];
+  const clops_tensors weights = {&all[WEIGHTS], 2};
+  const clops_ints none = {0};
+  clops_results of_weights = {.slots = &all[GRADIENTS + 3], .capacity = 2};
+  ASSERT_OK(clops_cudnn_rnn(test_context(), &all[INPUT], weights, 2, NULL, state, state, 2, WIDTH,
+                            0, 1, false, 0, true, false, none, NULL, &all[OUTPUT], &all[HY],
+                            &all[CY], &all[RESERVE], &all[BUFFER]));
+  ASSERT_OK(clops_cudnn_rnn_backward(test_context(), &all[INPUT], weights, 2, &all[BUFFER], state,
+                                     state, &all[OUTPUT], NULL, state, NULL, 2, WIDTH, 0, 1, false,
+                                     0, true, false, none, NULL, &all[RESERVE],
+                                     CLOPS_INTS(1, 1, 1, 1), &all[GRADIENTS], &all[GRADIENTS + 1],
+                                     &all[GRADIENTS + 2], &of_weights));
+  float first[WIDTH], last[WIDTH], slopes[MOST_ELEMENTS];
+  ASSERT_OK(clops_tensor_download(state, first, sizeof first));
+  ASSERT_OK(clops_tensor_download(&all[HY], last, sizeof last));
+  ASSERT_OK(clops_tensor_download(&of_weights.slots[1], slopes, sizeof slopes));
+  for (size_t i = 0; i < COUNT_OF(all); i++)
+    clops_tensor_release(&all[i]);
+  *slope = slopes[MOST_ELEMENTS / 2];
+  return first[0] * last[0] + first[1] * last[1];
+}
+
+START_TEST(backward_gives_the_slope_of_forward) {
+  const float step = 0.05F;
+  float slope = 0, ignored = 0;
+  float rise = score_at(step, &ignored) - score_at(-step, &ignored);
+  (void)score_at(0, &slope);
+  ck_assert_float_gt(fabsf(slope), 1e-3F);
+  ck_assert_float_eq_tol(slope, rise / (2 * step), 2e-3F * fabsf(slope));
+}
+END_TEST
+
+SUITE(recurrent, an_unsupported_mode_is_named, matrix_units_keep_states_and_gradients_precise,
+      backward_gives_the_slope_of_forward)

@@ -90,14 +90,6 @@ clops_status gemm_run_on(op_call *call, gemm job, int tier) {
   return run_kernels(call, &folded, tier);
 }
 
-/* A tier whose kernel does not build is given up, and the product is tried on the next. */
-static bool gives_way(op_call *call, int tier, clops_status status) {
-  if (status != CLOPS_ERROR_BUILD || tier <= TIER_PORTABLE)
-    return false;
-  gemm_tier_failed(call, tier);
-  return true;
-}
-
 clops_status gemm_run(op_call *call, gemm job) {
   if (job.beta == 0)
     job.bias = (clops_tensor){0};
@@ -108,7 +100,7 @@ clops_status gemm_run(op_call *call, gemm job) {
   for (;;) {
     int tier = gemm_tier_for(call, &job);
     clops_status status = gemm_run_on(call, job, tier);
-    if (!gives_way(call, tier, status))
+    if (!gemm_tier_gives_way(call, tier, status))
       return status;
   }
 }
@@ -117,7 +109,7 @@ clops_status gemm_run_folded(op_call *call, const folded_gemm *job) {
   for (;;) {
     int tier = gemm_tier_for_dtype(call, job->out.dtype);
     clops_status status = run_kernels(call, job, tier);
-    if (!gives_way(call, tier, status))
+    if (!gemm_tier_gives_way(call, tier, status))
       return status;
   }
 }

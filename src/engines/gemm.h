@@ -43,6 +43,15 @@ clops_status gemm_run_on(op_call *call, gemm job, int tier);
 clops_status gemm_run_tiled(op_call *call, const folded_gemm *job, int tier);
 clops_status gemm_run_blocked(op_call *call, const folded_gemm *job);
 
+/*
+ * Begins the launch of a kernel that finishes a product itself: on matrix units, with the sums of
+ * cl/gemm/ring.cl, in whole tiles of 64 squared. Its first parameters are the problem, a and b.
+ * The caller defines T.
+ */
+clops_status gemm_begin_fused(launch *kernel, op_call *call, const char *name,
+                              const clops_tensor *a, const clops_tensor *b, int tier,
+                              int64_t *groups);
+
 bool gemm_suits_clblast(const op_call *call, const gemm *job);
 clops_status gemm_run_on_clblast(op_call *call, const gemm *job);
 

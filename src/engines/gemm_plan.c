@@ -115,6 +115,8 @@ static offer choose(const bid *job) {
   int count = job->portable ? COUNT_OF(portable_tiles) : COUNT_OF(matrix_tiles);
   int64_t forced = TUNED(job->call, gemm_tile) <= count ? TUNED(job->call, gemm_tile) : 0;
   offer best = best_offer(job, tiles);
+  if (job->shape.smallest_tile)
+    return best;
   for (int i = 1; i < (forced ? forced : count); i++) { /* If forced, the last that suits. */
     if (!suits(job, &tiles[i]))
       continue;

@@ -10,6 +10,7 @@ typedef struct gemm_shape {
   clops_dtype dtype;
   int a_vector, b_vector; /* Elements that are copied at once. */
   int64_t most_partials;  /* Elements. */
+  bool smallest_tile;     /* No other will do. */
 } gemm_shape;
 
 typedef struct gemm_plan {

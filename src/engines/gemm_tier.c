@@ -173,6 +173,9 @@ int gemm_tier_for(op_call *call, const gemm *job) {
   return takes_clblast(call, job) ? TIER_CLBLAST : gemm_tier_for_dtype(call, job->out.dtype);
 }
 
-void gemm_tier_failed(op_call *call, int tier) {
+bool gemm_tier_gives_way(op_call *call, int tier, clops_status status) {
+  if (status != CLOPS_ERROR_BUILD || tier <= TIER_PORTABLE)
+    return false;
   distrust(call, &matrix_tiers[tier]);
+  return true;
 }

@@ -23,7 +23,7 @@ int gemm_tier_for(op_call *call, const gemm *job);
 /* Likewise among our own kernels. */
 int gemm_tier_for_dtype(op_call *call, clops_dtype dtype);
 
-/* Gives up a tier of matrix instructions, for the reason in this thread's last error. */
-void gemm_tier_failed(op_call *call, int tier);
+/* Gives up a tier if `status` says that its kernel did not build. The caller then tries again. */
+bool gemm_tier_gives_way(op_call *call, int tier, clops_status status);
 
 #endif

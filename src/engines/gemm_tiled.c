@@ -43,33 +43,80 @@ static void pass_results(launch *kernel, const clops_tensor *partials, const fol
   pass_number(kernel, dtype, clops_float(job->beta));
 }
 
-static clops_status multiply(op_call *call, const gemm_plan *plan, const gemm_problem *problem,
-                             const factor *a, const factor *b, const clops_tensor *partials,
+/* A product, cut into tiles. */
+typedef struct tiling {
+  factor a, b;
+  gemm_plan plan;
+  gemm_problem problem;
+} tiling;
+
+static clops_status cut_into_tiles(op_call *call, const folded_gemm *job, int tier,
+                                   bool smallest_tile, tiling *cut) {
+  cut->a = factor_of(job->a, tier);
+  cut->b = factor_of(matrices_transposed(job->b), tier);
+  gemm_shape shape = {.batch = job->out.batch,
+                      .rows = axis_length(&job->out.rows),
+                      .columns = axis_length(&job->out.columns),
+                      .depth = axis_length(&job->a.columns),
+                      .dtype = job->out.dtype,
+                      .a_vector = cut->a.vector,
+                      .b_vector = cut->b.vector,
+                      .smallest_tile = smallest_tile};
+  shape.most_partials = job->spare_bytes / dtype_size(dtype_computed_as(shape.dtype));
+  gemm_plan plan = cut->plan = plan_gemm(call, tier, shape);
+  if (plan.group > group_size(call, plan.group))
+    return FAILURE(CLOPS_ERROR_UNSUPPORTED, "products need work-groups of %d", plan.group);
+
+  cut->problem = (gemm_problem){.splits = divisor_of(plan.splits),
+                                .rows = shape.rows,
+                                .columns = shape.columns,
+                                .depth = shape.depth,
+                                .row_tiles = divide_up(shape.rows, plan.tile_rows),
+                                .column_tiles = divide_up(shape.columns, plan.tile_columns),
+                                .split_depth = plan.split_depth,
+                                .all_tiles = plan.all_tiles,
+                                .partial_pitch = round_up(shape.columns, plan.tile_columns),
+                                .out_vector = row_vector(&job->out, 8, false),
+                                .a = layout_for_kernels(&cut->a.view),
+                                .b = layout_for_kernels(&cut->b.view),
+                                .out = layout_for_kernels(&job->out),
+                                .bias = plain_strides(&job->bias)};
+  cut->problem.tiles = divisor_of(cut->problem.row_tiles * cut->problem.column_tiles);
+  return CLOPS_OK;
+}
+
+static void begin_tiles(launch *kernel, op_call *call, const char *name, const tiling *cut,
+                        const folded_gemm *job) {
+  const gemm_plan *plan = &cut->plan;
+  launch_begin(kernel, call, name, plan->group);
+  define_number(kernel, "TILE_ROWS", plan->tile_rows);
+  define_number(kernel, "TILE_COLUMNS", plan->tile_columns);
+  define_number(kernel, "A_DEEP", cut->a.deep);
+  define_number(kernel, "A_FOLDED", cut->a.folded);
+  define_number(kernel, "A_VECTOR", cut->a.vector);
+  define_number(kernel, "B_DEEP", cut->b.deep);
+  define_number(kernel, "B_FOLDED", cut->b.folded);
+  define_number(kernel, "B_VECTOR", cut->b.vector);
+  if (plan->tier == TIER_PORTABLE) {
+    define_number(kernel, "TILE_DEPTH", plan->tile_depth);
+    define_result(kernel, job);
+  } else {
+    define_number(kernel, "TIER", plan->tier);
+    define_number(kernel, "STAGES", plan->stages);
+    define_number(kernel, "AHEAD", plan->ahead);
+    define_number(kernel, "PENDING", plan->pending);
+  }
+  PASS(kernel, cut->problem);
+  pass_matrices(kernel, &cut->a.view);
+  pass_matrices(kernel, &cut->b.view);
+}
+
+static clops_status multiply(op_call *call, const tiling *cut, const clops_tensor *partials,
                              const folded_gemm *job) {
   launch kernel;
-  launch_begin(&kernel, call, plan->kernel, plan->group);
-  define_number(&kernel, "TILE_ROWS", plan->tile_rows);
-  define_number(&kernel, "TILE_COLUMNS", plan->tile_columns);
-  define_number(&kernel, "A_DEEP", a->deep);
-  define_number(&kernel, "A_FOLDED", a->folded);
-  define_number(&kernel, "A_VECTOR", a->vector);
-  define_number(&kernel, "B_DEEP", b->deep);
-  define_number(&kernel, "B_FOLDED", b->folded);
-  define_number(&kernel, "B_VECTOR", b->vector);
-  if (plan->tier == TIER_PORTABLE) {
-    define_number(&kernel, "TILE_DEPTH", plan->tile_depth);
-    define_result(&kernel, job);
-  } else {
-    define_number(&kernel, "TIER", plan->tier);
-    define_number(&kernel, "STAGES", plan->stages);
-    define_number(&kernel, "AHEAD", plan->ahead);
-    define_number(&kernel, "PENDING", plan->pending);
-  }
-  PASS(&kernel, *problem);
-  pass_matrices(&kernel, &a->view);
-  pass_matrices(&kernel, &b->view);
+  begin_tiles(&kernel, call, cut->plan.kernel, cut, job);
   pass_results(&kernel, partials, job);
-  return launch_run(&kernel, plan->groups);
+  return launch_run(&kernel, cut->plan.groups);
 }
 
 static clops_status finish(op_call *call, const gemm_problem *problem, const clops_tensor *partials,
@@ -96,48 +143,33 @@ clops_status gemm_run_tiled(op_call *call, const folded_gemm *job, int tier) {
   bool has_whole_bias = bias.row != 0 && bias.column != 0;
   if (has_whole_bias && axis_length(&job->out.columns) < 32)
     tier = TIER_PORTABLE;
-  factor a = factor_of(job->a, tier), b = factor_of(matrices_transposed(job->b), tier);
-  clops_dtype partial_dtype = dtype_computed_as(job->out.dtype);
-  gemm_shape shape = {.batch = job->out.batch,
-                      .rows = axis_length(&job->out.rows),
-                      .columns = axis_length(&job->out.columns),
-                      .depth = axis_length(&job->a.columns),
-                      .dtype = job->out.dtype,
-                      .a_vector = a.vector,
-                      .b_vector = b.vector};
-  shape.most_partials = job->spare_bytes / dtype_size(partial_dtype);
-  gemm_plan plan = plan_gemm(call, tier, shape);
-  if (plan.group > group_size(call, plan.group))
-    return FAILURE(CLOPS_ERROR_UNSUPPORTED, "products need work-groups of %d", plan.group);
-
-  int64_t pitch = round_up(shape.columns, plan.tile_columns);
-  gemm_problem problem = {.splits = divisor_of(plan.splits),
-                          .rows = shape.rows,
-                          .columns = shape.columns,
-                          .depth = shape.depth,
-                          .row_tiles = divide_up(shape.rows, plan.tile_rows),
-                          .column_tiles = divide_up(shape.columns, plan.tile_columns),
-                          .split_depth = plan.split_depth,
-                          .all_tiles = plan.all_tiles,
-                          .partial_pitch = pitch,
-                          .out_vector = row_vector(&job->out, 8, false),
-                          .a = layout_for_kernels(&a.view),
-                          .b = layout_for_kernels(&b.view),
-                          .out = layout_for_kernels(&job->out),
-                          .bias = bias};
-  problem.tiles = divisor_of(problem.row_tiles * problem.column_tiles);
+  tiling cut;
+  TRY(cut_into_tiles(call, job, tier, false, &cut));
 
   bool adds_later = has_whole_bias && tier != TIER_PORTABLE;
   clops_tensor partials = {0};
-  if (plan.splits == 1 && !adds_later && !job->parts)
-    return multiply(call, &plan, &problem, &a, &b, &partials, job);
-  TRY(call_temporary(
-      call,
-      layout_contiguous(partial_dtype, CLOPS_INTS(shape.batch, plan.splits, shape.rows, pitch)),
-      &partials));
-  TRY(multiply(call, &plan, &problem, &a, &b, &partials, job));
+  if (cut.plan.splits == 1 && !adds_later && !job->parts)
+    return multiply(call, &cut, &partials, job);
+  clops_ints shape =
+      CLOPS_INTS(job->out.batch, cut.plan.splits, cut.problem.rows, cut.problem.partial_pitch);
+  TRY(call_temporary(call, layout_contiguous(dtype_computed_as(job->out.dtype), shape), &partials));
+  TRY(multiply(call, &cut, &partials, job));
   if (!job->parts)
-    return finish(call, &problem, &partials, job);
+    return finish(call, &cut.problem, &partials, job);
   *job->parts = partials;
+  return CLOPS_OK;
+}
+
+clops_status gemm_begin_fused(launch *kernel, op_call *call, const char *name,
+                              const clops_tensor *a, const clops_tensor *b, int tier,
+                              int64_t *groups) {
+  clops_tensor out = layout_contiguous(a->dtype, CLOPS_INTS(a->shape[0], a->shape[1], b->shape[2]));
+  folded_gemm job = {matrices_of(a), matrices_of(b), matrices_of(&out), .spare_bytes = 0};
+  tiling cut;
+  TRY(cut_into_tiles(call, &job, tier, true, &cut));
+  begin_tiles(kernel, call, name, &cut, &job);
+  define_dtype(kernel, "PARTIAL", CLOPS_F32);
+  launch_index_reaches(kernel, element_count(&out));
+  *groups = cut.plan.groups;
   return CLOPS_OK;
 }

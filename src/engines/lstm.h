@@ -1,4 +1,4 @@
-/* The LSTM engine: one layer in one direction, as a product and a cell kernel for each step. */
+/* The LSTM engine: one layer in one direction. docs/engines/lstm.md describes it. */
 #ifndef ENGINES_LSTM_H
 #define ENGINES_LSTM_H
 
@@ -16,8 +16,12 @@ typedef struct lstm_ends {
 /* `weights` may end before the biases. */
 clops_status lstm_forward(op_call *call, lstm_ends in, clops_tensors weights, lstm_ends out);
 
-/* A NULL in `grad_out` stands for zeros. `grad_weights` is like `weights`, or NULL. */
-clops_status lstm_backward(op_call *call, lstm_ends in, clops_tensors weights, lstm_ends grad_out,
-                           lstm_ends grad_in, const clops_tensor *grad_weights);
+/*
+ * `output` is the forward pass's sequence. A NULL in `grad_out` stands for zeros. `grad_weights` is
+ * like `weights`, or NULL.
+ */
+clops_status lstm_backward(op_call *call, lstm_ends in, clops_tensors weights,
+                           const clops_tensor *output, lstm_ends grad_out, lstm_ends grad_in,
+                           const clops_tensor *grad_weights);
 
 #endif

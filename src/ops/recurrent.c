@@ -107,8 +107,9 @@ OPERATOR(cudnn_rnn_backward, "aten._cudnn_rnn_backward.default", FLOATS, (TENSOR
     TRY(settle_like(call, &grad_weights[i], &weight.data[i]));
   clops_tensor from = swapped_if(batch_first, input),
                grad_from = swapped_if(batch_first, grad_input);
-  clops_tensor grad_to = swapped_if(batch_first, grad_output ? grad_output : output);
-  return lstm_backward(call, (lstm_ends){&from, hx, cx}, weight,
+  clops_tensor to = swapped_if(batch_first, output),
+               grad_to = swapped_if(batch_first, grad_output ? grad_output : output);
+  return lstm_backward(call, (lstm_ends){&from, hx, cx}, weight, &to,
                        (lstm_ends){grad_output ? &grad_to : NULL, grad_hy, grad_cy},
                        (lstm_ends){&grad_from, grad_hx, grad_cx}, grad_weights);
 }

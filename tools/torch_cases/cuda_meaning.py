@@ -173,15 +173,30 @@ def nll_loss(call: Call) -> Results:
     return run_rounding_once(call.changed(reduction=2) if is_ignored else call)
 
 
-def run_lstm(call: Call) -> tuple[list[torch.Tensor], list[torch.Tensor]]:
-    """The f64 leaves (input, hx, cx, weights) and results of one layer, with the steps first."""
+def lstm_leaves(call: Call) -> list[torch.Tensor]:
+    """The input with its steps first, hx, cx and the weights, in f64."""
     given = [steps_first(call, call["input"]), call["hx"], call["cx"], *call["weight"]]
     if any(tensor is None or tensor.dtype != given[0].dtype for tensor in given):
         raise RuntimeError("an LSTM needs hx, cx and weights of the input's dtype")
-    leaves = [tensor.double().clone().requires_grad_() for tensor in given]
+    return [tensor.double().clone().requires_grad_() for tensor in given]
+
+
+def run_lstm(call: Call, leaves: list[torch.Tensor]) -> list[torch.Tensor]:
     has_biases = call["weight_stride0"] == 4
-    results = torch.lstm(leaves[0], leaves[1:3], leaves[3:], has_biases, 1, 0.0, True, False, False)
-    return leaves, list(results)
+    return list(
+        torch.lstm(leaves[0], leaves[1:3], leaves[3:], has_biases, 1, 0.0, True, False, False)
+    )
+
+
+def retrace_lstm(call: Call, leaves: list[torch.Tensor]) -> list[torch.Tensor]:
+    """Like run_lstm, but each step's hidden state takes the value that `output` has for it."""
+    sequence, hidden, cell, *weights = leaves
+    states = []
+    for step, given in zip(sequence.split(1), steps_first(call, call["output"]), strict=True):
+        _, hidden, cell = run_lstm(call, [step, hidden, cell, *weights])
+        hidden = hidden - hidden.detach() + given
+        states.append(hidden)
+    return [torch.cat(states), hidden, cell]
 
 
 def steps_first(call: Call, sequence: torch.Tensor) -> torch.Tensor:
@@ -198,13 +213,14 @@ def lstm_results(call: Call, tensors: list[torch.Tensor]) -> Results:
 def lstm(call: Call) -> Results:
     """The CPU lacks it. cuDNN's two private buffers are empty in libclops."""
     buffers = [torch.empty(0, dtype=dtype) for dtype in (torch.uint8, call["input"].dtype)]
-    return [*lstm_results(call, run_lstm(call)[1]), *buffers]
+    return [*lstm_results(call, run_lstm(call, lstm_leaves(call))), *buffers]
 
 
 @differs("aten._cudnn_rnn_backward.default")
 def lstm_backward(call: Call) -> Results:
     """The CPU lacks it. The mask turns off only the gradients of the weights."""
-    leaves, (output, hy, cy) = run_lstm(call)
+    leaves = lstm_leaves(call)
+    output, hy, cy = retrace_lstm(call, leaves)
     results = {"grad_output": steps_first(call, output), "grad_hy": hy, "grad_cy": cy}
     given = [name for name in results if call[name] is not None]
     if not given:

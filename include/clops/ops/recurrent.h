@@ -5,8 +5,8 @@
  * With H for `hidden_size`, `input` is [steps, batch, features], or [batch, steps, features] if
  * `batch_first`, and `hx` and `cx` are [1, batch, H]. `weight` holds `weight_stride0` tensors:
  * [4H, features], [4H, H], and either two biases of [4H] or none. Their rows are the input, forget,
- * cell and output gates. Gates and states are kept in f32, or in f64 for f64. On matrix
- * units an infinite hidden weight gives NaN.
+ * cell and output gates. Gates and states are kept in f32, or in f64 for f64. On matrix units an
+ * infinite weight or bias gives NaN, as does a gate's gradient that overflows the dtype.
  *
  * cuDNN's private buffers have no counterpart: the results `reserve` and `new_weight_buf` have the
  * shape [0], and the arguments `weight_buf`, `reserve` and `dropout_state` are never read.
@@ -28,8 +28,8 @@ CLOPS_API clops_status clops_cudnn_rnn(clops_context *context, const clops_tenso
                                        clops_tensor *reserve, clops_tensor *new_weight_buf);
 
 /**
- * aten._cudnn_rnn_backward.default. It repeats the forward pass from `input`, `hx` and `cx`, so
- * only the shape and dtype of `output` matter. As in PyTorch, only the last of the four flags of
+ * aten._cudnn_rnn_backward.default. `output` must be the forward call's: the gates and cell
+ * states are recovered from it. As in PyTorch, only the last of the four flags of
  * `output_mask` counts: without it `grad_weight` is an empty list. If `grad_output`, `grad_hy` and
  * `grad_cy` are all NULL, no slot is written.
  */

@@ -13,6 +13,7 @@ enum { SEQUENCE, HIDDEN_STATE, CELL_STATE, FIRST_WEIGHT }; /* The results of bot
 /* A `row` is step * batch + sample. Row `sample` of operands and cells has the initial state. */
 typedef struct layer {
   host_tensor *input, *weights, *hx, *cx;
+  host_tensor *output; /* The hidden states, if they are given. */
   size_t weight_count;
   bool batch_first;
   int64_t steps, batch, features, width, gate_count, operand_count;
@@ -127,7 +128,9 @@ static void advance_cell(const layer *it, int64_t row, int64_t column) {
   double cell =
       gate[FORGET_GATE] * it->cells[row * it->width + column] + gate[INPUT_GATE] * gate[CANDIDATE];
   it->cells[(row + it->batch) * it->width + column] = cell;
-  hidden_before(it, row + it->batch)[column] = gate[OUTPUT_GATE] * tanh(cell);
+  hidden_before(it, row + it->batch)[column] =
+      it->output ? real_at(it->output, sequence_position(it, row, column, it->width))
+                 : gate[OUTPUT_GATE] * tanh(cell);
 }
 
 /* The samples from `first` up to `end` share each row of weights while it is in the cache. */
@@ -203,16 +206,17 @@ static bool plan_backward(reference_call *call) {
   layer *it = &back->layer;
   if (!plan_layer(call, it))
     return false;
+  it->output = tensor_argument(call, "output");
   back->grad_output = tensor_argument(call, "grad_output");
   back->grad_hy = tensor_argument(call, "grad_hy");
   back->grad_cy = tensor_argument(call, "grad_cy");
   clops_ints mask = integers_argument(call, "output_mask");
-  if (mask.count != 4 ||
-      !is_absent_or(tensor_argument(call, "output"), it, sequence_shape(it, it->width)) ||
+  if (mask.count != 4 || !is_absent_or(it->output, it, sequence_shape(it, it->width)) ||
       !is_absent_or(back->grad_output, it, sequence_shape(it, it->width)) ||
       !is_absent_or(back->grad_hy, it, it->hx->shape) ||
       !is_absent_or(back->grad_cy, it, it->hx->shape))
     return refuse_call(call, "output, a gradient or the mask does not fit the layer");
+  draw_between(it->output, -1, 1);
   if (!back->grad_output && !back->grad_hy && !back->grad_cy) {
     for (size_t i = 0; i < FIRST_WEIGHT + it->weight_count; i++)
       declare_absent(call);
