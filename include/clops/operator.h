@@ -79,4 +79,13 @@ CLOPS_API clops_status clops_prepare(clops_context *context, const clops_operato
                                      const clops_value *arguments, size_t count,
                                      const clops_results *results);
 
+/**
+ * Like clops_prepare, but it only fills the kernel cache, and runs nothing at all. It passes over a
+ * program that is there, or that another process is precompiling. Most drivers build one program at
+ * a time in a process, so give the same calls to several, and prepare once they have all returned.
+ */
+CLOPS_API clops_status clops_precompile(clops_context *context, const clops_operator *op,
+                                        const clops_value *arguments, size_t count,
+                                        const clops_results *results);
+
 #endif

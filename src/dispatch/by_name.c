@@ -113,29 +113,42 @@ clops_status clops_call(clops_context *context, const clops_operator *op,
 }
 
 /* On `*room` copies of the caller's slots. It leaves there the number that the call needs. */
-static clops_status prepare(clops_context *context, const clops_operator *op,
-                            const clops_value *arguments, size_t count,
-                            const clops_results *results, size_t *room) {
+static clops_status call_on_copies(clops_context *context, call_mode mode, const clops_operator *op,
+                                   const clops_value *arguments, size_t count,
+                                   const clops_results *results, size_t *room) {
   clops_results copies = {calloc(*room, sizeof(clops_tensor)), *room, 0};
   if (!copies.slots)
     return OUT_OF_HOST_MEMORY();
   for (size_t i = 0; results && results->slots && i < results->capacity && i < *room; i++)
     copies.slots[i] = results->slots[i];
-  clops_status status = call_by_name(context, CALL_PREPARE, op, arguments, count, &copies);
+  clops_status status = call_by_name(context, mode, op, arguments, count, &copies);
   free(copies.slots);
   *room = copies.count;
   return status;
+}
+
+static clops_status rehearse(clops_context *context, call_mode mode, const clops_operator *op,
+                             const clops_value *arguments, size_t count,
+                             const clops_results *results) {
+  size_t room = MOST_PARAMETERS;
+  clops_status status = call_on_copies(context, mode, op, arguments, count, results, &room);
+  if (room <= MOST_PARAMETERS)
+    return status;
+  /* Views need no kernel, and there may be more of them than memory holds. */
+  bool has_views = clops_operator_result(op, 0)->flags & CLOPS_PARAMETER_VIEW;
+  return has_views ? CLOPS_OK : call_on_copies(context, mode, op, arguments, count, results, &room);
 }
 
 clops_status clops_prepare(clops_context *context, const clops_operator *op,
                            const clops_value *arguments, size_t count,
                            const clops_results *results) {
   REQUIRE_POINTER(context);
-  size_t room = MOST_PARAMETERS;
-  clops_status status = prepare(context, op, arguments, count, results, &room);
-  if (room <= MOST_PARAMETERS)
-    return status;
-  /* Views need no kernel, and there may be more of them than memory holds. */
-  bool has_views = clops_operator_result(op, 0)->flags & CLOPS_PARAMETER_VIEW;
-  return has_views ? CLOPS_OK : prepare(context, op, arguments, count, results, &room);
+  return rehearse(context, CALL_PREPARE, op, arguments, count, results);
+}
+
+clops_status clops_precompile(clops_context *context, const clops_operator *op,
+                              const clops_value *arguments, size_t count,
+                              const clops_results *results) {
+  REQUIRE_POINTER(context);
+  return rehearse(context, CALL_PRECOMPILE, op, arguments, count, results);
 }

@@ -64,7 +64,7 @@ static clops_status compare_with_portable(op_call *trial, int tier, clops_dtype 
   TRY(gemm_run_on(trial, expected, TIER_PORTABLE));
   TRY(make_sample(trial, dtype, sizes, column_major, sample));
   TRY(gemm_run_on(trial, *sample, tier));
-  return trial_require_same(&sample->out, &expected.out);
+  return trial_require_same(trial, &sample->out, &expected.out);
 }
 
 /* Two products reach both of a tier's instructions, and both ways to load each factor. */
@@ -151,6 +151,8 @@ static bool takes_clblast(op_call *call, const gemm *job) {
     return false;
   if (policy == CLBLAST_ALWAYS)
     return true;
+  if (call->mode == CALL_PRECOMPILE) /* Its race is still to come, and only ours can be cached. */
+    return false;
   int64_t side = smaller(job->a.shape[2], smaller(job->out.shape[1], job->out.shape[2]));
   return HAS_CLBLAST && side >= TUNED(call, gemm_clblast_side) &&
          is_trusted(call, job->out.dtype == CLOPS_F32 ? &clblast_f32 : &clblast_f64);

@@ -131,13 +131,8 @@ static clops_status compile(const clops_context *context, cache_key key, const c
   return status;
 }
 
-static clops_status load_or_compile(clops_context *context, const char *name, const char *source,
-                                    cl_kernel *kernel) {
-  const clops_device_info *info = &context->device.info;
-  const char *identity[] = {source,       options,      info->name,
-                            info->vendor, info->driver, info->platform};
-  cache_key key = cache_key_of(identity, COUNT_OF(identity));
-  dump(key, source);
+static clops_status load_or_compile(clops_context *context, cache_key key, const char *name,
+                                    const char *source, cl_kernel *kernel) {
   double start = seconds_now();
   bool loaded = load(context, key, name, kernel);
   if (!loaded)
@@ -151,8 +146,25 @@ static clops_status load_or_compile(clops_context *context, const char *name, co
   return CLOPS_OK;
 }
 
+static clops_status build_source(clops_context *context, const char *name, const char *source,
+                                 bool for_cache, cl_kernel *kernel) {
+  const clops_device_info *info = &context->device.info;
+  const char *identity[] = {source,       options,      info->name,
+                            info->vendor, info->driver, info->platform};
+  cache_key key = cache_key_of(identity, COUNT_OF(identity));
+  dump(key, source);
+  if (!for_cache)
+    return load_or_compile(context, key, name, source, kernel);
+  int claim = disk_cache_claim(&context->cache, key);
+  if (claim < 0)
+    return CLOPS_OK;
+  clops_status status = load_or_compile(context, key, name, source, kernel);
+  disk_cache_end_claim(&context->cache, key, claim);
+  return status;
+}
+
 clops_status build_kernel(clops_context *context, const char *name, const char *preamble,
-                          cl_kernel *kernel) {
+                          bool for_cache, cl_kernel *kernel) {
   const device *target = &context->device;
   uint32_t features = target->info.features;
   bool uses_sub_groups = features & CLOPS_FEATURE_SUB_GROUPS && target->gpu_shapes;
@@ -165,7 +177,7 @@ clops_status build_kernel(clops_context *context, const char *name, const char *
            !!(features & CLOPS_FEATURE_PTX), preamble);
   clops_status status = source_append(&source, name);
   if (status == CLOPS_OK)
-    status = load_or_compile(context, name, source.data, kernel);
+    status = build_source(context, name, source.data, for_cache, kernel);
   free(source.data);
   return status;
 }

@@ -4,8 +4,11 @@
 
 #include "runtime/context.h"
 
-/* `preamble` goes before the kernel's file. Call it without the context's lock. */
+/*
+ * `preamble` goes before the kernel's file. Call it without the context's lock. If the kernel is
+ * wanted `for_cache` alone, it stays NULL unless its entry can be claimed.
+ */
 clops_status build_kernel(clops_context *context, const char *name, const char *preamble,
-                          cl_kernel *kernel);
+                          bool for_cache, cl_kernel *kernel);
 
 #endif

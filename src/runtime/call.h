@@ -12,8 +12,9 @@
 #include <clops/operator.h>
 
 typedef enum call_mode {
-  CALL_SHAPES,  /* No context: results get a layout alone. */
-  CALL_PREPARE, /* Kernels are built too. */
+  CALL_SHAPES,     /* No context: results get a layout alone. */
+  CALL_PRECOMPILE, /* Programs are built for the disk cache, unless another process does that. */
+  CALL_PREPARE,    /* Kernels are built or loaded. */
   CALL_RUN
 } call_mode;
 

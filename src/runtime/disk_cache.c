@@ -1,4 +1,5 @@
 /* Program binaries on disk: one file each, a header and then the driver's bytes. */
+#define _DEFAULT_SOURCE /* For flock. NOLINT(*-reserved-identifier) */
 #include "runtime/disk_cache.h"
 
 #include "core/hash.h"
@@ -9,11 +10,13 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define SUFFIX ".clops"
+#define CLAIM ".claim"
 enum { KEY_DIGITS = 32, NAME_ROOM = 64, PATH_ROOM = sizeof(disk_cache) + NAME_ROOM };
 
 typedef struct header {
@@ -195,4 +198,30 @@ void disk_cache_store(const disk_cache *cache, cache_key key, const unsigned cha
   if (close(file) != 0 || !whole || rename(unfinished, path) != 0)
     unlink(unfinished);
   enforce_limit(cache);
+}
+
+int disk_cache_claim(const disk_cache *cache, cache_key key) {
+  char entry[PATH_ROOM], path[PATH_ROOM];
+  entry_path(entry, cache, key, "");
+  entry_path(path, cache, key, CLAIM);
+  if (!may_write(cache, sizeof(header)) || access(entry, F_OK) == 0)
+    return -1;
+  make_folders(cache);
+  int claim = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW, S_IRUSR | S_IWUSR);
+  if (claim < 0)
+    return -1;
+  if (flock(claim, LOCK_EX | LOCK_NB) != 0)
+    close(claim);
+  else if (access(entry, F_OK) == 0) /* Its maker has finished since. */
+    disk_cache_end_claim(cache, key, claim);
+  else
+    return claim;
+  return -1;
+}
+
+void disk_cache_end_claim(const disk_cache *cache, cache_key key, int claim) {
+  char path[PATH_ROOM];
+  entry_path(path, cache, key, CLAIM);
+  unlink(path);
+  close(claim);
 }

@@ -27,4 +27,11 @@ unsigned char *disk_cache_load(const disk_cache *cache, cache_key key, size_t *s
 void disk_cache_store(const disk_cache *cache, cache_key key, const unsigned char *data,
                       size_t size);
 
+/*
+ * Claims the making of an entry. That fails, with -1, if it exists, if it could not be stored, or
+ * if somebody else has the claim. A claim ends with its process at the latest.
+ */
+int disk_cache_claim(const disk_cache *cache, cache_key key);
+void disk_cache_end_claim(const disk_cache *cache, cache_key key, int claim);
+
 #endif

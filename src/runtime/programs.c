@@ -14,8 +14,8 @@ struct program {
   struct program *next;
   const char *name;
   char *preamble;
-  bool building;
-  built_kernel built; /* Its kernel is NULL until a build succeeds. */
+  bool building, passed_over; /* The latter by precompiling. */
+  built_kernel built;         /* Its kernel is NULL until a build succeeds. */
 };
 
 /* One way to spell a program. */
@@ -77,20 +77,21 @@ static struct program *program_of(clops_context *context, const launch *request)
   return program;
 }
 
-static clops_status build_once(clops_context *context, struct program *program) {
+static clops_status build_once(clops_context *context, struct program *program, bool for_cache) {
   while (program->building)
     pthread_cond_wait(&context->program_settled, &context->lock);
-  if (program->built.kernel)
+  if (program->built.kernel || (for_cache && program->passed_over))
     return CLOPS_OK;
   program->building = true;
   pthread_mutex_unlock(&context->lock);
   cl_kernel kernel = NULL;
   attempt build = {0};
   do
-    build.status = build_kernel(context, program->name, program->preamble, &kernel);
+    build.status = build_kernel(context, program->name, program->preamble, for_cache, &kernel);
   while (context_retries(context, &build));
   pthread_mutex_lock(&context->lock);
   program->built.kernel = build.status == CLOPS_OK ? kernel : NULL;
+  program->passed_over = build.status == CLOPS_OK && !kernel;
   program->building = false;
   pthread_cond_broadcast(&context->program_settled);
   return build.status;
@@ -109,7 +110,9 @@ clops_status programs_get(clops_context *context, const launch *request, built_k
   struct program *program = program_of(context, request);
   if (!program)
     return OUT_OF_HOST_MEMORY();
-  TRY(build_once(context, program));
+  TRY(build_once(context, program, request->call->mode == CALL_PRECOMPILE));
+  if (program->passed_over)
+    return CLOPS_OK;
   struct variant *variant = malloc(sizeof *variant + bytes);
   if (!variant)
     return OUT_OF_HOST_MEMORY();

@@ -11,7 +11,7 @@ typedef struct built_kernel {
   unsigned char argument_bytes[ARGUMENT_BYTES]; /* As the last launch set them. */
 } built_kernel;
 
-/* Needs the context's lock, and lets go of it for as long as it builds. */
+/* Needs the context's lock, and lets go of it while it builds. Precompiling may give no kernel. */
 clops_status programs_get(clops_context *context, const launch *request, built_kernel **kernel);
 
 #endif

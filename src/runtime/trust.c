@@ -26,9 +26,18 @@ static void record(clops_context *context, const fast_path *path, const char *re
   verdict *found = verdict_on(context, path);
   if (found) {
     found->path = path;
+    found->is_presumed = false;
     if (*reason && !*found->refusal)
       snprintf(found->refusal, sizeof found->refusal, "%s", reason);
   }
+  pthread_mutex_unlock(&context->lock);
+}
+
+static void presume(clops_context *context, const fast_path *path) {
+  pthread_mutex_lock(&context->lock);
+  verdict *found = verdict_on(context, path);
+  if (found && !found->path)
+    *found = (verdict){.path = path, .is_presumed = true};
   pthread_mutex_unlock(&context->lock);
 }
 
@@ -57,7 +66,7 @@ static bool key_of(const clops_context *context, const fast_path *path, cache_ke
 }
 
 /* A lack of memory says nothing about the path, and leaves the question open. */
-static void settle(clops_context *context, const fast_path *path) {
+static void settle(clops_context *context, const fast_path *path, bool precompiles) {
   cache_key key;
   size_t size = 0;
   if (!key_of(context, path, &key))
@@ -70,9 +79,11 @@ static void settle(clops_context *context, const fast_path *path) {
     return;
   }
   op_call trial;
-  call_begin(&trial, path->name, context, CALL_RUN);
+  call_begin(&trial, path->name, context, precompiles ? CALL_PRECOMPILE : CALL_RUN);
   clops_status status = call_end(&trial, path->prove(&trial, path->variant));
-  if (status == CLOPS_ERROR_OUT_OF_MEMORY)
+  if (precompiles)
+    presume(context, path);
+  if (precompiles || status == CLOPS_ERROR_OUT_OF_MEMORY)
     return;
   const char *reason = status == CLOPS_OK ? "" : clops_last_error();
   record(context, path, reason);
@@ -80,22 +91,23 @@ static void settle(clops_context *context, const fast_path *path) {
     disk_cache_store(&context->cache, key, (const unsigned char *)reason, strlen(reason) + 1);
 }
 
-static bool look_up(clops_context *context, const fast_path *path, bool *trusted) {
+static bool look_up(const op_call *call, const fast_path *path, bool *trusted) {
+  clops_context *context = call->context;
   pthread_mutex_lock(&context->lock);
   const verdict *found = verdict_on(context, path);
-  bool known = !found || found->path;
-  *trusted = found && found->path && !*found->refusal;
+  bool known = !found || (found->path && (!found->is_presumed || call->mode == CALL_PRECOMPILE));
+  *trusted = found && known && !*found->refusal;
   pthread_mutex_unlock(&context->lock);
   return known;
 }
 
 bool is_trusted(op_call *call, const fast_path *path) {
   bool trusted = false;
-  if (call->context && !look_up(call->context, path, &trusted)) {
+  if (call->context && !look_up(call, path, &trusted)) {
     if (TUNED(call, skip_proofs))
       return true;
-    settle(call->context, path);
-    look_up(call->context, path, &trusted);
+    settle(call->context, path, call->mode == CALL_PRECOMPILE);
+    look_up(call, path, &trusted);
   }
   return trusted;
 }
@@ -114,7 +126,10 @@ static clops_status read_whole(const clops_buffer *buffer, char *data) {
                 buffer->size, data, 0, NULL, NULL);
 }
 
-clops_status trial_require_same(const clops_tensor *found, const clops_tensor *expected) {
+clops_status trial_require_same(const op_call *trial, const clops_tensor *found,
+                                const clops_tensor *expected) {
+  if (trial->mode != CALL_RUN)
+    return CLOPS_OK;
   size_t size = found->buffer->size;
   char *both = malloc(2 * size);
   clops_status status = both ? read_whole(found->buffer, both) : OUT_OF_HOST_MEMORY();
@@ -134,7 +149,7 @@ static const char *verdict_text(clops_context *context, bool refused, size_t ind
   pthread_mutex_lock(&context->lock);
   for (int i = 0; i < MOST_VERDICTS && !found; i++) {
     const verdict *each = &context->verdicts[i];
-    if (each->path && refused == (*each->refusal != 0) && index-- == 0)
+    if (each->path && !each->is_presumed && refused == (*each->refusal != 0) && index-- == 0)
       found = refused ? each->refusal : each->path->name;
   }
   pthread_mutex_unlock(&context->lock);

@@ -15,7 +15,10 @@ typedef struct fast_path {
   clops_status (*prove)(op_call *trial, int variant);
 } fast_path;
 
-/* Runs the proof if there is no verdict yet. `path` must be static. False without a context. */
+/*
+ * Runs the proof if there is no verdict yet. Precompiling only builds the proof's programs, and
+ * presumes that it will pass. `path` must be static. False without a context.
+ */
 bool is_trusted(op_call *call, const fast_path *path);
 
 /* Gives the path up for this context, for the reason in this thread's last error. */
@@ -25,6 +28,7 @@ void distrust(op_call *call, const fast_path *path);
 clops_status trial_wait(const op_call *trial);
 
 /* Fails unless two temporaries of one layout hold the same bits. */
-clops_status trial_require_same(const clops_tensor *found, const clops_tensor *expected);
+clops_status trial_require_same(const op_call *trial, const clops_tensor *found,
+                                const clops_tensor *expected);
 
 #endif

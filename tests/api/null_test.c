@@ -95,6 +95,7 @@ START_TEST(each_pointer_of_tensors_and_calls_is_checked) {
   ASSERT_REFUSED(clops_call(context, neg, &argument, 1, &(clops_results){NULL, 1, 0}), "no slots");
   ASSERT_NULL_REFUSED(clops_prepare(context, NULL, &argument, 1, NULL));
   ASSERT_NULL_REFUSED(clops_prepare(context, neg, NULL, 1, NULL));
+  ASSERT_NULL_REFUSED(clops_precompile(NULL, neg, &argument, 1, NULL));
   ASSERT_NULL_REFUSED(clops_prepare(context, operator_named("aten.unbind.int"), NULL, 1, NULL));
   ASSERT_NULL_REFUSED(clops_neg(context, &row, NULL));
   ASSERT_REFUSED(clops_unbind(context, &row, 0, NULL), "no slots");

@@ -22,7 +22,7 @@ static void prepare_case(size_t index, void *user) {
   case_record ignored = {0};
   if (!make_ready(&run->cases.cases[index], run->options->max_bytes, &ready, &ignored))
     return;
-  prepare_ready_case(run->context, &ready);
+  rehearse_ready_case(run->context, &ready, clops_prepare);
   if (state->checks)
     state->checks[index] = check_ready_case(state->tools, &ready);
   case_arguments_free(&ready.bound);

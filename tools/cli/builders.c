@@ -1,5 +1,4 @@
-/* The command and its builders take cases from one counter, and prepare each in their own context.
- */
+/* The command and its builders all precompile every case, and so share out its programs. */
 #define _DEFAULT_SOURCE /* For MAP_ANONYMOUS. NOLINT(*-reserved-identifier) */
 #include "cli/builders.h"
 
@@ -24,7 +23,7 @@ enum { READ_END, WRITE_END };
 
 /* In memory that all the processes share. */
 typedef struct builders {
-  atomic_size_t next_case;
+  atomic_size_t cases_done;   /* By the command. */
   atomic_uint_fast64_t built; /* By the builders. */
   int alarm[2]; /* A pipe. A byte wakes one builder, and its end dismisses the rest. */
   pid_t ids[MOST_BUILDERS];
@@ -37,30 +36,13 @@ static clops_statistics statistics_of(const cli_run *run) {
   return counts;
 }
 
-static void prepare(const cli_run *run, const test_case *source) {
+static void rehearse(const cli_run *run, size_t index, rehearsal *function) {
   ready_case ready;
   case_record ignored = {0};
-  if (make_ready(source, run->options->max_bytes, &ready, &ignored)) {
-    prepare_ready_case(run->context, &ready);
+  if (make_ready(&run->cases.cases[index], run->options->max_bytes, &ready, &ignored)) {
+    rehearse_ready_case(run->context, &ready, function);
     case_arguments_free(&ready.bound);
   }
-}
-
-/* Neighbours need the same programs, so the order is scattered. False if no case is left. */
-static bool prepare_next(const cli_run *run) {
-  size_t turn = run->builders->next_case++;
-  if (turn < run->cases.count)
-    prepare(run, &run->cases.cases[scattered(turn, run->cases.count)]);
-  return turn < run->cases.count;
-}
-
-/* A builder runs nothing, so it leaves a fast path's first-use check to the command. */
-static void skip_proofs(void) {
-  const char *given = getenv("CLOPS_TUNING");
-  text_buffer settings = {0};
-  text_printf(&settings, "%s,skip_proofs=1", given ? given : "");
-  setenv("CLOPS_TUNING", settings.data, 1);
-  free(settings.data);
 }
 
 static void be_a_builder(cli_run *run, pid_t command) {
@@ -68,10 +50,12 @@ static void be_a_builder(cli_run *run, pid_t command) {
   char wake_up = 0;
   problem why;
   close(team->alarm[WRITE_END]);
-  skip_proofs();
   if (read(team->alarm[READ_END], &wake_up, 1) != 1 || !run_renew_context(run, &why))
     return;
-  for (uint64_t counted = 0; getppid() == command && prepare_next(run);) {
+  uint64_t counted = 0;
+  /* What the command has passed is built, or about to be. */
+  for (size_t i = team->cases_done; i < run->cases.count && getppid() == command; i++) {
+    rehearse(run, i, clops_precompile);
     uint64_t built = statistics_of(run).programs_built;
     team->built += built - counted;
     counted = built;
@@ -106,45 +90,29 @@ void builders_start(cli_run *run) {
   }
 }
 
-static size_t cases_taken(const cli_run *run) {
-  size_t taken = run->builders->next_case;
-  return taken < run->cases.count ? taken : run->cases.count;
-}
-
 static void wake_builders(cli_run *run) {
   builders *team = run->builders;
-  size_t woken = 0, left = run->cases.count - cases_taken(run);
-  while (woken < team->count && woken + 1 < left &&
-         woken * DEVICE_GIB_EACH <= run->device.global_memory >> 30 &&
+  size_t woken = 0;
+  while (woken < team->count && woken * DEVICE_GIB_EACH <= run->device.global_memory >> 30 &&
          write(team->alarm[WRITE_END], "", 1) == 1)
     woken++;
   run->ahead.processes = 1 + woken;
 }
 
-/* A case that stalls is building. Waiting for its end could take seconds, with a first-use check.
- */
+/* A case that stalls is building, and waiting for its end could take seconds. */
 static void *wake_when_needed(void *user) {
   cli_run *run = user;
   size_t seen = 0;
   for (int stalled_ms = 0; stalled_ms < STALL_MS && !statistics_of(run).programs_built;) {
     nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-    size_t taken = cases_taken(run);
-    if (taken == run->cases.count)
+    size_t done = run->builders->cases_done;
+    if (done == run->cases.count)
       return NULL;
-    stalled_ms = taken == seen ? stalled_ms + 1 : 0;
-    seen = taken;
+    stalled_ms = done == seen ? stalled_ms + 1 : 0;
+    seen = done;
   }
   wake_builders(run);
   return NULL;
-}
-
-/* The check of the matrix units is the longest chain of builds, so it starts first. */
-static void prepare_a_product(const cli_run *run) {
-  for (size_t i = 0; i < run->cases.count; i++)
-    if (strstr(run->cases.cases[i].op, "mm.") || strstr(run->cases.cases[i].op, "convolution")) {
-      prepare(run, &run->cases.cases[i]);
-      return;
-    }
 }
 
 void builders_build(cli_run *run) {
@@ -152,11 +120,17 @@ void builders_build(cli_run *run) {
   if (!run->builders || pthread_create(&watcher, NULL, wake_when_needed, run) != 0)
     return;
   progress bar = progress_start(run->cases.count);
-  prepare_a_product(run);
-  while (prepare_next(run))
-    progress_show(&bar, cases_taken(run), "preparing programs");
+  for (size_t i = 0; i < run->cases.count; run->builders->cases_done = ++i) {
+    progress_show(&bar, i, "building programs");
+    rehearse(run, i, clops_precompile);
+  }
   pthread_join(watcher, NULL);
   builders_stop(run);
+  /* On one thread, so that a first-use check has the device to itself. */
+  for (size_t i = 0; i < run->cases.count; i++) {
+    progress_show(&bar, i, "loading programs");
+    rehearse(run, i, clops_prepare);
+  }
   progress_clear(&bar);
   clops_statistics own = statistics_of(run);
   if (own.programs_built + run->ahead.built > 0)

@@ -96,8 +96,13 @@ typedef struct ready_case {
 bool make_ready(const test_case *source, uint64_t max_bytes, ready_case *ready,
                 case_record *record);
 
+/* clops_prepare or clops_precompile. */
+typedef clops_status rehearsal(clops_context *context, const clops_operator *op,
+                               const clops_value *arguments, size_t count,
+                               const clops_results *results);
+
 /* Builds its programs. What fails here fails again when the case runs. */
-void prepare_ready_case(clops_context *context, const ready_case *ready);
+void rehearse_ready_case(clops_context *context, const ready_case *ready, rehearsal *function);
 
 typedef void case_runner(cli_run *run, const ready_case *ready, case_record *record, void *user);
 

@@ -43,10 +43,10 @@ bool make_ready(const test_case *source, uint64_t max_bytes, ready_case *ready,
   return true;
 }
 
-void prepare_ready_case(clops_context *context, const ready_case *ready) {
+void rehearse_ready_case(clops_context *context, const ready_case *ready, rehearsal *function) {
   case_call call;
   case_call_make(&ready->bound, &call);
-  (void)clops_prepare(context, ready->op, call.values, call.count, NULL);
+  (void)function(context, ready->op, call.values, call.count, NULL);
   case_call_free(&call);
 }
 
