@@ -17,7 +17,9 @@ INLINE global const T *displaced(global const T *pointer, index_t offset) {
 #endif
 }
 
-#if HAS_PTX
+#define HAS_ASYNC_COPIES HAS_PTX
+
+#if HAS_ASYNC_COPIES
 
 INLINE uint local_address(local const void *pointer) {
   return (uint)(size_t)pointer;

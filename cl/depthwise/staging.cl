@@ -5,7 +5,7 @@
 #include "arch/async_copy.cl"
 #include "window/runs.cl"
 
-#if HAS_PTX
+#if HAS_ASYNC_COPIES
 
 INLINE void copy_vectors(local uint4 *to, global const uint4 *from, uint count) {
   NO_UNROLL
