@@ -83,6 +83,8 @@ CLOPS_API clops_status clops_prepare(clops_context *context, const clops_operato
  * Like clops_prepare, but it only fills the kernel cache, and runs nothing at all. It passes over a
  * program that is there, or that another process is precompiling. Most drivers build one program at
  * a time in a process, so give the same calls to several, and prepare once they have all returned.
+ * Success is no promise of an entry: it does not read entries, tries a program once per context,
+ * and builds nothing without a writable cache. What is missing or damaged is built at first use.
  */
 CLOPS_API clops_status clops_precompile(clops_context *context, const clops_operator *op,
                                         const clops_value *arguments, size_t count,

@@ -5,6 +5,7 @@
 #include "core/hash.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdbool.h>
@@ -210,7 +211,8 @@ int disk_cache_claim(const disk_cache *cache, cache_key key) {
   int claim = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW, S_IRUSR | S_IWUSR);
   if (claim < 0)
     return -1;
-  if (flock(claim, LOCK_EX | LOCK_NB) != 0)
+  /* Where the file system has no locks, everyone builds. */
+  if (flock(claim, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
     close(claim);
   else if (access(entry, F_OK) == 0) /* Its maker has finished since. */
     disk_cache_end_claim(cache, key, claim);
