@@ -17,7 +17,8 @@ KERNEL lstm_backward(long total, divisor width, INPUT(REAL, cells), INPUT(REAL, 
   REAL gates[GATES], before = cells[element], after = cells[(index_t)total + element];
   REAL of_hidden = grad_output[element], of_cell = grad_cell[element];
   LOAD(REAL, gates, sums + sample * (index_t)sum_pitch + column * GATES, GATES);
-  of_hidden += sum_of_parts(feedback, where, sample, column);
+  if (where.splits) /* The last step has no feedback, and no buffer for it. */
+    of_hidden += sum_of_parts(feedback, where, sample, column);
 
   activate(gates);
   REAL input = gates[INPUT_GATE], forget = gates[FORGET_GATE], candidate = gates[CANDIDATE],

@@ -16,7 +16,7 @@ typedef struct gemm_shape {
 typedef struct gemm_plan {
   const char *kernel;
   int tier, tile_rows, tile_columns, tile_depth, group;
-  int stages, ahead, pending; /* See cl/gemm/pipelined.cl. */
+  int stages, ahead, pending; /* See cl/gemm/ring.cl. */
   int64_t splits, split_depth, all_tiles, groups;
 } gemm_plan;
 

@@ -56,9 +56,9 @@ static clops_status take_gradients(backward_pass *pass, lstm_ends given) {
 /* The gradient of `count` operands from `first` on, from that of some steps' sums. */
 static clops_status multiply_back(const lstm_layer *layer, clops_tensor grad_sums, int64_t first,
                                   int64_t count, unfinished *product) {
-  const int64_t *stride = product->parts.stride;
   TRY(lstm_multiply(layer, stacked(grad_sums), columns_of(layer->weights, first, count), true,
                     &product->parts));
+  const int64_t *stride = product->parts.stride;
   product->where = (product_parts){.splits = product->parts.shape[1],
                                    .split_stride = stride[1],
                                    .piece_stride = stride[2],
@@ -127,14 +127,14 @@ static clops_status sum_input_gradients(const backward_pass *pass, lstm_ends gra
 static clops_status sum_weight_gradients(const backward_pass *pass, size_t count,
                                          const clops_tensor *gradients) {
   const lstm_layer *layer = &pass->layer;
-  clops_tensor by_piece = pass->grad_sums, joined;
+  clops_tensor by_piece = pass->grad_sums, joined; /* [pieces, steps * batch, width * gates] */
   by_piece.shape[0] = layer->pieces;
   by_piece.stride[0] = by_piece.stride[1];
   by_piece.shape[1] = layer->steps * layer->batch;
   by_piece.stride[1] *= layer->pieces;
   unfinished product;
-  const int64_t *stride = product.parts.stride;
   TRY(lstm_multiply(layer, transposed(by_piece), stacked(pass->operands), true, &product.parts));
+  const int64_t *stride = product.parts.stride;
   product.where = (product_parts){.splits = product.parts.shape[1],
                                   .split_stride = stride[1],
                                   .piece_stride = stride[0],

@@ -38,7 +38,7 @@ clops_tensor lstm_place_of_weight(const lstm_layer *layer, const clops_tensor *j
   return view;
 }
 
-/* The columns of weights or operands behind those of the input: the biases', and the padding. */
+/* Fills the biases' columns and the padding, where the operands' ones meet the weights' zeros. */
 static clops_status fill_tail(const lstm_layer *layer, const clops_tensor *joined, int number) {
   int64_t first = layer->width + layer->features;
   clops_tensor tail = columns_of(*joined, first, layer->depth - first);
@@ -72,7 +72,8 @@ clops_status lstm_begin(op_call *call, lstm_ends in, clops_tensors weights, lstm
                         .batch = in.sequence->shape[1],
                         .width = in.hidden->shape[2],
                         .features = in.sequence->shape[2]};
-  layer->depth = round_up(layer->width + layer->features + (int64_t)weights.count - INPUT_BIAS, 8);
+  int64_t biases = (int64_t)weights.count - INPUT_BIAS;
+  layer->depth = round_up(layer->width + layer->features + biases, 8);
   TRY(join_weights(layer, weights));
   clops_ints states = CLOPS_INTS(layer->steps + 1, layer->batch, layer->width);
   TRY(call_temporary(call, layout_contiguous(real, states), &layer->cells));

@@ -13,9 +13,11 @@ typedef struct lstm_layer {
   int tier;
   clops_dtype factors, real; /* The dtypes of the products' factors, and of all that is computed. */
   int pieces;                /* Of a real value in a factor. See cl/lstm/cell.cl. */
-  int64_t steps, batch, width, features, depth;
-  clops_tensor weights; /* [1, width * gates, depth] */
-  clops_tensor cells;   /* [steps + 1, batch, width], from the initial state on. */
+  int64_t steps, batch;
+  int64_t width, features; /* Of the hidden state, and of the input. */
+  int64_t depth;           /* Of a step's operands, with their padding. */
+  clops_tensor weights;    /* [1, width * gates, depth] */
+  clops_tensor cells;      /* [steps + 1, batch, width], from the initial state on. */
 } lstm_layer;
 
 clops_status lstm_begin(op_call *call, lstm_ends in, clops_tensors weights, lstm_layer *layer);
@@ -35,8 +37,7 @@ clops_tensor lstm_place_of_weight(const lstm_layer *layer, const clops_tensor *j
 clops_status lstm_multiply(const lstm_layer *layer, clops_tensor a, clops_tensor b, bool may_split,
                            clops_tensor *parts);
 
-/* Begins a kernel with a work-item for each element of a matrix, and returns the groups it needs.
- */
+/* Begins a kernel with a work-item for each element of a matrix. Returns the groups it needs. */
 int64_t lstm_begin_kernel(launch *kernel, const lstm_layer *layer, const char *name, int64_t rows,
                           int64_t columns);
 
@@ -45,7 +46,7 @@ void lstm_define_cells(launch *kernel, const lstm_layer *layer);
 
 /*
  * Takes the cells from `step` on through the steps of `operands`, which are not in pieces. `sums`
- * becomes a temporary of [steps, batch, gates of all cells], and `hidden` may be NULL.
+ * becomes a temporary of [steps, batch, at least width * gates], and `hidden` may be NULL.
  */
 clops_status lstm_advance(const lstm_layer *layer, int64_t step, const clops_tensor *operands,
                           clops_tensor *sums, const clops_tensor *hidden);
