@@ -31,4 +31,5 @@ if (($#)); then
 else
   compile --kernel 'gemm_p*' --sample 2
   compile --gpu gfx1100 --gpu dg2 --sample 1
+  compile --gpu dg2 --kernel 'rows_softmax*' # Their longest rows come close to spilling.
 fi

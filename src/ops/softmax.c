@@ -32,10 +32,12 @@ static clops_status run(op_call *call, enum softmax_form form, const clops_tenso
   if (element_count(input) == 0)
     return CLOPS_OK;
   int reduced = output && form != LOGARITHM ? 2 : 1;
+  /* With few registers, an output that only the map reads counts too. */
+  int held = output && has_few_registers(call->device) ? 2 : reduced;
   rows job = {.reduced_inputs = reduced,
               .may_shift = true,
               .most_items = 1024,
-              .most_bytes = TUNED(call, softmax_held_bytes) / reduced};
+              .most_bytes = TUNED(call, softmax_held_bytes) / held};
   job.operands[ROW_A] = rows_along(input, along);
   job.operands[ROW_OUT] = rows_along(slot, along);
   if (output)
