@@ -5,7 +5,6 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -31,11 +30,6 @@ size_t thread_count(void) {
   long count = setting ? strtol(setting, NULL, 10) : 0;
   count = count > 0 ? count : sysconf(_SC_NPROCESSORS_ONLN);
   return count > 0 ? (size_t)count : 1;
-}
-
-size_t scattered(size_t turn, size_t count) {
-  const uint64_t large_prime = 2654435761U;
-  return (size_t)(turn * large_prime % count);
 }
 
 void run_on_all_cores(size_t item_count, worker_task *task, void *user) {

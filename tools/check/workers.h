@@ -12,7 +12,4 @@ void run_on_all_cores(size_t item_count, worker_task *task, void *user);
 /* $CLOPS_THREADS, else the number of cores. */
 size_t thread_count(void);
 
-/* The item to take in this turn, in an order that has each of `count` once and parts neighbours. */
-size_t scattered(size_t turn, size_t count);
-
 #endif

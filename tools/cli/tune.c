@@ -1,5 +1,4 @@
 /* clops tune: searches for the device's best work shapes, and saves them in its tuning file. */
-#include "check/workers.h"
 #include "cli/progress.h"
 #include "cli/summary.h"
 #include "cli/tune_device.h"
@@ -58,6 +57,12 @@ static bool settle(void *user, const search_attempt *attempt) {
   if (attempt->result == ATTEMPT_FAILED)
     state->is_broken = !tuned_device_renew(&state->device, &state->why);
   return !state->is_broken;
+}
+
+/* The item to take in this turn, in an order that has each of `count` once and parts neighbours. */
+static size_t scattered(size_t turn, size_t count) {
+  const uint64_t large_prime = 2654435761U;
+  return (size_t)(turn * large_prime % count);
 }
 
 /* In a scattered order, so that a survey which runs out of time has still seen all sorts. */
