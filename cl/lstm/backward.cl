@@ -1,4 +1,5 @@
 /* One step back through an LSTM. A work-item takes one of the `total` cells of [batch, width]. */
+#define SPLITS_AT_ONCE 8
 #include "lstm/parts.cl"
 
 /*

@@ -1,4 +1,5 @@
 /* Adds up a product's parts into a contiguous matrix. A work-item takes an element. */
+#define SPLITS_AT_ONCE 1 /* The large products are not split. */
 #include "lstm/parts.cl"
 
 KERNEL lstm_finish(long total, divisor columns, INPUT(REAL, parts), product_parts where,

@@ -1,6 +1,8 @@
 /* An LSTM's cells, from the sums of their gates. A work-item takes one of [batch, width]. */
 #include "lstm/cell.cl"
 
+#define STEPS_AT_ONCE 8 /* Whose loads are in flight together. */
+
 /*
  * `cells` has the `total` states before the first step, and behind them room for those after each.
  * `hidden` may be null. If not, it gets the hidden state after the last step.
@@ -14,18 +16,23 @@ KERNEL lstm_forward(long total, divisor width, OUTPUT(REAL, cells), long steps, 
   cells += cells_offset + element;
   sums += sums_offset + sample * (index_t)sum_pitch + column * GATES;
 
-  REAL state = *cells, gates[GATES], ahead[GATES];
-  LOAD(REAL, ahead, sums, GATES);
-  for (index_t step = 1; step <= (index_t)steps; step++) {
+  REAL state = *cells, output = 0;
+  NO_UNROLL
+  for (index_t first = 0; first < (index_t)steps; first += STEPS_AT_ONCE) {
+    REAL gates[STEPS_AT_ONCE][GATES];
     UNROLL
-    for (int gate = 0; gate < GATES; gate++)
-      gates[gate] = ahead[gate];
-    if (step < (index_t)steps) /* Early, to hide its latency. */
-      LOAD(REAL, ahead, sums + step * (index_t)step_stride, GATES);
-    activate(gates);
-    cells[step * (index_t)total] = state = next_state(gates, state);
+    for (int i = 0; i < STEPS_AT_ONCE; i++)
+      LOAD(REAL, gates[i], sums + min(first + i, (index_t)steps - 1) * (index_t)step_stride, GATES);
+    UNROLL
+    for (int i = 0; i < STEPS_AT_ONCE; i++) {
+      if (first + i >= (index_t)steps)
+        continue;
+      activate(gates[i]);
+      cells[(first + i + 1) * (index_t)total] = state = next_state(gates[i], state);
+      output = gates[i][OUTPUT_GATE];
+    }
   }
   if (hidden)
     WRITE(T, hidden + hidden_offset + sample * (index_t)hidden_pitch + column,
-          gates[OUTPUT_GATE] * tanh(state));
+          output * tanh(state));
 }

@@ -1,24 +1,26 @@
-/* Finishing a product of which one factor was in pieces. */
+/*
+ * Finishing a product of which one factor was in pieces. The includer defines SPLITS_AT_ONCE, the
+ * splits whose loads are in flight together.
+ */
 #include "lstm/cell.cl"
 #include "lstm/parts.h"
 
 INLINE REAL sum_of_parts(global const REAL *parts, product_parts where, index_t row,
                          index_t column) {
-  enum { AT_ONCE = 8 }; /* Splits whose loads are in flight together. */
   parts += row * (index_t)where.row_stride + column;
   REAL sum = 0;
   NO_UNROLL
-  for (int first = 0; first < (int)where.splits; first += AT_ONCE) {
-    REAL terms[AT_ONCE * PIECES];
+  for (int first = 0; first < (int)where.splits; first += SPLITS_AT_ONCE) {
+    REAL terms[SPLITS_AT_ONCE * PIECES];
     UNROLL
-    for (int i = 0; i < AT_ONCE * PIECES; i++) {
+    for (int i = 0; i < SPLITS_AT_ONCE * PIECES; i++) {
       int split = first + i / PIECES;
       terms[i] = split < (int)where.splits ? parts[split * (index_t)where.split_stride +
                                                    i % PIECES * (index_t)where.piece_stride]
                                            : 0;
     }
     UNROLL
-    for (int i = 0; i < AT_ONCE * PIECES; i++)
+    for (int i = 0; i < SPLITS_AT_ONCE * PIECES; i++)
       sum += worth_of_piece(i % PIECES) * terms[i];
   }
   return sum;
