@@ -34,6 +34,22 @@ START_TEST(every_tier_and_tile_is_right) {
 }
 END_TEST
 
+START_TEST(bulk_copies_stop_at_edges_and_find_their_matrix) {
+  bool is_real = test_context()->device.info.features & CLOPS_FEATURE_WGMMA;
+  const char *const tunings[][2] = {
+      {"as_gpu=1,compute_units=2,gemm_tile=11,gemm_splits=1,gemm_tier=1,skip_proofs=1",
+       "compute_units=2,gemm_tile=11,gemm_splits=1"},
+      {"as_gpu=1,compute_units=2,gemm_tile=11,gemm_splits=2,gemm_tier=1,skip_proofs=1",
+       "compute_units=2,gemm_tile=14,gemm_splits=2"}};
+  for (size_t i = 0; i < COUNT_OF(tunings); i++) {
+    clops_context *context = tuned_context(tunings[i][is_real]);
+    replay_rows(context, tunings[i][is_real], TESTDATA "/bulk-products.tsv", 0, SIZE_MAX);
+    ck_assert_pstr_eq(clops_context_fallback(context, 0), NULL);
+    clops_context_release(context);
+  }
+}
+END_TEST
+
 START_TEST(mma_sync_is_right_where_it_is_offered) {
   clops_context *context = tuned_context("gemm_tier=2");
   if (context->device.info.features & CLOPS_FEATURE_PTX) {
@@ -120,8 +136,8 @@ START_TEST(a_verdict_is_reached_once_per_tuning_and_kept_on_disk) {
 }
 END_TEST
 
-SUITE(gemm, every_tier_and_tile_is_right, mma_sync_is_right_where_it_is_offered,
-      a_tier_that_does_not_build_is_dropped_with_its_reason,
+SUITE(gemm, every_tier_and_tile_is_right, bulk_copies_stop_at_edges_and_find_their_matrix,
+      mma_sync_is_right_where_it_is_offered, a_tier_that_does_not_build_is_dropped_with_its_reason,
       HAS_CLBLAST ? clblast_is_kept_from_its_faults : NULL,
       HAS_CLBLAST ? clblast_serves_only_if_it_wins_its_race : NULL,
       a_verdict_is_reached_once_per_tuning_and_kept_on_disk)

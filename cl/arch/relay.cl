@@ -35,6 +35,10 @@ INLINE void raise_emptied(local ulong *signal) {
     SIGNAL_ASM("mbarrier.arrive.shared.b64 _, [%0];", signal, 0);
 }
 
+INLINE void barrier_of_roles(void) {
+  __asm__ volatile("bar.sync 2, %0;" : : "n"(GROUP) : "memory");
+}
+
 INLINE void barrier_of_multipliers(void) {
   __asm__ volatile("bar.sync 1, %0;" : : "n"(MULTIPLIERS) : "memory");
 }
@@ -45,6 +49,7 @@ INLINE void barrier_of_multipliers(void) {
 #define await_signal(signal, parity) barrier(CLK_LOCAL_MEM_FENCE)
 #define raise_filled(signal)
 #define raise_emptied(signal)
+#define barrier_of_roles()
 #define barrier_of_multipliers() barrier(CLK_LOCAL_MEM_FENCE)
 
 #endif

@@ -168,6 +168,6 @@ bool plan_convolution(convolution_plan *job) {
   double packed = 0;
   for (int i = 0; i < MOST_PACKS; i++)
     packed += packed_bytes(&job->sources[i]);
-  job->spare_bytes -= packed;
+  job->spare_bytes -= packed + (double)gemm_scratch_bytes(job->call);
   return job->spare_bytes >= 0 && packed < (double)job->call->device->info.max_buffer;
 }

@@ -3,6 +3,7 @@
 #define ENGINES_GEMM_H
 
 #include "engines/matrices.h"
+#include "gemm/problem.h"
 
 /* out = alpha * a * b + beta * bias. All tensors have rank 3 and one float dtype. */
 typedef struct gemm {
@@ -32,6 +33,11 @@ typedef struct folded_gemm {
    */
   clops_tensor *parts;
 } folded_gemm;
+
+/* What a product may take beside its `spare_bytes`. */
+static inline int64_t gemm_scratch_bytes(const op_call *call) {
+  return compute_units(call) * 2 * TENSOR_MAP_BYTES;
+}
 
 clops_status gemm_run_folded(op_call *call, const folded_gemm *job);
 

@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* These force a choice, where it is possible. 0 leaves it to the model. */
-TUNABLE(gemm_tile, 0, 0, 0, 9);
+TUNABLE(gemm_tile, 0, 0, 0, 14);
 TUNABLE(gemm_splits, 0, 0, 0, 1024);
 TUNABLE(gemm_stages, 0, 0, 0, 12);
 POWER_OF_TWO_TUNABLE(gemm_portable_depth, 16, 8, 8, 16);
@@ -15,7 +15,7 @@ POWER_OF_TWO_TUNABLE(gemm_portable_depth, 16, 8, 8, 16);
 /* The times are a compute unit's, fitted on an H100. */
 typedef struct tile_choice {
   int rows, columns;
-  bool streams;
+  gemm_feed feed;
   int resident;    /* Groups that share a compute unit, if there are enough. */
   double step_us;  /* For each slice of the depth. */
   double tile_us;  /* For each tile. */
@@ -23,15 +23,17 @@ typedef struct tile_choice {
 } tile_choice;
 
 static const tile_choice matrix_tiles[] = {
-    {64, 64, false, 4, 0.19, 0.24, 6.06},  {64, 128, false, 3, 0.30, 0.47, 6.24},
-    {128, 64, false, 3, 0.34, 0.45, 6.22}, {128, 128, false, 2, 0.47, 1.06, 5.98},
-    {128, 64, true, 1, 0.24, 1.04, 6.56},  {64, 192, true, 1, 0.30, 1.41, 6.58},
-    {128, 128, true, 1, 0.39, 1.33, 6.59}, {128, 192, true, 1, 0.53, 1.57, 6.90},
-    {128, 256, true, 1, 0.70, 1.81, 6.78}};
-static const tile_choice portable_tiles[] = {{64, 64, false, 4, 0.55, 0.4, 6},
-                                             {128, 128, false, 2, 1.6, 1.2, 6}};
+    {64, 64, FEED_IN_TURNS, 4, 0.19, 0.24, 6.06},  {64, 128, FEED_IN_TURNS, 3, 0.30, 0.47, 6.24},
+    {128, 64, FEED_IN_TURNS, 3, 0.34, 0.45, 6.22}, {128, 128, FEED_IN_TURNS, 2, 0.47, 1.06, 5.98},
+    {128, 64, FEED_STREAM, 1, 0.24, 1.04, 6.56},   {64, 192, FEED_STREAM, 1, 0.30, 1.41, 6.58},
+    {128, 128, FEED_STREAM, 1, 0.39, 1.33, 6.59},  {128, 192, FEED_STREAM, 1, 0.53, 1.57, 6.90},
+    {128, 256, FEED_STREAM, 1, 0.70, 1.81, 6.78},  {64, 64, FEED_BULK, 1, 0.14, 1.07, 6.05},
+    {64, 128, FEED_BULK, 1, 0.20, 1.64, 5.86},     {128, 128, FEED_BULK, 1, 0.345, 2.16, 5.56},
+    {128, 192, FEED_BULK, 1, 0.474, 2.60, 5.98},   {128, 256, FEED_BULK, 1, 0.645, 2.50, 6.72}};
+static const tile_choice portable_tiles[] = {{64, 64, FEED_IN_TURNS, 4, 0.55, 0.4, 6},
+                                             {128, 128, FEED_IN_TURNS, 2, 1.6, 1.2, 6}};
 
-enum { MATRIX_DEPTH = 64, MOST_STAGES = 12, STREAM_LOADERS = 128 };
+enum { MATRIX_DEPTH = 64, MOST_STAGES = 12, STREAM_LOADERS = 128, BULK_LOADERS = 64 };
 
 /* A product, and what a device can do for it. */
 typedef struct bid {
@@ -51,7 +53,7 @@ typedef struct offer {
 /* The streamed kernel keeps its table of results beside the ring. */
 static int64_t fitting_stages(const bid *job, const tile_choice *tile) {
   int sides = tile->rows + tile->columns, room = (int)smaller(job->traits.local_bytes, 1 << 20);
-  if (tile->streams)
+  if (tile->feed != FEED_IN_TURNS)
     room -= tile->rows * (tile->columns + 8) * 2 + sides * 16;
   return room / (sides * MATRIX_DEPTH * 2);
 }
@@ -64,7 +66,9 @@ static bool suits(const bid *job, const tile_choice *tile) {
   if (!job->traits.async_copies && job->narrowest < 4 && tile->rows + tile->columns > 128)
     return false;
   /* The few work-items that fill a stream could not hold the addresses of narrower copies. */
-  if (tile->streams && (!job->traits.streams || job->narrowest < 4))
+  if (tile->feed != FEED_IN_TURNS && (!job->traits.streams || job->narrowest < 4))
+    return false;
+  if (tile->feed == FEED_BULK && !job->shape.plain)
     return false;
   return fitting_stages(job, tile) >= 2;
 }
@@ -78,7 +82,8 @@ static double price(const bid *job, offer bought) {
          columns = (double)shape->columns;
   double groups = ceil((double)bought.tiles * splits / (double)compute_units(job->call));
   double steps = ceil((double)shape->depth / splits / (job->portable ? 16 : MATRIX_DEPTH));
-  double step_us = tile->step_us, waits = ceil(groups / tile->resident) * steps * wait_us;
+  double step_us = tile->step_us;
+  double waits = tile->feed == FEED_BULK ? 0 : ceil(groups / tile->resident) * steps * wait_us;
   if (!job->portable) { /* Part of a step goes into copying, which edges spare. */
     double filled =
         (double)(smaller(shape->rows, tile->rows) + smaller(shape->columns, tile->columns)) /
@@ -118,7 +123,8 @@ static offer choose(const bid *job) {
   if (job->shape.smallest_tile)
     return best;
   for (int i = 1; i < (forced ? forced : count); i++) { /* If forced, the last that suits. */
-    if (!suits(job, &tiles[i]))
+    bool is_outdone = tiles[i].feed == FEED_STREAM && job->shape.plain && !forced;
+    if (is_outdone || !suits(job, &tiles[i]))
       continue;
     offer other = best_offer(job, &tiles[i]);
     best = forced || other.us < best.us ? other : best;
@@ -143,7 +149,8 @@ gemm_plan plan_gemm(const op_call *call, int tier, gemm_shape shape) {
              (int)smaller(shape.a_vector, shape.b_vector)};
   offer best = choose(&job);
   const tile_choice *tile = best.tile;
-  gemm_plan plan = {.tier = tier,
+  gemm_plan plan = {.feed = tile->feed,
+                    .tier = tier,
                     .tile_rows = tile->rows,
                     .tile_columns = tile->columns,
                     .tile_depth = MATRIX_DEPTH,
@@ -156,9 +163,10 @@ gemm_plan plan_gemm(const op_call *call, int tier, gemm_shape shape) {
   if (job.portable) {
     plan.kernel = "gemm/portable";
     plan.group = 256;
-  } else if (tile->streams) {
+  } else if (tile->feed != FEED_IN_TURNS) {
     plan.kernel = "gemm/streamed";
-    plan.group += tier == TIER_WGMMA ? STREAM_LOADERS : 0;
+    if (tier == TIER_WGMMA)
+      plan.group += tile->feed == FEED_BULK ? BULK_LOADERS : STREAM_LOADERS;
     plan.groups = smaller(plan.all_tiles, compute_units(call));
     plan.stages = (int)smaller(fitting_stages(&job, tile), MOST_STAGES);
   } else {

@@ -10,11 +10,20 @@ typedef struct gemm_shape {
   clops_dtype dtype;
   int a_vector, b_vector; /* Elements that are copied at once. */
   int64_t most_partials;  /* Elements. */
+  bool plain;             /* Both factors may be copied in bulk. */
   bool smallest_tile;     /* No other will do. */
 } gemm_shape;
 
+/* How a group comes by its factors. */
+typedef enum gemm_feed {
+  FEED_IN_TURNS, /* All its work-items copy, and then multiply. */
+  FEED_STREAM,   /* Some only copy. See cl/gemm/streamed.cl. */
+  FEED_BULK      /* Likewise, in whole panels. */
+} gemm_feed;
+
 typedef struct gemm_plan {
   const char *kernel;
+  gemm_feed feed;
   int tier, tile_rows, tile_columns, tile_depth, group;
   int stages, ahead, pending; /* See cl/gemm/ring.cl. */
   int64_t splits, split_depth, all_tiles, groups;

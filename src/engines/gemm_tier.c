@@ -73,7 +73,7 @@ static clops_status prove_matrix_tier(op_call *trial, int tier) {
   const int64_t sizes[] = {136, 248, 456};
   const device *real = trial->device;
   device strained = {.info = real->info, .gpu_shapes = true};
-  TRY(tuning_apply(&strained, "gemm_tile=9,gemm_splits=1,compute_units=1"));
+  TRY(tuning_apply(&strained, "gemm_tile=14,gemm_splits=1,compute_units=1"));
   gemm sample;
   trial->device = &strained;
   clops_status status = compare_with_portable(trial, tier, CLOPS_F16, sizes, false, &sample);

@@ -18,6 +18,15 @@ static factor factor_of(matrices view, int tier) {
   return (factor){view, deep, lines.rows.rank > 1, vector};
 }
 
+/* Whether cl/gemm/bulk_loader.cl can describe a factor. Its coordinates have 32 bits. */
+static bool has_plain_lines(const factor *given) {
+  matrices lines = given->deep ? given->view : matrices_transposed(given->view);
+  int64_t count = lines.rows.size[0], length = lines.columns.size[0];
+  return given->vector == 8 && lines.rows.rank == 1 && lines.columns.rank == 1 &&
+         lines.rows.stride[0] >= length && lines.batch_stride >= 0 &&
+         larger(lines.batch, larger(count, length)) < INT32_MAX / 2;
+}
+
 static int bias_kind(const clops_tensor *bias) {
   return !bias->dtype ? BIAS_NONE : bias->stride[1] == 0 ? BIAS_PER_COLUMN : BIAS_ANY;
 }
@@ -28,7 +37,7 @@ static void define_result(launch *kernel, const folded_gemm *job) {
   define_number(kernel, "BIAS", bias_kind(&job->bias));
 }
 
-/* The last arguments of all three kernels. */
+/* The arguments that all kernels of products share. */
 static void pass_results(launch *kernel, const clops_tensor *partials, const folded_gemm *job) {
   clops_dtype dtype = job->out.dtype;
   define_dtype(kernel, "T", dtype);
@@ -61,6 +70,7 @@ static clops_status cut_into_tiles(op_call *call, const folded_gemm *job, int ti
                       .dtype = job->out.dtype,
                       .a_vector = cut->a.vector,
                       .b_vector = cut->b.vector,
+                      .plain = has_plain_lines(&cut->a) && has_plain_lines(&cut->b),
                       .smallest_tile = smallest_tile};
   shape.most_partials = job->spare_bytes / dtype_size(dtype_computed_as(shape.dtype));
   gemm_plan plan = cut->plan = plan_gemm(call, tier, shape);
@@ -68,6 +78,7 @@ static clops_status cut_into_tiles(op_call *call, const folded_gemm *job, int ti
     return FAILURE(CLOPS_ERROR_UNSUPPORTED, "products need work-groups of %d", plan.group);
 
   cut->problem = (gemm_problem){.splits = divisor_of(plan.splits),
+                                .batch = shape.batch,
                                 .rows = shape.rows,
                                 .columns = shape.columns,
                                 .depth = shape.depth,
@@ -116,6 +127,13 @@ static clops_status multiply(op_call *call, const tiling *cut, const clops_tenso
   launch kernel;
   begin_tiles(&kernel, call, cut->plan.kernel, cut, job);
   pass_results(&kernel, partials, job);
+  if (cut->plan.feed != FEED_IN_TURNS) {
+    clops_tensor maps = {0};
+    if (cut->plan.feed == FEED_BULK)
+      TRY(call_scratch(call, CLOPS_U8, gemm_scratch_bytes(call), &maps));
+    define_number(&kernel, "BULK", cut->plan.feed == FEED_BULK);
+    pass_buffer(&kernel, maps.buffer);
+  }
   return launch_run(&kernel, cut->plan.groups);
 }
 

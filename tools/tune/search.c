@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 enum {
-  FEW_VALUES = 9,    /* Such a range may be a list of choices, in no order: all are tried. */
+  FEW_VALUES = 15,   /* Such a range may be a list of choices, in no order: all are tried. */
   MOST_DOUBLINGS = 3 /* In a larger one. */
 };
 enum { DOWN, UP, WAYS };
