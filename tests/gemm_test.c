@@ -50,6 +50,14 @@ START_TEST(bulk_copies_stop_at_edges_and_find_their_matrix) {
 }
 END_TEST
 
+START_TEST(direct_products_are_right) {
+  clops_context *context = tuned_context("as_gpu=1,gemm_tier=0,gemm_direct=2");
+  replay_products(context, "direct", 1, FIRST_F32_ROW - 2);
+  replay_products(context, "direct", FIRST_F32_ROW, FIRST_F32_ROW + 3);
+  clops_context_release(context);
+}
+END_TEST
+
 START_TEST(mma_sync_is_right_where_it_is_offered) {
   clops_context *context = tuned_context("gemm_tier=2");
   if (context->device.info.features & CLOPS_FEATURE_PTX) {
@@ -137,7 +145,8 @@ START_TEST(a_verdict_is_reached_once_per_tuning_and_kept_on_disk) {
 END_TEST
 
 SUITE(gemm, every_tier_and_tile_is_right, bulk_copies_stop_at_edges_and_find_their_matrix,
-      mma_sync_is_right_where_it_is_offered, a_tier_that_does_not_build_is_dropped_with_its_reason,
+      direct_products_are_right, mma_sync_is_right_where_it_is_offered,
+      a_tier_that_does_not_build_is_dropped_with_its_reason,
       HAS_CLBLAST ? clblast_is_kept_from_its_faults : NULL,
       HAS_CLBLAST ? clblast_serves_only_if_it_wins_its_race : NULL,
       a_verdict_is_reached_once_per_tuning_and_kept_on_disk)

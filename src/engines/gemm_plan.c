@@ -10,6 +10,8 @@
 TUNABLE(gemm_tile, 0, 0, 0, 14);
 TUNABLE(gemm_splits, 0, 0, 0, 1024);
 TUNABLE(gemm_stages, 0, 0, 0, 12);
+enum { DIRECT_NEVER, DIRECT_IF_CHEAPER, DIRECT_ALWAYS };
+SWITCH_TUNABLE(gemm_direct, DIRECT_IF_CHEAPER, DIRECT_IF_CHEAPER, DIRECT_NEVER, DIRECT_ALWAYS);
 POWER_OF_TWO_TUNABLE(gemm_portable_depth, 16, 8, 8, 16);
 
 /* The times are a compute unit's, fitted on an H100. */
@@ -27,9 +29,9 @@ static const tile_choice matrix_tiles[] = {
     {128, 64, FEED_IN_TURNS, 3, 0.34, 0.45, 6.22}, {128, 128, FEED_IN_TURNS, 2, 0.47, 1.06, 5.98},
     {128, 64, FEED_STREAM, 1, 0.24, 1.04, 6.56},   {64, 192, FEED_STREAM, 1, 0.30, 1.41, 6.58},
     {128, 128, FEED_STREAM, 1, 0.39, 1.33, 6.59},  {128, 192, FEED_STREAM, 1, 0.53, 1.57, 6.90},
-    {128, 256, FEED_STREAM, 1, 0.70, 1.81, 6.78},  {64, 64, FEED_BULK, 1, 0.14, 1.07, 6.05},
-    {64, 128, FEED_BULK, 1, 0.20, 1.64, 5.86},     {128, 128, FEED_BULK, 1, 0.345, 2.16, 5.56},
-    {128, 192, FEED_BULK, 1, 0.474, 2.60, 5.98},   {128, 256, FEED_BULK, 1, 0.645, 2.50, 6.72}};
+    {128, 256, FEED_STREAM, 1, 0.70, 1.81, 6.78},  {64, 64, FEED_BULK, 1, 0.14, 1.07, 6.15},
+    {64, 128, FEED_BULK, 1, 0.20, 1.64, 6.20},     {128, 128, FEED_BULK, 1, 0.345, 1.33, 6.65},
+    {128, 192, FEED_BULK, 1, 0.474, 1.57, 7.01},   {128, 256, FEED_BULK, 1, 0.645, 1.81, 7.41}};
 static const tile_choice portable_tiles[] = {{64, 64, FEED_IN_TURNS, 4, 0.55, 0.4, 6},
                                              {128, 128, FEED_IN_TURNS, 2, 1.6, 1.2, 6}};
 
@@ -68,7 +70,7 @@ static bool suits(const bid *job, const tile_choice *tile) {
   /* The few work-items that fill a stream could not hold the addresses of narrower copies. */
   if (tile->feed != FEED_IN_TURNS && (!job->traits.streams || job->narrowest < 4))
     return false;
-  if (tile->feed == FEED_BULK && !job->shape.plain)
+  if (tile->feed == FEED_BULK && !job->shape.may_go_in_bulk)
     return false;
   return fitting_stages(job, tile) >= 2;
 }
@@ -115,6 +117,12 @@ static offer best_offer(const bid *job, const tile_choice *tile) {
   return best;
 }
 
+/* Of the two kinds of stream, copies in bulk win unless their panels would be partly empty. */
+static gemm_feed outdone_feed(const gemm_shape *shape) {
+  bool fills_panels = smaller(shape->depth, smaller(shape->rows, shape->columns)) >= MATRIX_DEPTH;
+  return shape->may_go_in_bulk && fills_panels ? FEED_STREAM : FEED_BULK;
+}
+
 static offer choose(const bid *job) {
   const tile_choice *tiles = job->portable ? portable_tiles : matrix_tiles;
   int count = job->portable ? COUNT_OF(portable_tiles) : COUNT_OF(matrix_tiles);
@@ -123,8 +131,7 @@ static offer choose(const bid *job) {
   if (job->shape.smallest_tile)
     return best;
   for (int i = 1; i < (forced ? forced : count); i++) { /* If forced, the last that suits. */
-    bool is_outdone = tiles[i].feed == FEED_STREAM && job->shape.plain && !forced;
-    if (is_outdone || !suits(job, &tiles[i]))
+    if (!suits(job, &tiles[i]) || (!forced && tiles[i].feed == outdone_feed(&job->shape)))
       continue;
     offer other = best_offer(job, &tiles[i]);
     best = forced || other.us < best.us ? other : best;
@@ -144,10 +151,42 @@ static void plan_pipeline(const bid *job, const tile_choice *tile, gemm_plan *pl
   plan->ahead = steps == 1 ? 1 : plan->stages - 1 - plan->pending;
 }
 
+static gemm_plan direct_plan(const gemm_shape *shape) {
+  gemm_plan plan = {.kernel = "gemm/direct",
+                    .feed = FEED_DIRECT,
+                    .tile_rows = shape->rows > 2 ? 4 : 1,
+                    .tile_columns = 1,
+                    .group = 256,
+                    .splits = 1};
+  plan.all_tiles = shape->batch * divide_up(shape->rows, plan.tile_rows) * shape->columns;
+  plan.groups = divide_up(plan.all_tiles, plan.group);
+  return plan;
+}
+
+/* Tiles lose only where there are many, and each is nearly empty. */
+static bool goes_direct(const bid *job, offer tiled) {
+  const double start_us = 5.5, wait_us = 0.1, instruction_us = 8.5e-6;
+  const gemm_shape *shape = &job->shape;
+  int64_t policy = TUNED(job->call, gemm_direct), units = compute_units(job->call);
+  if (!shape->may_go_direct || policy == DIRECT_NEVER)
+    return false;
+  if (policy == DIRECT_ALWAYS)
+    return true;
+  if (TUNED(job->call, gemm_tile) || tiled.tiles < 4 * units)
+    return false;
+  gemm_plan plan = direct_plan(shape);
+  double depth = (double)shape->depth;
+  double instructions = 90 + depth * 4 * (plan.tile_rows + 1);
+  double work = (double)plan.all_tiles * instructions * instruction_us / (double)units;
+  return start_us + depth * wait_us + work < tiled.us;
+}
+
 gemm_plan plan_gemm(const op_call *call, int tier, gemm_shape shape) {
   bid job = {call, shape, tier == TIER_PORTABLE, gemm_tier_traits(call, tier),
              (int)smaller(shape.a_vector, shape.b_vector)};
   offer best = choose(&job);
+  if (goes_direct(&job, best))
+    return direct_plan(&shape);
   const tile_choice *tile = best.tile;
   gemm_plan plan = {.feed = tile->feed,
                     .tier = tier,

@@ -8,17 +8,18 @@
 typedef struct gemm_shape {
   int64_t batch, rows, columns, depth;
   clops_dtype dtype;
-  int a_vector, b_vector; /* Elements that are copied at once. */
-  int64_t most_partials;  /* Elements. */
-  bool plain;             /* Both factors may be copied in bulk. */
-  bool smallest_tile;     /* No other will do. */
+  int a_vector, b_vector;             /* Elements that are copied at once. */
+  int64_t most_partials;              /* Elements. */
+  bool may_go_in_bulk, may_go_direct; /* See gemm_feed. */
+  bool smallest_tile;                 /* No other will do. */
 } gemm_shape;
 
 /* How a group comes by its factors. */
 typedef enum gemm_feed {
   FEED_IN_TURNS, /* All its work-items copy, and then multiply. */
   FEED_STREAM,   /* Some only copy. See cl/gemm/streamed.cl. */
-  FEED_BULK      /* Likewise, in whole panels. */
+  FEED_BULK,     /* Likewise, in whole panels. */
+  FEED_DIRECT    /* Nothing is copied, and a tile is a work-item's. See cl/gemm/direct.cl. */
 } gemm_feed;
 
 typedef struct gemm_plan {

@@ -1,4 +1,4 @@
-/* Launching the tiled kernels of GPUs, and the one that adds up their partial products. */
+/* Launching the products of GPUs, and the kernel that adds up their partial products. */
 #include "engines/gemm.h"
 #include "engines/gemm_plan.h"
 
@@ -27,13 +27,17 @@ static bool has_plain_lines(const factor *given) {
          larger(lines.batch, larger(count, length)) < INT32_MAX / 2;
 }
 
+static bool is_folded(const matrices *given) {
+  return given->rows.rank > 1 || given->columns.rank > 1;
+}
+
 static int bias_kind(const clops_tensor *bias) {
   return !bias->dtype ? BIAS_NONE : bias->stride[1] == 0 ? BIAS_PER_COLUMN : BIAS_ANY;
 }
 
 /* For cl/gemm/result.cl. */
-static void define_result(launch *kernel, const folded_gemm *job) {
-  define_number(kernel, "OUT_VECTOR", row_vector(&job->out, 4, false) == 4 ? 4 : 1);
+static void define_result(launch *kernel, const folded_gemm *job, bool in_vectors) {
+  define_number(kernel, "OUT_VECTOR", in_vectors && row_vector(&job->out, 4, false) == 4 ? 4 : 1);
   define_number(kernel, "BIAS", bias_kind(&job->bias));
 }
 
@@ -63,6 +67,7 @@ static clops_status cut_into_tiles(op_call *call, const folded_gemm *job, int ti
                                    bool smallest_tile, tiling *cut) {
   cut->a = factor_of(job->a, tier);
   cut->b = factor_of(matrices_transposed(job->b), tier);
+  bool folded = is_folded(&job->a) || is_folded(&job->b) || is_folded(&job->out);
   gemm_shape shape = {.batch = job->out.batch,
                       .rows = axis_length(&job->out.rows),
                       .columns = axis_length(&job->out.columns),
@@ -70,7 +75,8 @@ static clops_status cut_into_tiles(op_call *call, const folded_gemm *job, int ti
                       .dtype = job->out.dtype,
                       .a_vector = cut->a.vector,
                       .b_vector = cut->b.vector,
-                      .plain = has_plain_lines(&cut->a) && has_plain_lines(&cut->b),
+                      .may_go_in_bulk = has_plain_lines(&cut->a) && has_plain_lines(&cut->b),
+                      .may_go_direct = !folded && !job->parts && !smallest_tile,
                       .smallest_tile = smallest_tile};
   shape.most_partials = job->spare_bytes / dtype_size(dtype_computed_as(shape.dtype));
   gemm_plan plan = cut->plan = plan_gemm(call, tier, shape);
@@ -110,7 +116,7 @@ static void begin_tiles(launch *kernel, op_call *call, const char *name, const t
   define_number(kernel, "B_VECTOR", cut->b.vector);
   if (plan->tier == TIER_PORTABLE) {
     define_number(kernel, "TILE_DEPTH", plan->tile_depth);
-    define_result(kernel, job);
+    define_result(kernel, job, true);
   } else {
     define_number(kernel, "TIER", plan->tier);
     define_number(kernel, "STAGES", plan->stages);
@@ -137,6 +143,20 @@ static clops_status multiply(op_call *call, const tiling *cut, const clops_tenso
   return launch_run(&kernel, cut->plan.groups);
 }
 
+static clops_status multiply_directly(op_call *call, const tiling *cut, const folded_gemm *job) {
+  divisor columns = divisor_of(cut->problem.columns);
+  launch kernel;
+  launch_begin(&kernel, call, cut->plan.kernel, cut->plan.group);
+  define_number(&kernel, "TILE_ROWS", cut->plan.tile_rows);
+  define_result(&kernel, job, false);
+  PASS(&kernel, cut->problem);
+  pass_matrices(&kernel, &cut->a.view);
+  pass_matrices(&kernel, &cut->b.view);
+  PASS(&kernel, columns);
+  pass_results(&kernel, &(clops_tensor){0}, job);
+  return launch_run(&kernel, cut->plan.groups);
+}
+
 static clops_status finish(op_call *call, const gemm_problem *problem, const clops_tensor *partials,
                            const folded_gemm *job) {
   int group = group_size(call, 256), ways = problem->splits.value > 12 ? 8 : 1;
@@ -146,7 +166,7 @@ static clops_status finish(op_call *call, const gemm_problem *problem, const clo
   launch kernel;
   launch_begin(&kernel, call, "gemm/finish", group);
   define_number(&kernel, "WAYS", ways);
-  define_result(&kernel, job);
+  define_result(&kernel, job, true);
   PASS(&kernel, *problem);
   pass_long(&kernel, vectors);
   PASS(&kernel, rows);
@@ -163,6 +183,8 @@ clops_status gemm_run_tiled(op_call *call, const folded_gemm *job, int tier) {
     tier = TIER_PORTABLE;
   tiling cut;
   TRY(cut_into_tiles(call, job, tier, false, &cut));
+  if (cut.plan.feed == FEED_DIRECT)
+    return multiply_directly(call, &cut, job);
 
   bool adds_later = has_whole_bias && tier != TIER_PORTABLE;
   clops_tensor partials = {0};
