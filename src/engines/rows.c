@@ -17,7 +17,7 @@ TUNABLE(rows_shift_least, 6, INT32_MAX, 2, INT32_MAX);
 /* The most elements that a work-item keeps unpacked from one pass to the next. */
 TUNABLE(rows_unpacked_most, 32, 1024, 0, 1024);
 
-enum { VECTOR_BYTES = 16, LEAST_SHIFTED_TEAM = 4, MOST_STEPS = 16 };
+enum { VECTOR_BYTES = 16, LEAST_SHIFTED_TEAM = 4, MOST_STEPS = 16, LONG_ROW = 1024 };
 
 static bool is_present(const clops_tensor *tensor) {
   return tensor->dtype != CLOPS_NO_DTYPE;
@@ -117,7 +117,10 @@ row_plan rows_plan(const op_call *call, rows *job) {
   const clops_tensor *leader = job->operands;
   row_plan plan = {.length = leader->shape[leader->rank - 1]};
   plan.count = element_count(leader) / plan.length;
-  for (int i = 0; i <= ROW_OUT && plan.length > 1 && !plan.interleaved; i++)
+  /* Side by side, a few long rows would keep only one or two compute units busy. */
+  bool are_few =
+      call->device->gpu_shapes && plan.count <= compute_units(call) / 2 && plan.length > LONG_ROW;
+  for (int i = 0; i <= ROW_OUT && plan.length > 1 && !are_few && !plan.interleaved; i++)
     if (is_present(&job->operands[i]) && is_transposed(&job->operands[i])) {
       leader = &job->operands[i];
       plan.interleaved = true;
