@@ -1,8 +1,10 @@
 /* The tiers of the GEMM engine, and how a context comes to trust or to drop one. */
+#include "engines/gemm_plan.h"
 #include "runtime/context.h"
 #include "runtime/trust.h"
 #include "tuned_replay.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* The file begins with the half types. */
@@ -47,6 +49,20 @@ START_TEST(bulk_copies_stop_at_edges_and_find_their_matrix) {
     ck_assert_pstr_eq(clops_context_fallback(context, 0), NULL);
     clops_context_release(context);
   }
+}
+END_TEST
+
+START_TEST(old_drivers_get_no_tensor_maps) {
+  clops_context *context = tuned_context("as_gpu=1");
+  clops_device_info *info = &context->device.info;
+  gemm_shape square = {1, 4096, 4096, 4096, CLOPS_F16, 8, 8, .has_plain_lines = true};
+  op_call call;
+  call_begin(&call, "test", context, CALL_RUN);
+  snprintf(info->driver, sizeof info->driver, "550.163.01");
+  ck_assert_int_eq(plan_gemm(&call, TIER_WGMMA, square).feed, FEED_STREAM);
+  snprintf(info->driver, sizeof info->driver, "555.42.02");
+  ck_assert_int_eq(plan_gemm(&call, TIER_WGMMA, square).feed, FEED_BULK);
+  clops_context_release(context);
 }
 END_TEST
 
@@ -145,8 +161,8 @@ START_TEST(a_verdict_is_reached_once_per_tuning_and_kept_on_disk) {
 END_TEST
 
 SUITE(gemm, every_tier_and_tile_is_right, bulk_copies_stop_at_edges_and_find_their_matrix,
-      direct_products_are_right, mma_sync_is_right_where_it_is_offered,
-      a_tier_that_does_not_build_is_dropped_with_its_reason,
+      old_drivers_get_no_tensor_maps, direct_products_are_right,
+      mma_sync_is_right_where_it_is_offered, a_tier_that_does_not_build_is_dropped_with_its_reason,
       HAS_CLBLAST ? clblast_is_kept_from_its_faults : NULL,
       HAS_CLBLAST ? clblast_serves_only_if_it_wins_its_race : NULL,
       a_verdict_is_reached_once_per_tuning_and_kept_on_disk)

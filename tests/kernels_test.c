@@ -50,7 +50,7 @@ static void replay_with(const char *shapes, bool *launched, case_tally *tally) {
 /* Whether a file holds a kernel that the device can be given. */
 static bool must_launch(const embedded_file *file) {
   if (strcmp(file->path, "gemm/streamed.cl") == 0) /* No plan takes it with less. */
-    return test_context()->device.info.local_memory >= 96 << 10;
+    return test_context()->device.info.local_memory >= 48 << 10;
   return strstr(file->text, "\nKERNEL ") || strstr(file->text, "\nMATRIX_KERNEL ");
 }
 

@@ -55,6 +55,8 @@ INLINE void publish_map(global tensor_map *map, local tensor_map *draft, lined_b
                    "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu."
                    "sync.aligned [%0], [%1], 128;"
                    "fence.proxy.tensormap::generic.acquire.gpu [%0], 128;"
+                   /* Else a copy may overtake the fence, and find an older map at this address. */
+                   "cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;"
                    :
                    : "l"(map), "r"(local_address(draft))
                    : "memory");

@@ -10,7 +10,7 @@
 
 typedef struct workshop {
   uchar ring[STAGES][STAGE_BYTES];
-  tensor_map drafts[2];
+  tensor_map drafts[2]; /* Aligned by following the ring. */
   tile_table table;
   ulong filled[STAGES], emptied[STAGES];
 } workshop;

@@ -34,7 +34,7 @@ typedef struct folded_gemm {
   clops_tensor *parts;
 } folded_gemm;
 
-/* What a product may take beside its `spare_bytes`. */
+/* What a product may take for tensor maps, beside its `spare_bytes`. */
 static inline int64_t gemm_scratch_bytes(const op_call *call) {
   return compute_units(call) * 2 * TENSOR_MAP_BYTES;
 }

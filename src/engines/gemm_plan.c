@@ -43,6 +43,7 @@ typedef struct bid {
   gemm_shape shape;
   bool portable;
   tier_traits traits;
+  bool may_go_in_bulk;
   int narrowest; /* The shorter of the factors' vectors. */
 } bid;
 
@@ -52,7 +53,7 @@ typedef struct offer {
   double us;
 } offer;
 
-/* The streamed kernel keeps its table of results beside the ring. */
+/* Beside its ring a stream keeps its table. 16 bytes a heading also cover its signals and maps. */
 static int64_t fitting_stages(const bid *job, const tile_choice *tile) {
   int sides = tile->rows + tile->columns, room = (int)smaller(job->traits.local_bytes, 1 << 20);
   if (tile->feed != FEED_IN_TURNS)
@@ -70,7 +71,7 @@ static bool suits(const bid *job, const tile_choice *tile) {
   /* The few work-items that fill a stream could not hold the addresses of narrower copies. */
   if (tile->feed != FEED_IN_TURNS && (!job->traits.streams || job->narrowest < 4))
     return false;
-  if (tile->feed == FEED_BULK && !job->shape.may_go_in_bulk)
+  if (tile->feed == FEED_BULK && !job->may_go_in_bulk)
     return false;
   return fitting_stages(job, tile) >= 2;
 }
@@ -117,10 +118,11 @@ static offer best_offer(const bid *job, const tile_choice *tile) {
   return best;
 }
 
-/* Of the two kinds of stream, copies in bulk win unless their panels would be partly empty. */
-static gemm_feed outdone_feed(const gemm_shape *shape) {
+/* Only one kind of stream competes: that in bulk, unless its panels would be partly empty. */
+static bool competes(const bid *job, const tile_choice *tile) {
+  const gemm_shape *shape = &job->shape;
   bool fills_panels = smaller(shape->depth, smaller(shape->rows, shape->columns)) >= MATRIX_DEPTH;
-  return shape->may_go_in_bulk && fills_panels ? FEED_STREAM : FEED_BULK;
+  return tile->feed != (job->may_go_in_bulk && fills_panels ? FEED_STREAM : FEED_BULK);
 }
 
 static offer choose(const bid *job) {
@@ -131,7 +133,7 @@ static offer choose(const bid *job) {
   if (job->shape.smallest_tile)
     return best;
   for (int i = 1; i < (forced ? forced : count); i++) { /* If forced, the last that suits. */
-    if (!suits(job, &tiles[i]) || (!forced && tiles[i].feed == outdone_feed(&job->shape)))
+    if (!suits(job, &tiles[i]) || !(forced || competes(job, &tiles[i])))
       continue;
     offer other = best_offer(job, &tiles[i]);
     best = forced || other.us < best.us ? other : best;
@@ -163,7 +165,7 @@ static gemm_plan direct_plan(const gemm_shape *shape) {
   return plan;
 }
 
-/* Tiles lose only where there are many, and each is nearly empty. */
+/* Tiles lose only where there are many, each nearly empty. Deep rows would outgrow the cache. */
 static bool goes_direct(const bid *job, offer tiled) {
   const double start_us = 5.5, wait_us = 0.1, instruction_us = 8.5e-6;
   const gemm_shape *shape = &job->shape;
@@ -172,7 +174,7 @@ static bool goes_direct(const bid *job, offer tiled) {
     return false;
   if (policy == DIRECT_ALWAYS)
     return true;
-  if (TUNED(job->call, gemm_tile) || tiled.tiles < 4 * units)
+  if (TUNED(job->call, gemm_tile) || tiled.tiles < 4 * units || shape->depth > MATRIX_DEPTH)
     return false;
   gemm_plan plan = direct_plan(shape);
   double depth = (double)shape->depth;
@@ -182,7 +184,12 @@ static bool goes_direct(const bid *job, offer tiled) {
 }
 
 gemm_plan plan_gemm(const op_call *call, int tier, gemm_shape shape) {
-  bid job = {call, shape, tier == TIER_PORTABLE, gemm_tier_traits(call, tier),
+  tier_traits traits = gemm_tier_traits(call, tier);
+  bid job = {call,
+             shape,
+             tier == TIER_PORTABLE,
+             traits,
+             traits.bulk_copies && shape.has_plain_lines,
              (int)smaller(shape.a_vector, shape.b_vector)};
   offer best = choose(&job);
   if (goes_direct(&job, best))

@@ -8,10 +8,11 @@
 typedef struct gemm_shape {
   int64_t batch, rows, columns, depth;
   clops_dtype dtype;
-  int a_vector, b_vector;             /* Elements that are copied at once. */
-  int64_t most_partials;              /* Elements. */
-  bool may_go_in_bulk, may_go_direct; /* See gemm_feed. */
-  bool smallest_tile;                 /* No other will do. */
+  int a_vector, b_vector; /* Elements that are copied at once. */
+  int64_t most_partials;  /* Elements. */
+  bool has_plain_lines;   /* In both factors, as FEED_BULK needs them. */
+  bool may_go_direct;     /* No axis is folded, and the sums may be finished. */
+  bool smallest_tile;     /* No other will do. */
 } gemm_shape;
 
 /* How a group comes by its factors. */

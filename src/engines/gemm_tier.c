@@ -8,6 +8,7 @@
 #include "runtime/tuning.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* The highest tier to use. TIER_EMULATED runs only if it is named. */
 SWITCH_TUNABLE(gemm_tier, TIER_XMX16, TIER_XMX16, TIER_PORTABLE, TIER_XMX16);
@@ -22,15 +23,27 @@ enum { RACE_ROUNDS = 12 };
 /* CLBlast races us on a cube of this side, and serves only products of that size or more. */
 SWITCH_TUNABLE(gemm_clblast_side, 2048, 1024, 1, 4096);
 
+/* Earlier assemblers lack tensor maps, or make their strides 16 times too long. */
+static bool assembles_tensor_maps(const clops_device_info *info) {
+  return strtol(info->driver, NULL, 10) >= 555;
+}
+
 /* NVIDIA reports 48 KiB, but grants a static array more; the tier's proof checks that. */
 tier_traits gemm_tier_traits(const op_call *call, int tier) {
   if (tier == TIER_WGMMA)
-    return (tier_traits){224 << 10, true, true, true};
+    return (tier_traits){.local_bytes = 224 << 10,
+                         .async_copies = true,
+                         .async_products = true,
+                         .bulk_copies = assembles_tensor_maps(&call->device->info),
+                         .streams = true};
   if (tier == TIER_MMA)
-    return (tier_traits){96 << 10, true, false, false};
+    return (tier_traits){.local_bytes = 96 << 10, .async_copies = true};
   if (tier == TIER_EMULATED)
-    return (tier_traits){local_memory(call), true, false, true};
-  return (tier_traits){local_memory(call), false, false, false};
+    return (tier_traits){.local_bytes = local_memory(call),
+                         .async_copies = true,
+                         .bulk_copies = true,
+                         .streams = true};
+  return (tier_traits){.local_bytes = local_memory(call)};
 }
 
 /* Small integers, so that every order of summing gives the same bits. */
@@ -67,20 +80,29 @@ static clops_status compare_with_portable(op_call *trial, int tier, clops_dtype 
   return trial_require_same(trial, &sample->out, &expected.out);
 }
 
-/* Two products reach both of a tier's instructions, and both ways to load each factor. */
+/* These products reach both of a tier's instructions, both layouts of each factor, and each feed.
+ */
 static clops_status prove_matrix_tier(op_call *trial, int tier) {
-  /* The largest tile needs the most local memory. One group meets edges, and laps its ring. */
-  const int64_t sizes[] = {136, 248, 456};
+  static const struct {
+    const char *tile;
+    clops_dtype dtype;
+    bool column_major;
+  } samples[] = {{"gemm_tile=9", CLOPS_F16, false}, /* The largest needs the most local memory. */
+                 {"gemm_tile=1", CLOPS_BF16, true},
+                 {"gemm_tile=14", CLOPS_F16, false}}; /* In bulk. */
+  size_t count = COUNT_OF(samples) - !gemm_tier_traits(trial, tier).bulk_copies;
+  const int64_t sizes[] = {136, 248, 456}; /* One group meets edges, and laps its ring. */
   const device *real = trial->device;
   device strained = {.info = real->info, .gpu_shapes = true};
-  TRY(tuning_apply(&strained, "gemm_tile=14,gemm_splits=1,compute_units=1"));
-  gemm sample;
+  clops_status status = tuning_apply(&strained, "gemm_splits=1,compute_units=1");
   trial->device = &strained;
-  clops_status status = compare_with_portable(trial, tier, CLOPS_F16, sizes, false, &sample);
-  if (status == CLOPS_OK) /* The smallest is of the other kernel, where a tier has two. */
-    status = tuning_apply(&strained, "gemm_tile=1");
-  if (status == CLOPS_OK)
-    status = compare_with_portable(trial, tier, CLOPS_BF16, sizes, true, &sample);
+  for (size_t i = 0; i < count && status == CLOPS_OK; i++) {
+    gemm sample;
+    status = tuning_apply(&strained, samples[i].tile);
+    if (status == CLOPS_OK)
+      status = compare_with_portable(trial, tier, samples[i].dtype, sizes, samples[i].column_major,
+                                     &sample);
+  }
   trial->device = real;
   return status;
 }

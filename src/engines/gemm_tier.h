@@ -12,6 +12,7 @@ typedef struct tier_traits {
   int64_t local_bytes; /* That a group may use. */
   bool async_copies;   /* Else more than two stages gain nothing. */
   bool async_products; /* They may run on while the next stage is published. */
+  bool bulk_copies;    /* It can fill a stream by cl/arch/bulk_copy.cl. */
   bool streams;        /* It can run gemm/streamed. */
 } tier_traits;
 

@@ -75,7 +75,7 @@ static clops_status cut_into_tiles(op_call *call, const folded_gemm *job, int ti
                       .dtype = job->out.dtype,
                       .a_vector = cut->a.vector,
                       .b_vector = cut->b.vector,
-                      .may_go_in_bulk = has_plain_lines(&cut->a) && has_plain_lines(&cut->b),
+                      .has_plain_lines = has_plain_lines(&cut->a) && has_plain_lines(&cut->b),
                       .may_go_direct = !folded && !job->parts && !smallest_tile,
                       .smallest_tile = smallest_tile};
   shape.most_partials = job->spare_bytes / dtype_size(dtype_computed_as(shape.dtype));
