@@ -37,7 +37,7 @@ docs: all
 lint: all
 	@clang-format --dry-run --Werror $(C_FILES)
 	@# OpenCL C 1.2 has no variadic macros. NVIDIA refuses them, but the CPU runtimes do not.
-	! grep -rnE '#define \w+\([^)]*\.\.\.\)' cl tools/check/*.cl
+	! grep -rnE '#define \w+\([^)]*\.\.\.\)' cl tools/harness/check/*.cl
 	ruff format --check
 	ruff check
 	mypy

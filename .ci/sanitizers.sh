@@ -25,7 +25,7 @@ run_tests() {
 
 # Tests preload libraries of their own, which the sanitizer takes for a mistake.
 export ASAN_OPTIONS=verify_asan_link_order=0
-export LSAN_OPTIONS="suppressions='$PWD/tests/driver-leaks.txt':print_suppressions=0"
+export LSAN_OPTIONS="suppressions='$PWD/tests/support/driver-leaks.txt':print_suppressions=0"
 export UBSAN_OPTIONS=print_stacktrace=1
 build_with "$build/address" \
   "-O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all" all

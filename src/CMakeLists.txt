@@ -4,7 +4,7 @@ file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cl/*.cl
      ${PROJECT_SOURCE_DIR}/cl/*.h)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR})
-clops_embed(${generated}/kernel_files.c kernel_files runtime/source.h ${PROJECT_SOURCE_DIR}/cl
+clops_embed(${generated}/kernel_files.c kernel_files runtime/compile/source.h ${PROJECT_SOURCE_DIR}/cl
             ${kernels})
 clops_collect(${generated}/operators.inc OPERATOR ${sources})
 clops_collect(${generated}/tunables.inc TUNABLE ${sources})

@@ -15,7 +15,7 @@ function(add_test_program name fork_status)
   set(generated ${CMAKE_CURRENT_BINARY_DIR}/${name}_generated)
   clops_collect(${generated}/suites.inc SUITE ${ARGN})
   add_executable(${name} ${ARGN} ${generated}/suites.inc)
-  target_include_directories(${name} PRIVATE . ${generated})
+  target_include_directories(${name} PRIVATE support ${generated})
   target_compile_definitions(
     ${name} PRIVATE TESTDATA="${PROJECT_SOURCE_DIR}/testdata" BUILD_FOLDER="${PROJECT_BINARY_DIR}"
                     FORK_STATUS=${fork_status})
@@ -32,26 +32,26 @@ function(add_test_program name fork_status)
   endforeach()
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS *.c api/*.c)
+file(GLOB sources CONFIGURE_DEPENDS api/*.c cli/*.c engines/*.c harness/*.c operators/*.c support/*.c)
 add_test_program(clops_tests CK_NOFORK ${sources})
 target_link_options(clops_tests PRIVATE LINKER:--wrap=clops_buffer_create)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.h)
 add_custom_command(
   OUTPUT clops_tests_generated/zeroed_calls.inc
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=clops_tests_generated/zeroed_calls.inc "-DHEADERS=${headers}" -P
-          ${CMAKE_CURRENT_SOURCE_DIR}/zeroed_calls.cmake
-  DEPENDS ${headers} zeroed_calls.cmake
+          ${CMAKE_CURRENT_SOURCE_DIR}/api/zeroed_calls.cmake
+  DEPENDS ${headers} api/zeroed_calls.cmake
   VERBATIM)
 target_sources(clops_tests PRIVATE clops_tests_generated/zeroed_calls.inc)
-add_library(stalling_writer MODULE mocks/stalling_writer.c)
-add_library(bad_compiler MODULE mocks/bad_compiler.c)
+add_library(stalling_writer MODULE support/mocks/stalling_writer.c)
+add_library(bad_compiler MODULE support/mocks/bad_compiler.c)
 target_include_directories(bad_compiler SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(bad_compiler PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(clops_tests clops_cli bad_compiler stalling_writer)
 
 # These run on a mock driver, each test in a process of its own.
-file(GLOB sources CONFIGURE_DEPENDS lifetime/*.c main.c case_files.c scratch.c api/fixtures.c
-     api/team.c)
+file(GLOB sources CONFIGURE_DEPENDS runtime/*.c support/main.c support/case_files.c
+     support/scratch.c support/fixtures.c support/team.c)
 add_test_program(clops_lifetime_tests CK_FORK ${sources})
 target_compile_options(clops_lifetime_tests PRIVATE -Wno-unused-parameter)
 foreach(function malloc calloc realloc strdup free mkdir mkstemp rename opendir read write close)
@@ -60,7 +60,7 @@ endforeach()
 
 # Under its second name the mock also passes for NVIDIA's driver.
 foreach(mock no_platforms nvidia-opencl)
-  add_library(${mock} SHARED mocks/no_platforms.c)
+  add_library(${mock} SHARED support/mocks/no_platforms.c)
   target_include_directories(${mock} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
   add_dependencies(clops_tests ${mock})
 endforeach()

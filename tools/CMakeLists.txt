@@ -6,42 +6,43 @@ if(NOT CJSON_INCLUDE_DIR OR NOT CJSON_LIBRARY)
                       "-DCLOPS_BUILD_TOOLS=OFF -DCLOPS_BUILD_TESTS=OFF builds the library alone.")
 endif()
 
-file(GLOB harness_sources CONFIGURE_DEPENDS cases/*.c check/*.c tune/*.c)
+file(GLOB harness_sources CONFIGURE_DEPENDS harness/cases/*.c harness/check/*.c harness/tune/*.c)
 set(harness_kernels generator.h kernel_types.h checking.cl probes.cl) # One program, in this order.
-list(TRANSFORM harness_kernels PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/check/)
-file(GLOB_RECURSE reference_sources CONFIGURE_DEPENDS reference/*.c)
+list(TRANSFORM harness_kernels PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/harness/check/)
+file(GLOB_RECURSE reference_sources CONFIGURE_DEPENDS harness/reference/*.c)
 set(kernel_files ${CMAKE_CURRENT_BINARY_DIR}/kernel_files.c)
 set(references ${CMAKE_CURRENT_BINARY_DIR}/references.inc)
-clops_embed(${kernel_files} harness_files check/kernel_files.h ${CMAKE_CURRENT_SOURCE_DIR}/check
+clops_embed(${kernel_files} harness_files check/kernel_files.h ${CMAKE_CURRENT_SOURCE_DIR}/harness/check
             ${harness_kernels})
 clops_collect(${references} REFERENCE ${reference_sources})
 
 add_library(clops_harness STATIC ${harness_sources} ${reference_sources} ${kernel_files}
                                  ${references})
-target_include_directories(clops_harness PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(clops_harness PUBLIC harness PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(clops_harness SYSTEM PUBLIC ${CJSON_INCLUDE_DIR})
 target_link_libraries(clops_harness PUBLIC clops_static OpenCL::OpenCL Threads::Threads
                                            ${CJSON_LIBRARY} m)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 set(typical_cases ${CMAKE_CURRENT_BINARY_DIR}/typical_cases.c)
-clops_embed(${typical_cases} typical_cases tune/typical_cases.h ${CMAKE_CURRENT_SOURCE_DIR}/tune
-            ${CMAKE_CURRENT_SOURCE_DIR}/tune/typical_cases.tsv)
+clops_embed(${typical_cases} typical_cases tune/typical_cases.h ${CMAKE_CURRENT_SOURCE_DIR}/harness/tune
+            ${CMAKE_CURRENT_SOURCE_DIR}/harness/tune/typical_cases.tsv)
 set(dataset_operators ${CMAKE_CURRENT_BINARY_DIR}/dataset_operators.c)
 clops_embed(${dataset_operators} dataset_operators cli/dataset_operators.h
             ${CMAKE_CURRENT_SOURCE_DIR}/cli ${CMAKE_CURRENT_SOURCE_DIR}/cli/dataset_operators.txt)
 add_executable(clops_cli ${cli_sources} ${typical_cases} ${dataset_operators})
+target_include_directories(clops_cli PRIVATE .)
 set_target_properties(clops_cli PROPERTIES OUTPUT_NAME clops)
 target_link_libraries(clops_cli PRIVATE clops_harness)
 
-add_executable(clops_with_data with_data.c)
+add_executable(clops_with_data dev/with_data.c)
 target_link_libraries(clops_with_data PRIVATE clops_harness)
 
-add_executable(clops_call_overhead call_overhead.c)
+add_executable(clops_call_overhead dev/call_overhead.c)
 target_link_libraries(clops_call_overhead PRIVATE clops_harness)
 target_link_options(clops_call_overhead PRIVATE LINKER:--wrap=clEnqueueNDRangeKernel)
 
-add_executable(clops_gpu_programs gpu_programs.c)
+add_executable(clops_gpu_programs dev/gpu_programs.c)
 target_link_libraries(clops_gpu_programs PRIVATE clops_harness)
 foreach(function GetDeviceInfo CreateProgramWithSource BuildProgram CreateKernel SetKernelArg
                  EnqueueNDRangeKernel EnqueueReadBuffer)

@@ -20,7 +20,7 @@ ROOT = Path(__file__).resolve().parent.parent
 DEFAULT_CASES = [
     ROOT / "testdata" / name for name in ("paths", "dataset-pages", "large-products.tsv")
 ]
-OPTIONS = ["-cl-std=CL1.2", "-w"]  # As src/runtime/build.c gives them.
+OPTIONS = ["-cl-std=CL1.2", "-w"]  # As src/runtime/compile/build.c gives them.
 
 # Each GPU, and the pattern that shows its matrix instruction in the compiler's output.
 GPUS = {

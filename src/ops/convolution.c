@@ -1,5 +1,5 @@
 /* Convolution and its gradients. */
-#include "engines/convolution.h"
+#include "engines/convolution/convolution.h"
 #include "dispatch/operator.h"
 
 /* No padded or dilated length passes this, so that sums of a few cannot overflow. */

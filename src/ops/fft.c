@@ -1,5 +1,5 @@
 /* Fourier transforms. */
-#include "engines/fft.h"
+#include "engines/fft/fft.h"
 #include "dispatch/operator.h"
 
 #include <math.h>

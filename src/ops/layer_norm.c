@@ -1,7 +1,7 @@
 /* Layer norm and its gradients. */
-#include "engines/layer_norm.h"
+#include "engines/rows/layer_norm.h"
 #include "dispatch/operator.h"
-#include "engines/copy.h"
+#include "engines/map/copy.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Operators on lists of tensors: the steps of optimisers, gradient clipping and loss scaling. */
-#include "engines/lists.h"
-#include "engines/map.h"
-#include "ops/reduction.h"
+#include "engines/lists/lists.h"
+#include "engines/map/map.h"
+#include "ops/reductions/reduction.h"
 
 static clops_status check_entries(const char *name, clops_tensors list, clops_tensors self) {
   REQUIRE(list.count == self.count, "%s has %zu tensors, but self has %zu", name, list.count,

@@ -11,7 +11,7 @@
 #define OPS_POINTWISE_H
 
 #include "dispatch/operator.h"
-#include "engines/map.h"
+#include "engines/map/map.h"
 
 /* The ways in which an operator departs from plain promotion to one dtype. */
 enum pointwise_rule {

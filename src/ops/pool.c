@@ -1,6 +1,6 @@
 /* Average and maximum pooling, and their gradients. */
 #include "dispatch/operator.h"
-#include "engines/window.h"
+#include "engines/window/window.h"
 
 typedef struct window_arguments {
   clops_ints kernel_size, stride, padding, dilation;

@@ -1,6 +1,6 @@
 /* Matrix products. */
 #include "dispatch/operator.h"
-#include "engines/gemm.h"
+#include "engines/gemm/gemm.h"
 
 static clops_tensor as_batch(const clops_tensor *tensor) {
   if (tensor->rank == 3)

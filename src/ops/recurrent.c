@@ -1,6 +1,6 @@
 /* Recurrent networks. */
 #include "dispatch/operator.h"
-#include "engines/lstm.h"
+#include "engines/lstm/lstm.h"
 
 enum { MODE_LSTM = 2, MASK_FLAGS = 4 };
 

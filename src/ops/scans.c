@@ -1,7 +1,7 @@
 /* Running sums, and selections of elements by their values. */
 #include "dispatch/operator.h"
-#include "engines/scan.h"
-#include "engines/topk.h"
+#include "engines/scan/scan.h"
+#include "engines/topk/topk.h"
 
 static clops_status accumulate(op_call *call, enum reducer reducer, const clops_tensor *self,
                                int64_t dim, clops_dtype dtype, clops_tensor *out) {

@@ -1,26 +1,7 @@
 /* Softmax and its logarithm, with their gradients. */
+#include "engines/rows/softmax.h"
 #include "dispatch/operator.h"
-#include "engines/copy.h"
-#include "engines/rows.h"
-#include "runtime/tuning.h"
-
-/* What a work-item of the largest team holds of a row. */
-TUNABLE(softmax_held_bytes, 128, 128, 32, 256);
-
-/* SAFE gives zeros for a row of nothing but -inf. */
-enum softmax_form { SHARES, SAFE, LOGARITHM };
-
-/* A view whose rows run along `dim`. */
-static clops_tensor rows_along(const clops_tensor *tensor, int dim) {
-  clops_tensor view = *tensor;
-  if (view.rank == 0)
-    view.rank = 1, view.shape[0] = view.stride[0] = 1;
-  int order[CLOPS_MAX_RANK] = {dim};
-  for (int other = view.rank - 1, placed = 1; other >= 0; other--)
-    if (other != dim)
-      order[placed++] = other;
-  return view_in_order(&view, order);
-}
+#include "engines/map/copy.h"
 
 /* Without `output` it runs forwards. */
 static clops_status run(op_call *call, enum softmax_form form, const clops_tensor *input,
@@ -29,27 +10,7 @@ static clops_status run(op_call *call, enum softmax_form form, const clops_tenso
   int along = 0;
   TRY(wrap_dimension("dim", dim, input->rank, &along));
   TRY(call_result(call, slot, layout_contiguous(dtype, shape_of(input))));
-  if (element_count(input) == 0)
-    return CLOPS_OK;
-  int reduced = output && form != LOGARITHM ? 2 : 1;
-  /* With few registers, an output that only the map reads counts too. */
-  int held = output && has_few_registers(call->device) ? 2 : reduced;
-  rows job = {.reduced_inputs = reduced,
-              .may_shift = true,
-              .most_items = 1024,
-              .most_bytes = TUNED(call, softmax_held_bytes) / held};
-  job.operands[ROW_A] = rows_along(input, along);
-  job.operands[ROW_OUT] = rows_along(slot, along);
-  if (output)
-    job.operands[ROW_B] = rows_along(output, along);
-  row_plan plan = rows_plan(call, &job);
-
-  launch kernel;
-  rows_launch_begin(&kernel, call, output ? "rows/softmax_backward" : "rows/softmax", &job, &plan);
-  define_number(&kernel, "LOGARITHM", form == LOGARITHM);
-  if (form == SAFE)
-    define_number(&kernel, "SAFE", 1);
-  return launch_run(&kernel, rows_groups(&plan));
+  return softmax_run(call, form, input, output, along, slot);
 }
 
 static clops_status forward(op_call *call, enum softmax_form form, const clops_tensor *self,

@@ -7,7 +7,7 @@
 #define RUNTIME_CALL_H
 
 #include "core/layout.h"
-#include "runtime/device.h"
+#include "runtime/device/device.h"
 
 #include <clops/operator.h>
 

@@ -3,9 +3,9 @@
 
 #include "common/fault.h"
 #include "core/version.h"
-#include "runtime/clblast.h"
-#include "runtime/launch.h"
-#include "runtime/tuning.h"
+#include "runtime/device/clblast.h"
+#include "runtime/queue/launch.h"
+#include "runtime/tuning/tuning.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,10 +2,10 @@
 #ifndef RUNTIME_CONTEXT_H
 #define RUNTIME_CONTEXT_H
 
-#include "runtime/device.h"
-#include "runtime/disk_cache.h"
-#include "runtime/driver.h"
-#include "runtime/pool.h"
+#include "runtime/compile/disk_cache.h"
+#include "runtime/device/device.h"
+#include "runtime/device/driver.h"
+#include "runtime/memory/pool.h"
 
 #include <clops/clops.h>
 

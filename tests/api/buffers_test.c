@@ -1,5 +1,5 @@
 /* Buffers: their contents, their references and the pool behind them. */
-#include "api/fixtures.h"
+#include "fixtures.h"
 
 static clops_buffer *create(clops_context *context, size_t size) {
   clops_buffer *buffer = NULL;

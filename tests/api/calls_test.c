@@ -1,5 +1,5 @@
 /* The rules that all operators share, typed and by name: slots, shape queries and refusals. */
-#include "api/fixtures.h"
+#include "fixtures.h"
 
 static clops_tensor middle_column_mask(void) {
   clops_tensor mask;

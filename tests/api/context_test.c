@@ -1,5 +1,5 @@
 /* Making contexts: their options, and structs from callers built for another version. */
-#include "api/fixtures.h"
+#include "fixtures.h"
 
 #include <stdio.h>
 

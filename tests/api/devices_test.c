@@ -1,5 +1,5 @@
 /* Listing and choosing devices, and what a machine without any is told. */
-#include "api/fixtures.h"
+#include "fixtures.h"
 #include "run_clops.h"
 
 #include <ctype.h>

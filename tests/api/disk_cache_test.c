@@ -1,7 +1,7 @@
 /* Built kernels on disk: reuse, damage, the size bound and the ways to turn it off. */
-#include "api/fixtures.h"
+#include "fixtures.h"
 #include "run_clops.h"
-#include "runtime/disk_cache.h"
+#include "runtime/compile/disk_cache.h"
 #include "scratch.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* What case files cannot reach: dense forms of sparse pairs, aliases, and PyTorch's blind spots. */
-#include "api/fixtures.h"
+#include "fixtures.h"
 
 static clops_tensor indices_of(clops_ints shape, clops_ints elements) {
   clops_tensor tensor;

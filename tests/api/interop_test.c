@@ -1,5 +1,5 @@
 /* Sharing a queue and memory with a program's own OpenCL code. */
-#include "api/fixtures.h"
+#include "fixtures.h"
 
 #include <CL/cl.h>
 

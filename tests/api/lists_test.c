@@ -1,5 +1,5 @@
 /* Operators on lists: how many launches they take, long lists of results, and overlap. */
-#include "api/fixtures.h"
+#include "fixtures.h"
 
 enum { COUNT = 100 };
 

@@ -1,5 +1,5 @@
 /* A locale with decimal commas changes nothing. */
-#include "api/fixtures.h"
+#include "fixtures.h"
 #include "run_clops.h"
 #include "scratch.h"
 

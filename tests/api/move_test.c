@@ -1,5 +1,5 @@
 /* What case files cannot show of joins, pads, new tensors and lists of views. */
-#include "api/fixtures.h"
+#include "fixtures.h"
 
 START_TEST(a_join_of_many_tensors_is_one_launch) {
   clops_context *context = test_context();

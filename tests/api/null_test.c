@@ -1,5 +1,5 @@
 /* Null pointers, given to every public function. refusals_test.c has more for the operators. */
-#include "api/fixtures.h"
+#include "fixtures.h"
 
 /* Only operators get a context: for other functions it may be all that they need. */
 #define TYPED_OPERATOR(call) expect_refusal(call, #call)

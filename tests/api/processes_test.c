@@ -1,5 +1,5 @@
 /* Processes that share a cold cache. */
-#include "api/fixtures.h"
+#include "fixtures.h"
 #include "run_clops.h"
 #include "scratch.h"
 

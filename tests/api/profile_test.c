@@ -1,5 +1,5 @@
 /* Recording kernels and their times. */
-#include "api/fixtures.h"
+#include "fixtures.h"
 
 typedef struct recording {
   size_t count;

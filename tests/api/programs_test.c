@@ -1,5 +1,5 @@
 /* When kernels are built: once, not for each size, and ahead of time on request. */
-#include "api/fixtures.h"
+#include "fixtures.h"
 
 static uint64_t programs_of(clops_context *context) {
   clops_statistics statistics = statistics_of(context);

@@ -1,5 +1,5 @@
 /* Random fills: what the seed decides, and that draws are independent. */
-#include "api/fixtures.h"
+#include "fixtures.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* Spoils each argument and result of every operator's answer cases, in each way that is refused. */
-#include "api/fixtures.h"
 #include "case_files.h"
+#include "fixtures.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Making tensors, and moving their elements to and from the host. */
-#include "api/fixtures.h"
+#include "fixtures.h"
 
 START_TEST(a_buffer_just_holds_its_tensor) {
   clops_tensor tensor;

@@ -1,7 +1,7 @@
 /* Threads on one context and on several, with real results. */
-#include "api/fixtures.h"
-#include "api/team.h"
+#include "fixtures.h"
 #include "scratch.h"
+#include "team.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 /* The view helpers, which must give PyTorch's shapes, strides and offsets. */
-#include "api/fixtures.h"
+#include "fixtures.h"
 
 static clops_tensor block(void) {
   return bare_tensor(CLOPS_F16, CLOPS_INTS(2, 3, 4));

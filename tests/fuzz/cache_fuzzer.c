@@ -3,7 +3,7 @@
  * others flip its bits or lengthen it, so that inputs stay near a sound entry of any format.
  */
 #include "fuzzer.h"
-#include "runtime/disk_cache.h"
+#include "runtime/compile/disk_cache.h"
 
 #include <dirent.h>
 #include <string.h>

@@ -5,9 +5,9 @@
  */
 #include "call_line.h"
 #include "fuzzer.h"
-#include "runtime/launch.h"
-#include "runtime/trust.h"
-#include "runtime/tuning.h"
+#include "runtime/compile/trust.h"
+#include "runtime/queue/launch.h"
+#include "runtime/tuning/tuning.h"
 
 #include <string.h>
 

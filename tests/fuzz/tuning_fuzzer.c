@@ -1,6 +1,6 @@
 /* Any bytes as a tuning file, which is read and then rewritten, and as CLOPS_TUNING. */
 #include "fuzzer.h"
-#include "runtime/tuning_format.h"
+#include "runtime/tuning/format.h"
 
 #include <string.h>
 

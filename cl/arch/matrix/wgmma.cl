@@ -1,7 +1,7 @@
 /*
  * NVIDIA's wgmma, on sm_90: each 128 work-items multiply 64 rows straight out of local memory, in
  * the background. The driver refuses these instructions in source, so they are written as marked
- * comments, which src/runtime/retarget.c brings to life.
+ * comments, which src/runtime/compile/retarget.c brings to life.
  */
 #define SM90A(instruction) "//SM90A " instruction "\n"
 

@@ -1,0 +1,76 @@
+/* Copies, casts and fills. Kernels know no complex numbers: those go part by part. */
+#include "engines/map/copy.h"
+
+#include "core/scalar.h"
+#include "engines/map/map.h"
+
+static bool is_complex(const clops_tensor *tensor) {
+  return dtype_in(tensor->dtype, COMPLEXES);
+}
+
+/* The real (0) or imaginary (1) parts. A real tensor is its own real part. */
+static clops_tensor part_of(const clops_tensor *tensor, int part) {
+  clops_tensor view = *tensor;
+  if (!is_complex(tensor))
+    return view;
+  view.dtype = dtype_of_parts(tensor->dtype);
+  view.offset = 2 * tensor->offset + part;
+  for (int dim = 0; dim < view.rank; dim++)
+    view.stride[dim] *= 2;
+  return view;
+}
+
+/* Moving bits needs one program for each size of element, and no f64 on the device. */
+static clops_status copy_whole(op_call *call, clops_tensor from, clops_tensor to) {
+  if (from.dtype == to.dtype)
+    from.dtype = to.dtype = dtype_of_bits(to.dtype);
+  map job = {.expression = "a", .dtype = from.dtype, .inputs = {clops_tensor_value(&from)}};
+  return map_run(call, &job, &to);
+}
+
+static clops_status fill_real(op_call *call, clops_tensor to, clops_scalar number) {
+  clops_tensor bits = view_as_bits(&to);
+  map job = {.expression = "a", .dtype = bits.dtype, .inputs = {scalar_bits(number, to.dtype)}};
+  return map_run(call, &job, &bits);
+}
+
+clops_status copy_tensor(op_call *call, const clops_tensor *from, const clops_tensor *to) {
+  if (from->dtype == to->dtype && to->dtype != CLOPS_C128)
+    return copy_whole(call, *from, *to);
+  clops_tensor real = part_of(from, 0), imaginary = part_of(from, 1);
+  if (is_complex(from) && to->dtype == CLOPS_B8) {
+    map job = {.expression = "a != 0 || b != 0",
+               .dtype = real.dtype,
+               .inputs = {clops_tensor_value(&real), clops_tensor_value(&imaginary)}};
+    return map_run(call, &job, to);
+  }
+  TRY(copy_whole(call, real, part_of(to, 0)));
+  if (!is_complex(to))
+    return CLOPS_OK;
+  return is_complex(from) ? copy_whole(call, imaginary, part_of(to, 1))
+                          : fill_real(call, part_of(to, 1), clops_int(0));
+}
+
+clops_status fill_tensor(op_call *call, const clops_tensor *to, clops_scalar number) {
+  TRY(fill_real(call, part_of(to, 0), number));
+  return is_complex(to) ? fill_real(call, part_of(to, 1), clops_int(0)) : CLOPS_OK;
+}
+
+clops_status contiguous_input(op_call *call, const clops_tensor *tensor, clops_tensor *contiguous) {
+  clops_tensor original = *tensor;
+  *contiguous = original;
+  if (is_contiguous(&original))
+    return CLOPS_OK;
+  TRY(call_temporary(call, layout_contiguous(original.dtype, shape_of(&original)), contiguous));
+  return copy_tensor(call, &original, contiguous);
+}
+
+clops_status input_as(op_call *call, const clops_tensor *tensor, clops_dtype dtype,
+                      clops_tensor *cast) {
+  clops_tensor original = *tensor;
+  *cast = original;
+  if (original.dtype == dtype)
+    return CLOPS_OK;
+  TRY(call_temporary(call, layout_like(dtype, &original), cast));
+  return copy_tensor(call, &original, cast);
+}

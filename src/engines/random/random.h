@@ -1,0 +1,31 @@
+/* The random engine: fills from the context's counter-based generator, and dropout. */
+#ifndef ENGINES_RANDOM_H
+#define ENGINES_RANDOM_H
+
+#include "engines/map/map.h"
+
+enum { RANDOM_OPERANDS = 3 };
+
+/*
+ * Writes an expression of the map engine, in which draw(a, b, c) is the element's random word, and
+ * d to f are the operands. Each call takes a new stream.
+ */
+clops_status random_fill(op_call *call, const char *expression, clops_dtype dtype,
+                         const clops_tensor *out, const clops_value *operands);
+
+#define RANDOM_FILL(call, expression, dtype, out, ...)                                             \
+  random_fill(call, expression, dtype, out, (const clops_value[RANDOM_OPERANDS]){__VA_ARGS__})
+
+/* Fills each row of the i64 `out` with indices into its row of `weights`, drawn by those weights.
+ */
+clops_status draw_with_replacement(op_call *call, const clops_tensor *weights,
+                                   const clops_tensor *out);
+
+/* tensor * mask * scale. */
+map masked_scaling(const clops_tensor *tensor, const clops_tensor *mask, double scale);
+
+/* Clears each element of `mask` with probability `p`, and scales what that leaves of `input`. */
+clops_status dropout_run(op_call *call, const clops_tensor *input, double p,
+                         const clops_tensor *out, const clops_tensor *mask);
+
+#endif

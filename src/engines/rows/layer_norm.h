@@ -1,0 +1,23 @@
+/* Layer norm and its gradients, on the row engine. */
+#ifndef ENGINES_ROWS_LAYER_NORM_H
+#define ENGINES_ROWS_LAYER_NORM_H
+
+#include "runtime/call.h"
+
+/* Checked tensors of any layout. Those that are optional may be NULL. */
+typedef struct layer_norm {
+  const clops_tensor *input; /* Not empty. */
+  int outer_rank;            /* The dimensions after these are normalised. */
+  const clops_tensor *weight;
+  const clops_tensor *mean, *rstd; /* Of the input's shape, with the normalised sizes 1. */
+} layer_norm;
+
+clops_status layer_norm_forward(op_call *call, const layer_norm *norm, const clops_tensor *bias,
+                                double eps, const clops_tensor *out);
+
+/* `gradients` are those of the input, the weight and the bias. At least one must be given. */
+clops_status layer_norm_backward(op_call *call, const layer_norm *norm,
+                                 const clops_tensor *grad_out,
+                                 const clops_tensor *const gradients[3]);
+
+#endif

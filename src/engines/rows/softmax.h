@@ -1,0 +1,15 @@
+/* Softmax and its gradient, on the rows engine. */
+#ifndef ENGINES_ROWS_SOFTMAX_H
+#define ENGINES_ROWS_SOFTMAX_H
+
+#include "runtime/call.h"
+
+/* SAFE gives zeros for a row of nothing but -inf. */
+enum softmax_form { SHARES, SAFE, LOGARITHM };
+
+/* Runs along `dim`. With the forward pass's `output`, `input` is a gradient and it runs backwards.
+ */
+clops_status softmax_run(op_call *call, enum softmax_form form, const clops_tensor *input,
+                         const clops_tensor *output, int dim, const clops_tensor *result);
+
+#endif

@@ -1,0 +1,193 @@
+/* Gathering and scattering along one dimension. */
+#include "engines/index/index.h"
+#include "dispatch/operator.h"
+#include "engines/map/copy.h"
+
+/* In these operators a tensor without dimensions counts as one element in a row. */
+static clops_tensor at_least_a_row(const clops_tensor *tensor) {
+  clops_tensor row = *tensor;
+  if (row.rank == 0)
+    row.rank = 1, row.shape[0] = row.stride[0] = 1;
+  return row;
+}
+
+/* `index` must lie within the tensor, except along `spared`. */
+static clops_status check_covers(const char *name, const clops_tensor *tensor,
+                                 const clops_tensor *index, int spared) {
+  clops_tensor outer = at_least_a_row(tensor), inner = at_least_a_row(index);
+  bool covers = outer.rank == inner.rank;
+  for (int dim = 0; covers && dim < inner.rank; dim++)
+    covers = dim == spared || inner.shape[dim] <= outer.shape[dim];
+  REQUIRE(covers, "index has the shape %s, which does not fit into the shape %s of %s",
+          SHAPE_TEXT(index), SHAPE_TEXT(tensor), name);
+  return CLOPS_OK;
+}
+
+/* Each element of `index` replaces its own coordinate along `dim`. An empty one passes as it is. */
+static clops_status select_elements(const clops_tensor *self, int64_t dim,
+                                    const clops_tensor *index, selection *chosen) {
+  int wrapped = 0;
+  TRY(wrap_dimension("dim", dim, self->rank, &wrapped));
+  if (element_count(index) > 0) {
+    TRY(check_indices("index", index));
+    TRY(check_covers("self", self, index, wrapped));
+    REQUIRE(element_count(self) > 0, "no index is in range for dimension %d of the shape %s",
+            wrapped, SHAPE_TEXT(self));
+  }
+  *chosen = (selection){.rank = index->rank, .lookup_count = 1, .lookups = {{wrapped, *index}}};
+  for (int i = 0; i < index->rank; i++) {
+    chosen->shape[i] = index->shape[i];
+    chosen->along[i] = i == wrapped ? NO_DIMENSION : i;
+  }
+  return CLOPS_OK;
+}
+
+/* Each element of `index` names a slice of `self` across `dim`. */
+static clops_status select_along(const clops_tensor *self, int64_t dim, const clops_tensor *index,
+                                 selection *chosen) {
+  int wrapped = 0;
+  TRY(wrap_dimension("dim", dim, self->rank, &wrapped));
+  TRY(check_indices("index", index));
+  REQUIRE(index->rank <= 1, "index has the shape %s, but must be a vector", SHAPE_TEXT(index));
+  clops_tensor table = at_least_a_row(self), indices = at_least_a_row(index);
+  if (self->rank == 0) {
+    REQUIRE(indices.shape[0] == 1, "self has no dimensions, so index must have one element");
+    indices.rank = 0;
+  }
+  return select_slices(&table, &indices, &wrapped, 1, chosen);
+}
+
+static clops_status take(op_call *call, const selection *chosen, const clops_tensor *self,
+                         clops_tensor *out) {
+  TRY(call_result(call, out, layout_contiguous(self->dtype, selected_shape(chosen))));
+  return index_take(call, chosen, self, out);
+}
+
+OPERATOR(gather, "aten.gather.default", ALL_DTYPES, (TENSOR, self), (INT, dim), (INDICES, index),
+         (BOOL, sparse_grad, BOOL(false)), (RESULT, out)) {
+  (void)sparse_grad;
+  selection chosen;
+  TRY(select_elements(self, dim, index, &chosen));
+  return take(call, &chosen, self, out);
+}
+
+OPERATOR(index_select, "aten.index_select.default", ALL_DTYPES, (TENSOR, self), (INT, dim),
+         (INDICES, index), (RESULT, out)) {
+  selection chosen;
+  TRY(select_along(self, dim, index, &chosen));
+  return take(call, &chosen, self, out);
+}
+
+/* Checks a scatter, and gives the part of `src` that it reads. */
+static clops_status plan_scatter(const clops_tensor *self, int64_t dim, const clops_tensor *index,
+                                 const clops_tensor *src, selection *chosen, clops_tensor *values) {
+  TRY(select_elements(self, dim, index, chosen));
+  TRY(check_dtype("src", src, self->dtype));
+  if (element_count(index) > 0)
+    TRY(check_covers("src", src, index, NO_DIMENSION));
+  *values = at_least_a_row(src);
+  values->rank = index->rank;
+  for (int i = 0; i < index->rank; i++)
+    values->shape[i] = index->shape[i];
+  return CLOPS_OK;
+}
+
+static clops_status result_like(op_call *call, const clops_tensor *self, clops_tensor *out) {
+  return call_result(call, out, layout_contiguous(self->dtype, shape_of(self)));
+}
+
+OPERATOR(scatter, "aten.scatter.src", ALL_DTYPES, (TENSOR, self), (INT, dim), (INDICES, index),
+         (TENSOR, src), (RESULT, out)) {
+  selection chosen;
+  clops_tensor values;
+  TRY(plan_scatter(self, dim, index, src, &chosen, &values));
+  TRY(result_like(call, self, out));
+  return index_put(call, &chosen, self, &values, out);
+}
+
+/* Puts one number at all the chosen places. */
+static clops_status put_number(op_call *call, const selection *chosen, const clops_tensor *self,
+                               clops_scalar value, const clops_tensor *out) {
+  TRY(scalar_check_fits("value", value, dtype_of_parts(self->dtype)));
+  clops_tensor element;
+  TRY(call_temporary(call, layout_contiguous(self->dtype, CLOPS_NO_INTS), &element));
+  TRY(fill_tensor(call, &element, value));
+  clops_tensor values = view_broadcast(&element, selected_shape(chosen));
+  return index_put(call, chosen, self, &values, out);
+}
+
+OPERATOR(scatter_value, "aten.scatter.value", ALL_DTYPES, (TENSOR, self), (INT, dim),
+         (INDICES, index), (SCALAR, value), (RESULT, out)) {
+  selection chosen;
+  TRY(select_elements(self, dim, index, &chosen));
+  TRY(result_like(call, self, out));
+  return put_number(call, &chosen, self, value, out);
+}
+
+OPERATOR(scatter_add, "aten.scatter_add.default", REALS, (TENSOR, self), (INT, dim),
+         (INDICES, index), (TENSOR, src), (RESULT, out)) {
+  selection chosen;
+  clops_tensor values;
+  TRY(plan_scatter(self, dim, index, src, &chosen, &values));
+  TRY(result_like(call, self, out));
+  return index_add(call, &chosen, self, &values, clops_int(1), out);
+}
+
+OPERATOR(scatter_add_, "aten.scatter_add_.default", REALS, (SELF, self), (INT, dim),
+         (INDICES, index), (TENSOR, src)) {
+  selection chosen;
+  clops_tensor values;
+  TRY(plan_scatter(self, dim, index, src, &chosen, &values));
+  TRY(call_check_written(call, self, false));
+  return index_add(call, &chosen, self, &values, clops_int(1), self);
+}
+
+static clops_status plan_index_add(const clops_tensor *self, int64_t dim, const clops_tensor *index,
+                                   const clops_tensor *source, clops_scalar alpha,
+                                   selection *chosen) {
+  TRY(select_along(self, dim, index, chosen));
+  TRY(check_dtype("source", source, self->dtype));
+  TRY(check_shape("source", source, selected_shape(chosen)));
+  return scalar_check_fits("alpha", alpha, self->dtype);
+}
+
+OPERATOR(index_add, "aten.index_add.default", REALS, (TENSOR, self), (INT, dim), (INDICES, index),
+         (TENSOR, source), (SCALAR, alpha, INT(1)), (RESULT, out)) {
+  selection chosen;
+  TRY(plan_index_add(self, dim, index, source, alpha, &chosen));
+  TRY(result_like(call, self, out));
+  return index_add(call, &chosen, self, source, alpha, out);
+}
+
+OPERATOR(index_add_, "aten.index_add_.default", REALS, (SELF, self), (INT, dim), (INDICES, index),
+         (TENSOR, source), (SCALAR, alpha, INT(1))) {
+  selection chosen;
+  TRY(plan_index_add(self, dim, index, source, alpha, &chosen));
+  TRY(call_check_written(call, self, false));
+  return index_add(call, &chosen, self, source, alpha, self);
+}
+
+OPERATOR(index_copy, "aten.index_copy.default", ALL_DTYPES, (TENSOR, self), (INT, dim),
+         (INDICES, index), (TENSOR, source), (RESULT, out)) {
+  selection chosen;
+  TRY(select_along(self, dim, index, &chosen));
+  TRY(check_dtype("source", source, self->dtype));
+  clops_tensor values = *source;
+  if (self->rank <= 1 && source->rank <= 1 &&
+      element_count(source) == 1) /* With or without a dimension. */
+    values = at_least_a_row(source), values.rank = chosen.rank;
+  TRY(check_shape("source", &values, selected_shape(&chosen)));
+  TRY(result_like(call, self, out));
+  return index_put(call, &chosen, self, &values, out);
+}
+
+OPERATOR(index_fill, "aten.index_fill.int_Scalar", ALL_DTYPES, (TENSOR, self), (INT, dim),
+         (INDICES, index), (SCALAR, value), (RESULT, out)) {
+  selection chosen;
+  clops_tensor table = at_least_a_row(self);
+  TRY(select_along(&table, dim, index, &chosen));
+  chosen.wraps = true;
+  TRY(call_result(call, out, layout_like(self->dtype, self)));
+  clops_tensor filled = at_least_a_row(out);
+  return put_number(call, &chosen, &table, value, &filled);
+}

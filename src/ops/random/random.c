@@ -1,0 +1,111 @@
+/* Random fills. An element depends on the seed, the call's stream and its row-major number. */
+#include "engines/random/random.h"
+#include "dispatch/operator.h"
+#include "engines/map/copy.h"
+
+#include <math.h>
+
+static clops_status check_probability(double p) {
+  REQUIRE(p >= 0 && p <= 1, "p is %g, but must be from 0 to 1", p);
+  return CLOPS_OK;
+}
+
+OPERATOR(bernoulli_, "aten.bernoulli_.float", REALS, (SELF, self), (FLOAT, p, FLOAT(0.5)),
+         (IGNORED, generator, NONE)) {
+  TRY(check_probability(p));
+  return RANDOM_FILL(call, "draw(a, b, c) >> 2 < d", CLOPS_I64, self,
+                     clops_int((int64_t)(p * 0x1p62)));
+}
+
+static clops_status flip_coins(op_call *call, const clops_tensor *p, const clops_tensor *out) {
+  return RANDOM_FILL(call, "fraction_of(draw(a, b, c)) < d", dtype_computed_as(p->dtype), out,
+                     clops_tensor_value(p));
+}
+
+OPERATOR(bernoulli_tensor_, "aten.bernoulli_.Tensor", REALS, (SELF, self), (TENSOR, p),
+         (IGNORED, generator, NONE)) {
+  REQUIRE(dtype_in(p->dtype, FLOATS), "p is %s, but must be floating-point",
+          clops_dtype_name(p->dtype));
+  clops_tensor expanded;
+  TRY(clops_view_expand(p, shape_of(self), &expanded));
+  return flip_coins(call, &expanded, self);
+}
+
+OPERATOR(bernoulli, "aten.bernoulli.default", FLOATS, (TENSOR, self), (IGNORED, generator, NONE),
+         (RESULT, out)) {
+  TRY(call_pointwise_result(call, out, layout_contiguous(self->dtype, shape_of(self))));
+  return flip_coins(call, self, out);
+}
+
+OPERATOR(uniform_, "aten.uniform_.default", FLOATS, (SELF, self), (FLOAT, from, INT(0)),
+         (FLOAT, to, INT(1)), (IGNORED, generator, NONE)) {
+  REQUIRE(from <= to && isfinite(to - from), "from is %g and to is %g, which is no finite range",
+          from, to);
+  TRY(scalar_check_fits("from", clops_float(from), self->dtype));
+  TRY(scalar_check_fits("to", clops_float(to), self->dtype));
+  TRY(scalar_check_fits("to - from", clops_float(to - from), self->dtype));
+  return RANDOM_FILL(call, "uniform_between(draw(a, b, c), d, e)", self->dtype, self,
+                     clops_float(from), clops_float(to));
+}
+
+OPERATOR(normal_, "aten.normal_.default", FLOATS, (SELF, self), (FLOAT, mean, INT(0)),
+         (FLOAT, std, INT(1)), (IGNORED, generator, NONE)) {
+  REQUIRE(std >= 0, "std is %g, but must not be negative", std);
+  return RANDOM_FILL(call, "d + e * standard_normal(draw(a, b, c))", self->dtype, self,
+                     clops_float(mean), clops_float(std));
+}
+
+OPERATOR(exponential_, "aten.exponential_.default", FLOATS, (SELF, self), (FLOAT, lambd, INT(1)),
+         (IGNORED, generator, NONE)) {
+  REQUIRE(lambd > 0, "lambd is %g, but must be positive", lambd);
+  return RANDOM_FILL(call, "-log(fraction_of(draw(a, b, c))) / d", self->dtype, self,
+                     clops_float(lambd));
+}
+
+/* Past the last integer a float would round, perhaps up to `to`. */
+static clops_status fill_integers(op_call *call, const clops_tensor *self, int64_t from,
+                                  clops_scalar to) {
+  int64_t most = dtype_last_integer(self->dtype), last = most;
+  int64_t least = self->dtype <= CLOPS_U8 ? 0 : -most - dtype_in(self->dtype, INTEGERS);
+  if (to.kind != CLOPS_KIND_NONE) {
+    REQUIRE(from < to.as.integer, "from is %" PRId64 ", but must be less than to, %" PRId64, from,
+            to.as.integer);
+    last = to.as.integer - 1;
+  }
+  REQUIRE(least <= from && from <= last && last <= most,
+          "%s cannot hold all integers from %" PRId64 " to %" PRId64, clops_dtype_name(self->dtype),
+          from, last);
+  return RANDOM_FILL(call, "integer_from(draw(a, b, c), d, e)", CLOPS_I64, self, clops_int(from),
+                     clops_int((int64_t)((uint64_t)last - (uint64_t)from + 1)));
+}
+
+OPERATOR(random_, "aten.random_.default", REALS, (SELF, self), (IGNORED, generator, NONE)) {
+  return fill_integers(call, self, 0, clops_none());
+}
+
+OPERATOR(random_to_, "aten.random_.to", REALS, (SELF, self), (INT, to),
+         (IGNORED, generator, NONE)) {
+  return fill_integers(call, self, 0, clops_int(to));
+}
+
+OPERATOR(random_from_, "aten.random_.from", REALS, (SELF, self), (INT, from), (INT_OR_NONE, to),
+         (IGNORED, generator, NONE)) {
+  return fill_integers(call, self, from, to);
+}
+
+OPERATOR(native_dropout, "aten.native_dropout.default", FLOATS, (TENSOR, input), (FLOAT, p),
+         (INT_OR_NONE, train), (RESULT, out), (RESULT, mask)) {
+  TRY(check_probability(p));
+  TRY(call_pointwise_result(call, out, layout_like(input->dtype, input)));
+  TRY(call_result(call, mask, layout_like(CLOPS_B8, input)));
+  if (train.kind == CLOPS_KIND_NONE || train.as.integer)
+    return dropout_run(call, input, p, out, mask);
+  TRY(fill_tensor(call, mask, clops_bool(true)));
+  return copy_tensor(call, input, out);
+}
+
+OPERATOR(native_dropout_backward, "aten.native_dropout_backward.default", FLOATS,
+         (TENSOR, grad_output), (MASK, mask), (FLOAT, scale), (RESULT, out)) {
+  map job = masked_scaling(grad_output, mask, scale);
+  return map_into_result(call, &job, job.dtype, out);
+}

@@ -1,0 +1,166 @@
+/* Sums, products, means, variances and norms, over all dimensions or over some. */
+#include "engines/map/map.h"
+#include "ops/reductions/reduction.h"
+
+#include <math.h>
+
+enum { LOSS_NONE, LOSS_MEAN, LOSS_SUM };
+
+/* Sums and means differ in a factor alone, so that they share their programs. */
+static clops_status add_up(op_call *call, reduce_job *job, bool average, bool keepdim,
+                           clops_tensor *out) {
+  job->reducer = REDUCE_SUM;
+  job->finish = "total * p";
+  job->p = average ? clops_float(1.0 / (double)reduced_count(job->a, job->dims)) : clops_int(1);
+  job->if_empty = clops_float(average ? NAN : 0);
+  return reduce_into(call, job, keepdim, out);
+}
+
+static clops_status describe_total(const clops_tensor *self, clops_ints dim, clops_dtype dtype,
+                                   reduce_job *job) {
+  job->a = self;
+  job->dtype = dtype ? dtype : dtype_in(self->dtype, FLOATS) ? self->dtype : CLOPS_I64;
+  REQUIRE(dtype_in(job->dtype, REALS), "dtype is %s, but must be real", clops_dtype_name(dtype));
+  return parse_dims(self, dim, &job->dims);
+}
+
+static clops_status sum(op_call *call, const clops_tensor *self, clops_ints dim, bool keepdim,
+                        clops_dtype dtype, clops_tensor *out) {
+  reduce_job job = {0};
+  TRY(describe_total(self, dim, dtype, &job));
+  return add_up(call, &job, false, keepdim, out);
+}
+
+OPERATOR(sum, "aten.sum.default", REALS, (TENSOR, self), (DTYPE_OR_NONE, dtype, NONE),
+         (RESULT, out)) {
+  return sum(call, self, CLOPS_NO_INTS, false, dtype, out);
+}
+
+OPERATOR(sum_dim, "aten.sum.dim_IntList", REALS, (TENSOR, self), (INTS_OR_NONE, dim),
+         (BOOL, keepdim, BOOL(false)), (DTYPE_OR_NONE, dtype, NONE), (RESULT, out)) {
+  return sum(call, self, dim, keepdim, dtype, out);
+}
+
+BY_NAME_OPERATOR(sum_symint, "aten.sum.SymInt", REALS, (TENSOR, self), (INTS_OR_NONE, dim),
+                 (BOOL, keepdim, BOOL(false)), (DTYPE_OR_NONE, dtype, NONE), (RESULT, out)) {
+  return sum(call, self, dim, keepdim, dtype, out);
+}
+
+static clops_status product(op_call *call, const clops_tensor *self, clops_ints dim, bool keepdim,
+                            clops_dtype dtype, clops_tensor *out) {
+  reduce_job job = {.reducer = REDUCE_PRODUCT, .if_empty = clops_int(1)};
+  TRY(describe_total(self, dim, dtype, &job));
+  return reduce_into(call, &job, keepdim, out);
+}
+
+OPERATOR(prod, "aten.prod.default", REALS, (TENSOR, self), (DTYPE_OR_NONE, dtype, NONE),
+         (RESULT, out)) {
+  return product(call, self, CLOPS_NO_INTS, false, dtype, out);
+}
+
+OPERATOR(prod_dim, "aten.prod.dim_int", REALS, (TENSOR, self), (INT, dim),
+         (BOOL, keepdim, BOOL(false)), (DTYPE_OR_NONE, dtype, NONE), (RESULT, out)) {
+  return product(call, self, CLOPS_INTS(dim), keepdim, dtype, out);
+}
+
+static clops_status mean(op_call *call, const clops_tensor *self, clops_ints dim, bool keepdim,
+                         clops_dtype dtype, clops_tensor *out) {
+  reduce_job job = {.a = self, .dtype = dtype ? dtype : self->dtype};
+  REQUIRE(dtype_in(job.dtype, FLOATS), "%s is %s, but a mean needs a floating-point dtype",
+          dtype ? "dtype" : "self", clops_dtype_name(job.dtype));
+  TRY(parse_dims(self, dim, &job.dims));
+  return add_up(call, &job, true, keepdim, out);
+}
+
+OPERATOR(mean, "aten.mean.default", REALS, (TENSOR, self), (DTYPE_OR_NONE, dtype, NONE),
+         (RESULT, out)) {
+  return mean(call, self, CLOPS_NO_INTS, false, dtype, out);
+}
+
+OPERATOR(mean_dim, "aten.mean.dim", REALS, (TENSOR, self), (INTS_OR_NONE, dim),
+         (BOOL, keepdim, BOOL(false)), (DTYPE_OR_NONE, dtype, NONE), (RESULT, out)) {
+  return mean(call, self, dim, keepdim, dtype, out);
+}
+
+static clops_status describe_variance(const clops_tensor *self, clops_ints dim,
+                                      clops_scalar correction, reduce_job *job) {
+  *job = (reduce_job){.reducer = REDUCE_MOMENTS,
+                      .a = self,
+                      .dtype = self->dtype,
+                      .finish = "total / p",
+                      .if_empty = clops_float(NAN)};
+  TRY(parse_dims(self, dim, &job->dims));
+  double lost = correction.kind == CLOPS_KIND_NONE ? 1 : scalar_real(correction);
+  job->p = clops_float(fmax((double)reduced_count(self, job->dims) - lost, 0));
+  return CLOPS_OK;
+}
+
+OPERATOR(var, "aten.var.correction", FLOATS, (TENSOR, self), (INTS_OR_NONE, dim, NONE),
+         (SCALAR_OR_NONE, correction, NONE), (BOOL, keepdim, BOOL(false)), (RESULT, out)) {
+  reduce_job job;
+  TRY(describe_variance(self, dim, correction, &job));
+  return reduce_into(call, &job, keepdim, out);
+}
+
+OPERATOR(std, "aten.std.correction", FLOATS, (TENSOR, self), (INTS_OR_NONE, dim, NONE),
+         (SCALAR_OR_NONE, correction, NONE), (BOOL, keepdim, BOOL(false)), (RESULT, out)) {
+  reduce_job job;
+  TRY(describe_variance(self, dim, correction, &job));
+  job.finish = "sqrt(total / p)";
+  return reduce_into(call, &job, keepdim, out);
+}
+
+OPERATOR(var_mean, "aten.var_mean.correction", FLOATS, (TENSOR, self), (INTS_OR_NONE, dim, NONE),
+         (SCALAR_OR_NONE, correction, NONE), (BOOL, keepdim, BOOL(false)), (RESULT, variance),
+         (RESULT, mean)) {
+  reduce_job job;
+  TRY(describe_variance(self, dim, correction, &job));
+  TRY(settle_reduced(call, &job, keepdim, self->dtype, mean));
+  job.second = mean;
+  return reduce_into(call, &job, keepdim, variance);
+}
+
+OPERATOR(norm, "aten.norm.ScalarOpt_dim", FLOATS, (TENSOR, self), (SCALAR_OR_NONE, p), (INTS, dim),
+         (BOOL, keepdim, BOOL(false)), (RESULT, out)) {
+  double order = p.kind == CLOPS_KIND_NONE ? 2 : scalar_real(p);
+  reduce_job job;
+  TRY(describe_norm(self, order, dim, CLOPS_NO_DTYPE, &job));
+  return reduce_into(call, &job, keepdim, out);
+}
+
+OPERATOR(linalg_vector_norm, "aten.linalg_vector_norm.default", FLOATS, (TENSOR, self),
+         (SCALAR, ord, INT(2)), (INTS_OR_NONE, dim, NONE), (BOOL, keepdim, BOOL(false)),
+         (DTYPE_OR_NONE, dtype, NONE), (RESULT, out)) {
+  reduce_job job;
+  TRY(describe_norm(self, scalar_real(ord), dim, dtype, &job));
+  return reduce_into(call, &job, keepdim, out);
+}
+
+static clops_status reduce_errors(op_call *call, const map *errors, bool average,
+                                  clops_tensor *out) {
+  clops_tensor common;
+  TRY(map_result_layout(errors, errors->dtype, &common));
+  TRY(layout_check("the broadcast of self and target", &common));
+  clops_tensor a = view_broadcast(errors->inputs[0].as.tensor, shape_of(&common));
+  clops_tensor b = view_broadcast(errors->inputs[1].as.tensor, shape_of(&common));
+  reduce_job job = {
+      .a = &a, .b = &b, .dims = ALL_DIMS, .dtype = errors->dtype, .term = errors->expression};
+  return add_up(call, &job, average, false, out);
+}
+
+OPERATOR(mse_loss, "aten.mse_loss.default", REALS, (TENSOR, self), (TENSOR, target),
+         (INT, reduction, INT(LOSS_MEAN)), (RESULT, out)) {
+  REQUIRE(dtype_in(target->dtype, REALS), "target is %s, but must be real",
+          clops_dtype_name(target->dtype));
+  map errors = {.expression = "(a - b) * (a - b)",
+                .inputs = {clops_tensor_value(self), clops_tensor_value(target)}};
+  errors.dtype = dtype_of_result(errors.inputs, 2);
+  REQUIRE(dtype_in(errors.dtype, FLOATS),
+          "self is %s and target %s, but one must be floating-point", clops_dtype_name(self->dtype),
+          clops_dtype_name(target->dtype));
+  REQUIRE(reduction >= LOSS_NONE && reduction <= LOSS_SUM,
+          "reduction is %" PRId64 ", but must be 0 (none), 1 (mean) or 2 (sum)", reduction);
+  if (reduction == LOSS_NONE)
+    return map_into_result(call, &errors, errors.dtype, out);
+  return reduce_errors(call, &errors, reduction == LOSS_MEAN, out);
+}

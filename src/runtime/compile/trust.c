@@ -1,0 +1,165 @@
+/* Verdicts on fast paths: in the context, on disk, or from a proof. */
+#include "runtime/compile/trust.h"
+
+#include "runtime/compile/source.h"
+#include "runtime/context.h"
+#include "runtime/tuning/tuning.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* For runtimes that are too slow for a proof, such as Oclgrind. */
+SWITCH_TUNABLE(skip_proofs, 0, 0, 0, 1);
+
+/* Needs the lock. The path's verdict, else a free one, else NULL. */
+static verdict *verdict_on(clops_context *context, const fast_path *path) {
+  for (verdict *each = context->verdicts; each < context->verdicts + MOST_VERDICTS; each++)
+    if (each->path == path || !each->path)
+      return each;
+  return NULL;
+}
+
+/* An empty reason means trust. A reason is never replaced, since users may hold on to it. */
+static void record(clops_context *context, const fast_path *path, const char *reason) {
+  pthread_mutex_lock(&context->lock);
+  verdict *found = verdict_on(context, path);
+  if (found) {
+    found->path = path;
+    found->is_presumed = false;
+    if (*reason && !*found->refusal)
+      snprintf(found->refusal, sizeof found->refusal, "%s", reason);
+  }
+  pthread_mutex_unlock(&context->lock);
+}
+
+static void presume(clops_context *context, const fast_path *path) {
+  pthread_mutex_lock(&context->lock);
+  verdict *found = verdict_on(context, path);
+  if (found && !found->path)
+    *found = (verdict){.path = path, .is_presumed = true};
+  pthread_mutex_unlock(&context->lock);
+}
+
+/* Tuning can make a path fail its proof or win its race, which says nothing about other tunings. */
+static void add_settings(text *identity, const device *target) {
+  const clops_device_info *info = &target->info;
+  text_add(identity, "%d %" PRIu32 " %" PRIu64 " %" PRIu64 " %" PRIu64, target->gpu_shapes,
+           info->features, info->compute_units, info->max_group_size, info->local_memory);
+  for (int i = 0; i < target->override_count; i++)
+    text_add(identity, " %s=%" PRId64, target->overrides[i].tunable->name,
+             target->overrides[i].value);
+}
+
+static bool key_of(const clops_context *context, const fast_path *path, cache_key *key) {
+  const clops_device_info *info = &context->device.info;
+  text source = {0};
+  add_settings(&source, &context->device);
+  bool whole = source_append(&source, path->kernels[0]) == CLOPS_OK &&
+               (!path->kernels[1] || source_append(&source, path->kernels[1]) == CLOPS_OK);
+  if (whole) {
+    const char *identity[] = {path->name, source.data, info->name, info->driver, info->platform};
+    *key = cache_key_of(identity, COUNT_OF(identity));
+  }
+  free(source.data);
+  return whole;
+}
+
+/* A lack of memory says nothing about the path, and leaves the question open. */
+static void settle(clops_context *context, const fast_path *path, bool precompiles) {
+  cache_key key;
+  size_t size = 0;
+  if (!key_of(context, path, &key))
+    return;
+  char *stored = (char *)disk_cache_load(&context->cache, key, &size);
+  if (stored) {
+    stored[size - 1] = 0;
+    record(context, path, stored);
+    free(stored);
+    return;
+  }
+  op_call trial;
+  call_begin(&trial, path->name, context, precompiles ? CALL_PRECOMPILE : CALL_RUN);
+  clops_status status = call_end(&trial, path->prove(&trial, path->variant));
+  if (precompiles)
+    presume(context, path);
+  if (precompiles || status == CLOPS_ERROR_OUT_OF_MEMORY)
+    return;
+  const char *reason = status == CLOPS_OK ? "" : clops_last_error();
+  record(context, path, reason);
+  if (status != CLOPS_ERROR_DRIVER) /* That may pass, so the next context asks again. */
+    disk_cache_store(&context->cache, key, (const unsigned char *)reason, strlen(reason) + 1);
+}
+
+static bool look_up(const op_call *call, const fast_path *path, bool *trusted) {
+  clops_context *context = call->context;
+  pthread_mutex_lock(&context->lock);
+  const verdict *found = verdict_on(context, path);
+  bool known = !found || (found->path && (!found->is_presumed || call->mode == CALL_PRECOMPILE));
+  *trusted = found && known && !*found->refusal;
+  pthread_mutex_unlock(&context->lock);
+  return known;
+}
+
+bool is_trusted(op_call *call, const fast_path *path) {
+  bool trusted = false;
+  if (call->context && !look_up(call, path, &trusted)) {
+    if (TUNED(call, skip_proofs))
+      return true;
+    settle(call->context, path, call->mode == CALL_PRECOMPILE);
+    look_up(call, path, &trusted);
+  }
+  return trusted;
+}
+
+void distrust(op_call *call, const fast_path *path) {
+  error_add_context(path->name);
+  record(call->context, path, clops_last_error());
+}
+
+clops_status trial_wait(const op_call *trial) {
+  return DRIVER(clFinish, trial->context->queue);
+}
+
+static clops_status read_whole(const clops_buffer *buffer, char *data) {
+  return DRIVER(clEnqueueReadBuffer, buffer->context->queue, buffer->memory, CL_TRUE, 0,
+                buffer->size, data, 0, NULL, NULL);
+}
+
+clops_status trial_require_same(const op_call *trial, const clops_tensor *found,
+                                const clops_tensor *expected) {
+  if (trial->mode != CALL_RUN)
+    return CLOPS_OK;
+  size_t size = found->buffer->size;
+  char *both = malloc(2 * size);
+  clops_status status = both ? read_whole(found->buffer, both) : OUT_OF_HOST_MEMORY();
+  if (status == CLOPS_OK)
+    status = read_whole(expected->buffer, both + size);
+  if (status == CLOPS_OK && memcmp(both, both + size, size) != 0)
+    status = FAILURE(CLOPS_ERROR_UNSUPPORTED, "its result differs from the portable kernel's");
+  free(both);
+  return status;
+}
+
+/* Of the verdicts that are refusals, the reason; or of the others, the name. */
+static const char *verdict_text(clops_context *context, bool refused, size_t index) {
+  if (!context)
+    return NULL;
+  const char *found = NULL;
+  pthread_mutex_lock(&context->lock);
+  for (int i = 0; i < MOST_VERDICTS && !found; i++) {
+    const verdict *each = &context->verdicts[i];
+    if (each->path && !each->is_presumed && refused == (*each->refusal != 0) && index-- == 0)
+      found = refused ? each->refusal : each->path->name;
+  }
+  pthread_mutex_unlock(&context->lock);
+  return found;
+}
+
+const char *clops_context_fallback(clops_context *context, size_t index) {
+  return verdict_text(context, true, index);
+}
+
+const char *clops_context_fast_path(clops_context *context, size_t index) {
+  return verdict_text(context, false, index);
+}

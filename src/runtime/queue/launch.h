@@ -1,0 +1,76 @@
+/*
+ * Launching a kernel: begin, give its definitions and its arguments in order, and run.
+ *
+ * The kernel "map/flat" is the function map_flat, the only kernel in cl/map/flat.cl. Each distinct
+ * set of definitions costs a build, so define classes of shapes, and pass sizes as arguments.
+ * Names and texts must be string constants: programs are found by their addresses.
+ */
+#ifndef RUNTIME_QUEUE_LAUNCH_H
+#define RUNTIME_QUEUE_LAUNCH_H
+
+#include "common/walk.h"
+#include "runtime/call.h"
+
+enum { MOST_DEFINITIONS = 48, MOST_ARGUMENTS = 48, ARGUMENT_BYTES = 2048 };
+
+typedef struct definition {
+  const char *name, *text; /* Without a text it is the number. */
+  int64_t number;
+} definition;
+
+typedef struct launch {
+  op_call *call;
+  const char *name;
+  int group;
+  bool needs_fp64, needs_wide_index, may_fault, overflowed;
+  int definition_count, argument_count;
+  size_t bytes_used;
+  uint64_t buffer_arguments; /* A bit for each. */
+  definition definitions[MOST_DEFINITIONS];
+  size_t argument_sizes[MOST_ARGUMENTS];
+  unsigned char argument_bytes[ARGUMENT_BYTES];
+} launch;
+
+/* Defines GROUP, the work-items of a work-group. See group_size. */
+void launch_begin(launch *kernel, op_call *call, const char *name, int group);
+
+void define_number(launch *kernel, const char *name, int64_t number);
+void define_text(launch *kernel, const char *name, const char *text);
+
+/* Defines `name` as f16, i64 and so on: a type of cl/common/dtypes.cl. */
+void define_dtype(launch *kernel, const char *name, clops_dtype dtype);
+
+/* Whether index_t must have 64 bits to reach this number. */
+bool needs_wide_index(const op_call *call, int64_t number);
+
+/* Makes index_t wide enough for this number. pass_tensor does so for a tensor's count and span. */
+void launch_index_reaches(launch *kernel, int64_t number);
+
+/* For INPUT or OUTPUT. NULL gives the kernel a null pointer. */
+void pass_tensor(launch *kernel, const clops_tensor *tensor);
+
+/* For a bare pointer to the start of a buffer, which may be NULL. */
+void pass_buffer(launch *kernel, const clops_buffer *buffer);
+
+/* For a struct that a header under cl/ declares to both sides. It is copied at once. */
+void pass_bytes(launch *kernel, const void *data, size_t size);
+#define PASS(kernel, variable) pass_bytes(kernel, &(variable), sizeof(variable))
+
+void pass_long(launch *kernel, int64_t number);
+
+/* For VALUE(T), the type that `dtype` is computed in. */
+void pass_number(launch *kernel, clops_dtype dtype, clops_scalar number);
+
+/* For FAULT, through which a kernel reports a bad index. */
+void pass_fault(launch *kernel);
+
+/* Queues `groups` work-groups, or nothing if that is 0. */
+clops_status launch_run(launch *kernel, int64_t groups);
+
+/* For dividing by `value`, which is positive, on the device. */
+divisor divisor_of(int64_t value);
+
+/* For WALK(rank), which finds a tensor's elements by their row-major number. Rank 0 counts as 1. */
+void pass_walk(launch *kernel, const clops_tensor *tensor);
+
+#endif

@@ -1,0 +1,54 @@
+/*
+ * Work shapes and thresholds as data. An engine declares each, at the start of a line, as
+ * TUNABLE(name, value for GPUs, value for CPUs, least, most), and reads it with TUNED. Every value
+ * in the range must give right results, since users may set them.
+ */
+#ifndef RUNTIME_TUNING_H
+#define RUNTIME_TUNING_H
+
+#include "runtime/device/device.h"
+
+#include <clops/context.h>
+
+struct op_call;
+
+typedef struct tunable {
+  const char *name;
+  int64_t for_gpu, for_cpu, least, most;
+  bool power_of_two, is_switch;
+} tunable;
+
+#define TUNABLE(name, ...) const tunable tunable_##name = {#name, __VA_ARGS__, false, false}
+#define POWER_OF_TWO_TUNABLE(name, ...)                                                            \
+  const tunable tunable_##name = {#name, __VA_ARGS__, true, false}
+/* Picks a tier, skips a proof or serves tests, so `clops tune` neither searches nor stores it. */
+#define SWITCH_TUNABLE(name, ...) const tunable tunable_##name = {#name, __VA_ARGS__, false, true}
+#define TUNED(call, name) tuned_for_call(call, &tunable_##name)
+
+int64_t built_in_value(const device *target, const tunable *choice);
+int64_t tuned_value(const device *target, const tunable *choice);
+
+/* Also counts the read, if the context is being tuned. */
+int64_t tuned_for_call(const struct op_call *call, const tunable *choice);
+
+/* Those that are no switches, in a fixed order. NULL past the last. */
+const tunable *tunable_at(size_t index);
+
+/* Any tunable, or NULL. */
+const tunable *tunable_named(const char *name, size_t length);
+
+/* Refuses a value that is out of range. */
+clops_status tuning_override(device *target, const tunable *choice, int64_t value);
+void tuning_drop_override(device *target, const tunable *choice);
+
+/*
+ * Applies "name=value,...". Beside tunables it takes as_gpu and compute_units, and can lower
+ * max_group_size, local_memory and fp64, so that one device can stand in for another.
+ */
+clops_status tuning_apply(device *target, const char *settings);
+
+/* Gives a new context its tuning file, and then the options' settings. Close it in any case. */
+clops_status tuning_open(clops_context *context, const clops_context_options *options);
+void tuning_close(clops_context *context);
+
+#endif

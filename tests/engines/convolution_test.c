@@ -1,0 +1,42 @@
+/* Convolutions on matrix units, on the direct kernels, and within their workspace. */
+#include "fixtures.h"
+#include "tuned_replay.h"
+
+#define CASES TESTDATA "/paths/convolution.tsv"
+
+static void replay_first(const char *tuning, size_t rows) {
+  clops_context *context = tuned_context(tuning);
+  replay_rows(context, tuning, CASES, 0, rows);
+  ck_assert_pstr_eq(clops_context_fallback(context, 0), NULL);
+  clops_context_release(context);
+}
+
+START_TEST(matrix_units_take_windows_and_folded_images) {
+  replay_first("as_gpu=1,gemm_tier=1,gemm_tile=1,skip_proofs=1,convolution_scatter_most=0", 3);
+}
+END_TEST
+
+START_TEST(the_direct_kernels_take_every_geometry) {
+  replay_first("convolution_least_channels=1000000", SIZE_MAX);
+}
+END_TEST
+
+START_TEST(padding_is_not_packed_past_the_workspace) {
+  /* Only the middle one of the 7 by 7 windows meets the image. A padded copy would take 576 MB. */
+  clops_context *context = open_context((clops_context_options){0});
+  clops_tensor image = counting_tensor(context, CLOPS_INTS(1, 3, 1, 1));
+  clops_tensor weight = counting_tensor(context, CLOPS_INTS(2, 3, 1, 1)), out = {0}, middle;
+  ASSERT_OK(clops_convolution(context, &image, &weight, NULL, CLOPS_INTS(1000), CLOPS_INTS(3000),
+                              CLOPS_INTS(1), false, CLOPS_INTS(0), 1, &out));
+  ASSERT_OK(clops_view_select(&out, 3, 3, &middle));
+  ASSERT_HOLDS(&middle, 0, 0, 0, 5, 0, 0, 0, 0, 0, 0, 14, 0, 0, 0);
+  ck_assert_uint_lt(statistics_of(context).peak_bytes_in_use, 64 << 20);
+  clops_tensor_release(&image);
+  clops_tensor_release(&weight);
+  clops_tensor_release(&out);
+  clops_context_release(context);
+}
+END_TEST
+
+SUITE(convolution, matrix_units_take_windows_and_folded_images,
+      the_direct_kernels_take_every_geometry, padding_is_not_packed_past_the_workspace)
