@@ -4,6 +4,8 @@
 
 #include <clops/device.h>
 
+#include <stdbool.h>
+
 /** Several threads may use one context at once. */
 typedef struct clops_context clops_context;
 
@@ -73,6 +75,15 @@ CLOPS_API clops_status clops_context_trim(clops_context *context);
 
 /** Restarts the random operators' sequence. A new context has seed 0. */
 CLOPS_API clops_status clops_context_seed(clops_context *context, uint64_t seed);
+
+/**
+ * Makes the later calls of all threads repeat bit for bit: an operator that would add atomically
+ * takes a slower way, or else fails with CLOPS_ERROR_UNSUPPORTED. Off in a new context.
+ */
+CLOPS_API clops_status clops_context_set_deterministic(clops_context *context, bool deterministic);
+
+/** False for NULL. */
+CLOPS_API bool clops_context_is_deterministic(const clops_context *context);
 
 /**
  * Waits for all queued work. If a kernel met an index out of range, it touched no memory through

@@ -10,6 +10,7 @@ void call_begin(op_call *call, const char *name, clops_context *context, call_mo
   call->mode = context ? mode : CALL_SHAPES;
   call->context = context;
   call->device = context ? &context->device : &imagined_device;
+  call->is_deterministic = context && atomic_load(&context->is_deterministic);
   call->tensor_count = call->allocation_count = 0;
 }
 

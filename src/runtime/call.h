@@ -23,6 +23,7 @@ enum { MOST_CALL_TENSORS = 32, MOST_ALLOCATIONS = 32 };
 typedef struct op_call {
   const char *name;
   call_mode mode;
+  bool is_deterministic;
   clops_context *context;
   const device *device;
   /* The arguments and result slots: what a written tensor is checked against. */
@@ -85,6 +86,11 @@ void call_release_since(op_call *call, int mark);
 
 /* The context's seed, and a number that no other call since the seeding has had. */
 void call_random_stream(op_call *call, uint64_t *seed, uint64_t *stream);
+
+/* Whether results must repeat bit for bit. The answer holds for the whole call. */
+static inline bool call_is_deterministic(const op_call *call) {
+  return call->is_deterministic;
+}
 
 static inline int64_t compute_units(const op_call *call) {
   return (int64_t)call->device->info.compute_units;

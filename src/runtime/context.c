@@ -82,6 +82,7 @@ static clops_status open_on_queue(cl_command_queue queue, const clops_context_op
   if (!context)
     return OUT_OF_HOST_MEMORY();
   atomic_init(&context->references, 1);
+  atomic_init(&context->is_deterministic, false);
   pthread_mutex_init(&context->lock, NULL);
   pthread_cond_init(&context->program_settled, NULL);
   clops_status status = set_up(context, queue, options);
@@ -170,4 +171,14 @@ clops_status clops_context_seed(clops_context *context, uint64_t seed) {
   context->random_calls = 0;
   pthread_mutex_unlock(&context->lock);
   return CLOPS_OK;
+}
+
+clops_status clops_context_set_deterministic(clops_context *context, bool deterministic) {
+  REQUIRE_POINTER(context);
+  atomic_store(&context->is_deterministic, deterministic);
+  return CLOPS_OK;
+}
+
+bool clops_context_is_deterministic(const clops_context *context) {
+  return context && atomic_load(&context->is_deterministic);
 }

@@ -47,6 +47,7 @@ struct clops_context {
   cl_mem fault; /* Where kernels report a bad index. */
 
   atomic_int references;
+  atomic_bool is_deterministic;
 
   /* Guards all that follows, and kernels' arguments. Nothing is built while it is held. */
   pthread_mutex_t lock;

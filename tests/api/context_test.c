@@ -1,5 +1,6 @@
 /* Making contexts: their options, and structs from callers built for another version. */
 #include "fixtures.h"
+#include "runtime/call.h"
 
 #include <stdio.h>
 
@@ -126,6 +127,19 @@ START_TEST(f64_is_unsupported_on_a_device_without_it) {
 }
 END_TEST
 
+START_TEST(a_call_keeps_the_determinism_that_it_began_with) {
+  clops_context *context = open_context((clops_context_options){0});
+  op_call earlier, later;
+  call_begin(&earlier, "earlier", context, CALL_RUN);
+  ck_assert(!clops_context_is_deterministic(context));
+  ASSERT_OK(clops_context_set_deterministic(context, true));
+  call_begin(&later, "later", context, CALL_RUN);
+  ck_assert(clops_context_is_deterministic(context));
+  ck_assert(call_is_deterministic(&later) && !call_is_deterministic(&earlier));
+  clops_context_release(context);
+}
+END_TEST
+
 START_TEST(null_is_refused_or_ignored_as_documented) {
   clops_context_release(NULL);
   clops_buffer_retain(NULL);
@@ -149,4 +163,4 @@ SUITE(context, reports_the_version_of_its_headers, names_dtypes_and_statuses,
       reads_no_further_than_an_older_caller_wrote, accepts_newer_options_until_they_are_used,
       writes_as_much_as_the_caller_has_room_for, a_portable_context_keeps_only_f64,
       tuning_lowers_limits_and_refuses_nonsense, f64_is_unsupported_on_a_device_without_it,
-      null_is_refused_or_ignored_as_documented)
+      a_call_keeps_the_determinism_that_it_began_with, null_is_refused_or_ignored_as_documented)
