@@ -127,9 +127,9 @@ static clops_status call_on_copies(clops_context *context, call_mode mode, const
   return status;
 }
 
-static clops_status rehearse(clops_context *context, call_mode mode, const clops_operator *op,
-                             const clops_value *arguments, size_t count,
-                             const clops_results *results) {
+static clops_status dry_run(clops_context *context, call_mode mode, const clops_operator *op,
+                            const clops_value *arguments, size_t count,
+                            const clops_results *results) {
   size_t room = MOST_PARAMETERS;
   clops_status status = call_on_copies(context, mode, op, arguments, count, results, &room);
   if (room <= MOST_PARAMETERS)
@@ -143,12 +143,12 @@ clops_status clops_prepare(clops_context *context, const clops_operator *op,
                            const clops_value *arguments, size_t count,
                            const clops_results *results) {
   REQUIRE_POINTER(context);
-  return rehearse(context, CALL_PREPARE, op, arguments, count, results);
+  return dry_run(context, CALL_PREPARE, op, arguments, count, results);
 }
 
 clops_status clops_precompile(clops_context *context, const clops_operator *op,
                               const clops_value *arguments, size_t count,
                               const clops_results *results) {
   REQUIRE_POINTER(context);
-  return rehearse(context, CALL_PRECOMPILE, op, arguments, count, results);
+  return dry_run(context, CALL_PRECOMPILE, op, arguments, count, results);
 }

@@ -31,8 +31,8 @@ typedef struct profiled_launch {
 
 typedef struct verdict {
   const struct fast_path *path;
-  bool is_presumed;   /* For precompiling, which runs no proof. */
-  char refusal[1024]; /* Empty if the path is trusted. */
+  bool is_presumed;   /* For precompiling, which runs no self-test. */
+  char refusal[1024]; /* Empty if the path passed. */
 } verdict;
 
 struct clops_context {

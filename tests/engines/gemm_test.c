@@ -1,7 +1,7 @@
-/* The tiers of the GEMM engine, and how a context comes to trust or to drop one. */
+/* The tiers of the GEMM engine, and how a context comes to use or to drop one. */
 #include "engines/gemm/plan.h"
-#include "runtime/compile/trust.h"
 #include "runtime/context.h"
+#include "runtime/self_test.h"
 #include "tuned_replay.h"
 
 #include <stdio.h>
@@ -115,26 +115,26 @@ START_TEST(clblast_serves_only_if_it_wins_its_race) {
 }
 END_TEST
 
-static int proofs;
+static int self_tests;
 
-static clops_status prove_with(op_call *trial, int status) {
-  (void)trial;
-  proofs++;
+static clops_status test_with(op_call *test, int status) {
+  (void)test;
+  self_tests++;
   return FAILURE((clops_status)status, "it disagrees");
 }
 
 static bool ask(clops_context *context, const fast_path *path) {
   op_call call;
   call_begin(&call, "test", context, CALL_RUN);
-  return is_trusted(&call, path);
+  return passes_self_test(&call, path);
 }
 
 START_TEST(a_verdict_is_reached_once_per_tuning_and_kept_on_disk) {
-  static const fast_path good = {"good", {"gemm/finish"}, CLOPS_OK, prove_with};
-  static const fast_path bad = {"bad", {"gemm/finish"}, CLOPS_ERROR_UNSUPPORTED, prove_with};
-  static const fast_path unlucky = {"unlucky", {"gemm/finish"}, CLOPS_ERROR_DRIVER, prove_with};
+  static const fast_path good = {"good", {"gemm/finish"}, CLOPS_OK, test_with};
+  static const fast_path bad = {"bad", {"gemm/finish"}, CLOPS_ERROR_UNSUPPORTED, test_with};
+  static const fast_path unlucky = {"unlucky", {"gemm/finish"}, CLOPS_ERROR_DRIVER, test_with};
   static const fast_path starved = {
-      "starved", {"gemm/finish"}, CLOPS_ERROR_OUT_OF_MEMORY, prove_with};
+      "starved", {"gemm/finish"}, CLOPS_ERROR_OUT_OF_MEMORY, test_with};
   char folder[] = BUILD_FOLDER "/verdicts.XXXXXX";
   ck_assert_ptr_nonnull(mkdtemp(folder));
   /* Only the last round finds verdicts that were reached under its own tuning. */
@@ -144,17 +144,17 @@ START_TEST(a_verdict_is_reached_once_per_tuning_and_kept_on_disk) {
         .size = sizeof options, .cache_dir = folder, .tuning = tunings[round]};
     clops_context *context = NULL;
     ASSERT_OK(clops_context_create(&options, &context));
-    proofs = 0;
+    self_tests = 0;
     for (int i = 0; i < 2; i++)
       ck_assert(ask(context, &good) && !ask(context, &bad));
-    ck_assert_int_eq(proofs, round < COUNT_OF(tunings) - 1 ? 2 : 0);
+    ck_assert_int_eq(self_tests, round < COUNT_OF(tunings) - 1 ? 2 : 0);
     ck_assert_str_eq(clops_context_fallback(context, 0), "bad: it disagrees");
-    proofs = 0;
+    self_tests = 0;
     ck_assert(!ask(context, &unlucky) && !ask(context, &unlucky));
-    ck_assert_int_eq(proofs, 1);
-    proofs = 0;
+    ck_assert_int_eq(self_tests, 1);
+    self_tests = 0;
     ck_assert(!ask(context, &starved) && !ask(context, &starved));
-    ck_assert_int_eq(proofs, 2);
+    ck_assert_int_eq(self_tests, 2);
     clops_context_release(context);
   }
 }

@@ -36,7 +36,7 @@ START_TEST(matrix_units_follow_from_the_architecture) {
 }
 END_TEST
 
-/* The tier's proof runs first, on its largest tile, in both dtypes and with two more layouts. */
+/* The self-test runs first, on the largest tile, in both dtypes and with two more layouts. */
 static void check_emulated(int tier, const char *name) {
   char tuning[64];
   snprintf(tuning, sizeof tuning, "as_gpu=1,compute_units=16,gemm_tier=%d,gemm_emulate=1", tier);

@@ -18,7 +18,7 @@ function(clops_fuzzer name)
 endfunction()
 
 clops_fuzzer(call call_line.c call_mutator.c)
-target_link_options(call_fuzzer PRIVATE LINKER:--wrap=call_begin,--wrap=is_trusted,--wrap=launch_run)
+target_link_options(call_fuzzer PRIVATE LINKER:--wrap=call_begin,--wrap=passes_self_test,--wrap=launch_run)
 clops_fuzzer(cases)
 clops_fuzzer(cache)
 clops_fuzzer(tuning)

@@ -5,8 +5,8 @@
  */
 #include "call_line.h"
 #include "fuzzer.h"
-#include "runtime/compile/trust.h"
 #include "runtime/queue/launch.h"
+#include "runtime/self_test.h"
 #include "runtime/tuning/tuning.h"
 
 #include <string.h>
@@ -32,7 +32,7 @@ void __wrap_call_begin(op_call *call, const char *name, clops_context *context, 
   call->device = &planned_for;
 }
 
-bool __wrap_is_trusted(op_call *call, const fast_path *path) {
+bool __wrap_passes_self_test(op_call *call, const fast_path *path) {
   return call && path;
 }
 

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 /* Returns how many programs that compiled. */
-static int64_t rehearse(clops_context *context, __typeof__(clops_prepare) *function) {
+static int64_t dry_run(clops_context *context, __typeof__(clops_prepare) *function) {
   clops_tensor matrix = bare_tensor(CLOPS_F16, CLOPS_INTS(64, 64));
   clops_value arguments[] = {clops_tensor_value(&matrix), clops_tensor_value(&matrix)};
   int64_t before = mock.compilations;
@@ -19,7 +19,7 @@ static int64_t rehearse(clops_context *context, __typeof__(clops_prepare) *funct
 
 static int64_t precompile_into(const char *folder) {
   clops_context *context = open_context((clops_context_options){.cache_dir = folder});
-  int64_t compiled = rehearse(context, clops_precompile);
+  int64_t compiled = dry_run(context, clops_precompile);
   clops_statistics counts = statistics_of(context);
   ck_assert_uint_eq(counts.programs_loaded + counts.launches + counts.device_allocations, 0);
   ck_assert_ptr_null(clops_context_fast_path(context, 0));
@@ -27,13 +27,13 @@ static int64_t precompile_into(const char *folder) {
   return compiled;
 }
 
-START_TEST(it_builds_all_that_preparing_needs_and_proves_nothing) {
+START_TEST(it_builds_all_that_preparing_needs_and_runs_no_self_test) {
   scratch home = scratch_create();
   int64_t programs = precompile_into(home.paths[0]);
   ck_assert_int_gt(programs, 1);
   clops_context *context = open_context((clops_context_options){.cache_dir = home.paths[0]});
-  ck_assert_int_eq(rehearse(context, clops_precompile), 0);
-  ck_assert_int_eq(rehearse(context, clops_prepare), 0);
+  ck_assert_int_eq(dry_run(context, clops_precompile), 0);
+  ck_assert_int_eq(dry_run(context, clops_prepare), 0);
   ck_assert_int_eq(statistics_of(context).programs_loaded, programs);
   ck_assert_uint_gt(statistics_of(context).launches, 0);
   ck_assert_pstr_eq(clops_context_fast_path(context, 0), "wgmma");
@@ -64,11 +64,11 @@ END_TEST
 START_TEST(without_a_folder_the_work_is_left_to_preparing) {
   clops_context *context =
       open_context((clops_context_options){.flags = CLOPS_CONTEXT_NO_DISK_CACHE});
-  ck_assert_int_eq(rehearse(context, clops_precompile), 0);
-  ck_assert_int_gt(rehearse(context, clops_prepare), 1);
+  ck_assert_int_eq(dry_run(context, clops_precompile), 0);
+  ck_assert_int_gt(dry_run(context, clops_prepare), 1);
   clops_context_release(context);
 }
 END_TEST
 
-SUITE(precompile, it_builds_all_that_preparing_needs_and_proves_nothing,
+SUITE(precompile, it_builds_all_that_preparing_needs_and_runs_no_self_test,
       a_claim_counts_only_while_it_is_held, without_a_folder_the_work_is_left_to_preparing)

@@ -41,8 +41,7 @@ static inline int64_t gemm_scratch_bytes(const op_call *call) {
 
 clops_status gemm_run_folded(op_call *call, const folded_gemm *job);
 
-/* Runs a product that is not empty on a tier of gemm_tier.h, whether or not that has proved itself.
- */
+/* Runs a product that is not empty on a tier of tier.h, whatever its self-test says. */
 clops_status gemm_run_on(op_call *call, gemm job, int tier);
 
 /* The kernels of GPUs, and the portable tier of CPUs. Both store along rows. */

@@ -4,7 +4,7 @@
 #include "engines/map/copy.h"
 #include "engines/map/map.h"
 #include "os/clock.h"
-#include "runtime/compile/trust.h"
+#include "runtime/self_test.h"
 #include "runtime/tuning/tuning.h"
 
 #include <math.h>
@@ -28,7 +28,7 @@ static bool assembles_tensor_maps(const clops_device_info *info) {
   return strtol(info->driver, NULL, 10) >= 555;
 }
 
-/* NVIDIA reports 48 KiB, but grants a static array more; the tier's proof checks that. */
+/* NVIDIA reports 48 KiB, but grants a static array more; the tier's self-test checks that. */
 tier_traits gemm_tier_traits(const op_call *call, int tier) {
   if (tier == TIER_WGMMA)
     return (tier_traits){.local_bytes = 224 << 10,
@@ -47,42 +47,41 @@ tier_traits gemm_tier_traits(const op_call *call, int tier) {
 }
 
 /* Small integers, so that every order of summing gives the same bits. */
-static clops_status make_factor(op_call *trial, clops_dtype dtype, clops_ints shape,
+static clops_status make_factor(op_call *test, clops_dtype dtype, clops_ints shape,
                                 bool column_major, clops_tensor *factor) {
   clops_tensor counter = layout_contiguous(CLOPS_I32, shape);
   int order[] = {column_major ? 1 : 2, column_major ? 2 : 1, 0};
-  TRY(call_temporary(trial, layout_ordered(dtype, shape, order), factor));
+  TRY(call_temporary(test, layout_ordered(dtype, shape, order), factor));
   map job = {.expression = "(int)((uint)(a * a) * 2654435761U >> 29) - 4",
              .dtype = dtype,
              .inputs = {clops_tensor_value(&counter)},
              .counters = INPUT_A};
-  return map_run(trial, &job, factor);
+  return map_run(test, &job, factor);
 }
 
 /* `sizes` are the rows, the columns and the depth. */
-static clops_status make_sample(op_call *trial, clops_dtype dtype, const int64_t *sizes,
+static clops_status make_sample(op_call *test, clops_dtype dtype, const int64_t *sizes,
                                 bool column_major, gemm *job) {
   *job = (gemm){.alpha = 1};
-  TRY(make_factor(trial, dtype, CLOPS_INTS(1, sizes[0], sizes[2]), column_major, &job->a));
-  TRY(make_factor(trial, dtype, CLOPS_INTS(1, sizes[2], sizes[1]), column_major, &job->b));
-  TRY(call_temporary(trial, layout_contiguous(dtype, CLOPS_INTS(1, sizes[0], sizes[1])),
-                     &job->out));
-  return fill_tensor(trial, &job->out, clops_float(NAN)); /* A pooled buffer may hold the answer. */
+  TRY(make_factor(test, dtype, CLOPS_INTS(1, sizes[0], sizes[2]), column_major, &job->a));
+  TRY(make_factor(test, dtype, CLOPS_INTS(1, sizes[2], sizes[1]), column_major, &job->b));
+  TRY(call_temporary(test, layout_contiguous(dtype, CLOPS_INTS(1, sizes[0], sizes[1])), &job->out));
+  return fill_tensor(test, &job->out, clops_float(NAN)); /* A pooled buffer may hold the answer. */
 }
 
-static clops_status compare_with_portable(op_call *trial, int tier, clops_dtype dtype,
+static clops_status compare_with_portable(op_call *test, int tier, clops_dtype dtype,
                                           const int64_t *sizes, bool column_major, gemm *sample) {
   gemm expected;
-  TRY(make_sample(trial, dtype, sizes, false, &expected));
-  TRY(gemm_run_on(trial, expected, TIER_PORTABLE));
-  TRY(make_sample(trial, dtype, sizes, column_major, sample));
-  TRY(gemm_run_on(trial, *sample, tier));
-  return trial_require_same(trial, &sample->out, &expected.out);
+  TRY(make_sample(test, dtype, sizes, false, &expected));
+  TRY(gemm_run_on(test, expected, TIER_PORTABLE));
+  TRY(make_sample(test, dtype, sizes, column_major, sample));
+  TRY(gemm_run_on(test, *sample, tier));
+  return self_test_require_same(test, &sample->out, &expected.out);
 }
 
 /* These products reach both of a tier's instructions, both layouts of each factor, and each feed.
  */
-static clops_status prove_matrix_tier(op_call *trial, int tier) {
+static clops_status test_matrix_tier(op_call *test, int tier) {
   static const struct {
     const char *tile;
     clops_dtype dtype;
@@ -90,43 +89,43 @@ static clops_status prove_matrix_tier(op_call *trial, int tier) {
   } samples[] = {{"gemm_tile=9", CLOPS_F16, false}, /* The largest needs the most local memory. */
                  {"gemm_tile=1", CLOPS_BF16, true},
                  {"gemm_tile=14", CLOPS_F16, false}}; /* In bulk. */
-  size_t count = COUNT_OF(samples) - !gemm_tier_traits(trial, tier).bulk_copies;
+  size_t count = COUNT_OF(samples) - !gemm_tier_traits(test, tier).bulk_copies;
   const int64_t sizes[] = {136, 248, 456}; /* One group meets edges, and laps its ring. */
-  const device *real = trial->device;
+  const device *real = test->device;
   device strained = {.info = real->info, .gpu_shapes = true};
   clops_status status = tuning_apply(&strained, "gemm_splits=1,compute_units=1");
-  trial->device = &strained;
+  test->device = &strained;
   for (size_t i = 0; i < count && status == CLOPS_OK; i++) {
     gemm sample;
     status = tuning_apply(&strained, samples[i].tile);
     if (status == CLOPS_OK)
-      status = compare_with_portable(trial, tier, samples[i].dtype, sizes, samples[i].column_major,
+      status = compare_with_portable(test, tier, samples[i].dtype, sizes, samples[i].column_major,
                                      &sample);
   }
-  trial->device = real;
+  test->device = real;
   return status;
 }
 
-static clops_status time_once(op_call *trial, const gemm *sample, int tier, double *seconds) {
+static clops_status time_once(op_call *test, const gemm *sample, int tier, double *seconds) {
   double start = seconds_now();
-  TRY(gemm_run_on(trial, *sample, tier));
-  TRY(trial_wait(trial));
+  TRY(gemm_run_on(test, *sample, tier));
+  TRY(self_test_wait(test));
   *seconds = seconds_now() - start;
   return CLOPS_OK;
 }
 
 /* Before version 1.6.3 CLBlast is wrong on some devices. */
-static clops_status prove_clblast(op_call *trial, int dtype) {
-  int64_t side = TUNED(trial, gemm_clblast_side);
+static clops_status test_clblast(op_call *test, int dtype) {
+  int64_t side = TUNED(test, gemm_clblast_side);
   gemm sample;
   double ours = 0, theirs = 0;
   for (int column_major = 1; column_major >= 0; column_major--)
-    TRY(compare_with_portable(trial, TIER_CLBLAST, (clops_dtype)dtype,
+    TRY(compare_with_portable(test, TIER_CLBLAST, (clops_dtype)dtype,
                               (const int64_t[]){side, side, side}, column_major, &sample));
   /* The verdict is kept, so other work on the device must not hand it a win. */
   for (int round = 0, lost = 0; round < RACE_ROUNDS; round++) {
-    TRY(time_once(trial, &sample, TIER_PORTABLE, &ours));
-    TRY(time_once(trial, &sample, TIER_CLBLAST, &theirs));
+    TRY(time_once(test, &sample, TIER_PORTABLE, &ours));
+    TRY(time_once(test, &sample, TIER_CLBLAST, &theirs));
     if (theirs > ours && ++lost > 1)
       return FAILURE(CLOPS_ERROR_UNSUPPORTED, "it takes %.0f%% longer than the portable kernel",
                      100 * (theirs / ours - 1));
@@ -135,7 +134,7 @@ static clops_status prove_clblast(op_call *trial, int dtype) {
 }
 
 #define MATRIX_TIER(tier, name)                                                                    \
-  [tier] = {name, {"gemm/pipelined", "gemm/streamed"}, tier, prove_matrix_tier}
+  [tier] = {name, {"gemm/pipelined", "gemm/streamed"}, tier, test_matrix_tier}
 #define WITH_EMULATION(tier, name)                                                                 \
   MATRIX_TIER(tier, name), MATRIX_TIER((tier) + TIER_EMULATION, "emulated " name)
 static const fast_path matrix_tiers[] = {MATRIX_TIER(TIER_EMULATED, "emulated matrix units"),
@@ -147,9 +146,9 @@ static const fast_path matrix_tiers[] = {MATRIX_TIER(TIER_EMULATED, "emulated ma
                                          WITH_EMULATION(TIER_XMX8, "XMX on 8 lanes"),
                                          WITH_EMULATION(TIER_XMX16, "XMX on 16 lanes")};
 static const fast_path clblast_f32 = {
-    "CLBlast for f32", {"gemm/portable"}, CLOPS_F32, prove_clblast};
+    "CLBlast for f32", {"gemm/portable"}, CLOPS_F32, test_clblast};
 static const fast_path clblast_f64 = {
-    "CLBlast for f64", {"gemm/portable"}, CLOPS_F64, prove_clblast};
+    "CLBlast for f64", {"gemm/portable"}, CLOPS_F64, test_clblast};
 
 static bool is_offered(const op_call *call, int tier) {
   static const uint32_t needs[] = {[TIER_MMA] = CLOPS_FEATURE_PTX,
@@ -177,7 +176,7 @@ static bool takes_clblast(op_call *call, const gemm *job) {
     return false;
   int64_t side = smaller(job->a.shape[2], smaller(job->out.shape[1], job->out.shape[2]));
   return HAS_CLBLAST && side >= TUNED(call, gemm_clblast_side) &&
-         is_trusted(call, job->out.dtype == CLOPS_F32 ? &clblast_f32 : &clblast_f64);
+         passes_self_test(call, job->out.dtype == CLOPS_F32 ? &clblast_f32 : &clblast_f64);
 }
 
 int gemm_tier_for_dtype(op_call *call, clops_dtype dtype) {
@@ -185,10 +184,10 @@ int gemm_tier_for_dtype(op_call *call, clops_dtype dtype) {
     return TIER_PORTABLE;
   int tier = (int)TUNED(call, gemm_tier);
   if (tier > TIER_WGMMA && TUNED(call, gemm_emulate))
-    return is_trusted(call, &matrix_tiers[tier + TIER_EMULATION]) ? tier + TIER_EMULATION
-                                                                  : TIER_PORTABLE;
+    return passes_self_test(call, &matrix_tiers[tier + TIER_EMULATION]) ? tier + TIER_EMULATION
+                                                                        : TIER_PORTABLE;
   while (tier != TIER_PORTABLE &&
-         !(is_offered(call, tier) && is_trusted(call, &matrix_tiers[tier])))
+         !(is_offered(call, tier) && passes_self_test(call, &matrix_tiers[tier])))
     tier--;
   return tier;
 }
@@ -200,6 +199,6 @@ int gemm_tier_for(op_call *call, const gemm *job) {
 bool gemm_tier_gives_way(op_call *call, int tier, clops_status status) {
   if (status != CLOPS_ERROR_BUILD || tier <= TIER_PORTABLE)
     return false;
-  distrust(call, &matrix_tiers[tier]);
+  fast_path_give_up(call, &matrix_tiers[tier]);
   return true;
 }

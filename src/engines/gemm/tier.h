@@ -18,7 +18,7 @@ typedef struct tier_traits {
 
 tier_traits gemm_tier_traits(const op_call *call, int tier);
 
-/* The best tier for a product that the device has, and that has proved itself there. */
+/* The best tier for a product that the device has, and that has passed its self-test there. */
 int gemm_tier_for(op_call *call, const gemm *job);
 
 /* Likewise among our own kernels. */

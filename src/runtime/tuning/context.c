@@ -114,7 +114,7 @@ const char *clops_tuning_notice(const clops_context *context) {
   return context && *context->tuning->notice ? context->tuning->notice : NULL;
 }
 
-static clops_status save(const clops_context *context, bool is_rehearsal) {
+static clops_status save(const clops_context *context, bool is_dry_run) {
   const tuning_state *state = context->tuning;
   const device *target = &context->device;
   REQUIRE(state->count, "the context was made without CLOPS_CONTEXT_TUNING");
@@ -132,7 +132,7 @@ static clops_status save(const clops_context *context, bool is_rehearsal) {
           (tuning_change){choice->name, value, value == built_in_value(target, choice)};
   }
   clops_status status =
-      tuning_file_update(state->path.data, changes, count, &target->info, is_rehearsal);
+      tuning_file_update(state->path.data, changes, count, &target->info, is_dry_run);
   if (status != CLOPS_OK)
     error_add_context(state->path.data);
   free(changes);

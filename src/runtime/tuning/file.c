@@ -125,7 +125,7 @@ static bool write_whole(int file, const text *whole) {
 }
 
 /* The new text is on the disk before it takes the old one's name. */
-static clops_status replace(const char *path, const text *whole, mode_t mode, bool is_rehearsal) {
+static clops_status replace(const char *path, const text *whole, mode_t mode, bool is_dry_run) {
   if (whole->length > MOST_BYTES)
     return FAILURE(CLOPS_ERROR_FILE, "it would grow past 1 MiB");
   text unfinished = {0};
@@ -139,9 +139,9 @@ static clops_status replace(const char *path, const text *whole, mode_t mode, bo
   if (file >= 0) {
     fchmod(file, mode); /* Some file systems have no modes. */
     close(file);
-    if (status == CLOPS_OK && !is_rehearsal && rename(unfinished.data, path) != 0)
+    if (status == CLOPS_OK && !is_dry_run && rename(unfinished.data, path) != 0)
       status = system_failure("replace it");
-    if (status != CLOPS_OK || is_rehearsal)
+    if (status != CLOPS_OK || is_dry_run)
       unlink(unfinished.data);
   }
   free(unfinished.data);
@@ -149,7 +149,7 @@ static clops_status replace(const char *path, const text *whole, mode_t mode, bo
 }
 
 clops_status tuning_file_update(const char *path, const tuning_change *changes, size_t count,
-                                const clops_device_info *info, bool is_rehearsal) {
+                                const clops_device_info *info, bool is_dry_run) {
   int folder = -1;
   TRY(open_folder(path, &folder));
   flock(folder, LOCK_EX); /* Two writers take turns, where the file system has locks. */
@@ -160,7 +160,7 @@ clops_status tuning_file_update(const char *path, const tuning_change *changes, 
       tuning_format_write(old.data, old.size, changes, count, info, &whole) != CLOPS_OK)
     status = whole.failed ? CLOPS_ERROR_OUT_OF_MEMORY : CLOPS_ERROR_FILE;
   if (status == CLOPS_OK)
-    status = replace(path, &whole, old.mode, is_rehearsal);
+    status = replace(path, &whole, old.mode, is_dry_run);
   fsync(folder);
   close(folder);
   free(whole.data);

@@ -14,8 +14,8 @@ void tuning_file_path(const char *folder, const clops_device_info *info, bool is
 /* As tuning_format_read. A file that does not exist holds no values. */
 clops_status tuning_file_load(const char *path, device *target, text *skipped);
 
-/* Makes the changes in the file as it is now. A rehearsal does all but the last step. */
+/* Makes the changes in the file as it is now. A dry run does all but the last step. */
 clops_status tuning_file_update(const char *path, const tuning_change *changes, size_t count,
-                                const clops_device_info *info, bool is_rehearsal);
+                                const clops_device_info *info, bool is_dry_run);
 
 #endif

@@ -21,7 +21,7 @@ typedef struct tunable {
 #define TUNABLE(name, ...) const tunable tunable_##name = {#name, __VA_ARGS__, false, false}
 #define POWER_OF_TWO_TUNABLE(name, ...)                                                            \
   const tunable tunable_##name = {#name, __VA_ARGS__, true, false}
-/* Picks a tier, skips a proof or serves tests, so `clops tune` neither searches nor stores it. */
+/* Picks a tier or serves tests, so `clops tune` neither searches nor stores it. */
 #define SWITCH_TUNABLE(name, ...) const tunable tunable_##name = {#name, __VA_ARGS__, false, true}
 #define TUNED(call, name) tuned_for_call(call, &tunable_##name)
 

@@ -1,5 +1,5 @@
-/* Verdicts on fast paths: in the context, on disk, or from a proof. */
-#include "runtime/compile/trust.h"
+/* Verdicts on fast paths: in the context, on disk, or from a self-test. */
+#include "runtime/self_test.h"
 
 #include "runtime/compile/source.h"
 #include "runtime/context.h"
@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* For runtimes that are too slow for a proof, such as Oclgrind. */
+/* For runtimes that are too slow for a self-test, such as Oclgrind. */
 SWITCH_TUNABLE(skip_proofs, 0, 0, 0, 1);
 
 /* Needs the lock. The path's verdict, else a free one, else NULL. */
@@ -20,7 +20,7 @@ static verdict *verdict_on(clops_context *context, const fast_path *path) {
   return NULL;
 }
 
-/* An empty reason means trust. A reason is never replaced, since users may hold on to it. */
+/* An empty reason means a pass. A reason is never replaced, since users may hold on to it. */
 static void record(clops_context *context, const fast_path *path, const char *reason) {
   pthread_mutex_lock(&context->lock);
   verdict *found = verdict_on(context, path);
@@ -41,7 +41,7 @@ static void presume(clops_context *context, const fast_path *path) {
   pthread_mutex_unlock(&context->lock);
 }
 
-/* Tuning can make a path fail its proof or win its race, which says nothing about other tunings. */
+/* Tuning can make a path fail or win its race, which says nothing about other tunings. */
 static void add_settings(text *identity, const device *target) {
   const clops_device_info *info = &target->info;
   text_add(identity, "%d %" PRIu32 " %" PRIu64 " %" PRIu64 " %" PRIu64, target->gpu_shapes,
@@ -78,9 +78,9 @@ static void settle(clops_context *context, const fast_path *path, bool precompil
     free(stored);
     return;
   }
-  op_call trial;
-  call_begin(&trial, path->name, context, precompiles ? CALL_PRECOMPILE : CALL_RUN);
-  clops_status status = call_end(&trial, path->prove(&trial, path->variant));
+  op_call test;
+  call_begin(&test, path->name, context, precompiles ? CALL_PRECOMPILE : CALL_RUN);
+  clops_status status = call_end(&test, path->self_test(&test, path->variant));
   if (precompiles)
     presume(context, path);
   if (precompiles || status == CLOPS_ERROR_OUT_OF_MEMORY)
@@ -91,34 +91,34 @@ static void settle(clops_context *context, const fast_path *path, bool precompil
     disk_cache_store(&context->cache, key, (const unsigned char *)reason, strlen(reason) + 1);
 }
 
-static bool look_up(const op_call *call, const fast_path *path, bool *trusted) {
+static bool look_up(const op_call *call, const fast_path *path, bool *passed) {
   clops_context *context = call->context;
   pthread_mutex_lock(&context->lock);
   const verdict *found = verdict_on(context, path);
   bool known = !found || (found->path && (!found->is_presumed || call->mode == CALL_PRECOMPILE));
-  *trusted = found && known && !*found->refusal;
+  *passed = found && known && !*found->refusal;
   pthread_mutex_unlock(&context->lock);
   return known;
 }
 
-bool is_trusted(op_call *call, const fast_path *path) {
-  bool trusted = false;
-  if (call->context && !look_up(call, path, &trusted)) {
+bool passes_self_test(op_call *call, const fast_path *path) {
+  bool passed = false;
+  if (call->context && !look_up(call, path, &passed)) {
     if (TUNED(call, skip_proofs))
       return true;
     settle(call->context, path, call->mode == CALL_PRECOMPILE);
-    look_up(call, path, &trusted);
+    look_up(call, path, &passed);
   }
-  return trusted;
+  return passed;
 }
 
-void distrust(op_call *call, const fast_path *path) {
+void fast_path_give_up(op_call *call, const fast_path *path) {
   error_add_context(path->name);
   record(call->context, path, clops_last_error());
 }
 
-clops_status trial_wait(const op_call *trial) {
-  return DRIVER(clFinish, trial->context->queue);
+clops_status self_test_wait(const op_call *test) {
+  return DRIVER(clFinish, test->context->queue);
 }
 
 static clops_status read_whole(const clops_buffer *buffer, char *data) {
@@ -126,9 +126,9 @@ static clops_status read_whole(const clops_buffer *buffer, char *data) {
                 buffer->size, data, 0, NULL, NULL);
 }
 
-clops_status trial_require_same(const op_call *trial, const clops_tensor *found,
-                                const clops_tensor *expected) {
-  if (trial->mode != CALL_RUN)
+clops_status self_test_require_same(const op_call *test, const clops_tensor *found,
+                                    const clops_tensor *expected) {
+  if (test->mode != CALL_RUN)
     return CLOPS_OK;
   size_t size = found->buffer->size;
   char *both = malloc(2 * size);
