@@ -9,7 +9,7 @@ install_build_packages
 install_missing clang g++ python3
 make >/dev/null
 
-tools/check_abi.py include "$build/src" tests/abi/baseline.txt "$@"
+tools/dev/check_abi.py include "$build/src" tests/abi/baseline.txt "$@"
 (($# == 0)) || exit 0
 tests/abi/changes.sh "$build/src"
 

@@ -22,7 +22,7 @@ make configure
 cmake --build "${BUILD:-build}" --target clops_gpu_programs --parallel "$(nproc)"
 
 compile() {
-  tools/compile_offline.py --build "${BUILD:-build}" \
+  tools/dev/compile_offline.py --build "${BUILD:-build}" \
     --device-libs "$scratch/rocm/lib/amdgcn/bitcode" "$@"
 }
 

@@ -78,9 +78,9 @@ endforeach()
 
 find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)
-  add_test(NAME comparison COMMAND Python3::Interpreter -B -m unittest discover
-                                   -s ${CMAKE_CURRENT_SOURCE_DIR}/comparison)
-  set_tests_properties(comparison PROPERTIES ENVIRONMENT CLOPS_BUILD_FOLDER=${PROJECT_BINARY_DIR})
+  add_test(NAME compare COMMAND Python3::Interpreter -B -m unittest discover
+                                   -s ${CMAKE_CURRENT_SOURCE_DIR}/compare)
+  set_tests_properties(compare PROPERTIES ENVIRONMENT CLOPS_BUILD_FOLDER=${PROJECT_BINARY_DIR})
 else()
   message(WARNING "Without Python 3.10 or later, tools/compare_devices.py is not tested.")
 endif()

@@ -8,11 +8,11 @@ import re
 import sys
 from pathlib import Path
 
-from comparison.command import BUILT_CLOPS, bench, chosen_device, list_devices
-from comparison.page import html_report
-from comparison.results import BadResults, Run, parse_run, printable
-from comparison.tables import csv_report, text_report
-from comparison.totals import Comparison
+from compare.command import BUILT_CLOPS, bench, chosen_device, list_devices
+from compare.devices.page import html_report
+from compare.devices.results import BadResults, Run, parse_run, printable
+from compare.devices.tables import csv_report, text_report
+from compare.devices.totals import Comparison
 
 BENCH_OPTIONS = ("--op", "--model", "--sample", "--max-bytes")
 ALL_WELL, SOMETHING_FAILED, BAD_INPUT = 0, 1, 2

@@ -8,9 +8,9 @@ import time
 from pathlib import Path
 from typing import Any
 
-from comparison.command import BUILT_CLOPS, bench, chosen_device
-from torch_cases.report import arguments_run, print_report
-from torch_cases.worker import Worker
+from compare.command import BUILT_CLOPS, bench, chosen_device
+from compare.torch_cases.report import arguments_run, print_report
+from compare.torch_cases.worker import Worker
 
 BENCH_OPTIONS = ("--op", "--model", "--sample", "--device", "--max-bytes")
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Shows that tools/check_abi.py refuses each kind of change, and lets additions pass.
+# Shows that tools/dev/check_abi.py refuses each kind of change, and lets additions pass.
 # Usage, from the repository's root: tests/abi/changes.sh LIBRARY_FOLDER
 set -euo pipefail
 library=$1
@@ -7,7 +7,7 @@ library=$1
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 : >"$scratch/now"
-tools/check_abi.py include "$library" "$scratch/now" --update
+tools/dev/check_abi.py include "$library" "$scratch/now" --update
 
 begin() {
   rm -rf "$scratch/include" "$scratch/expected"
@@ -30,7 +30,7 @@ edit() {
 
 expect_status() {
   local status=0 words
-  tools/check_abi.py "$scratch/include" "$library" "$scratch/baseline" >"$scratch/report" ||
+  tools/dev/check_abi.py "$scratch/include" "$library" "$scratch/baseline" >"$scratch/report" ||
     status=$?
   while read -r words; do
     if ((status != $1)) || ! grep -qF "$words" "$scratch/report"; then

@@ -14,11 +14,11 @@ import atheris
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tools"))
 
-with atheris.instrument_imports(include=["comparison"]):
-    from comparison.page import html_report
-    from comparison.results import BadResults, parse_run
-    from comparison.tables import csv_report, text_report
-    from comparison.totals import Comparison
+with atheris.instrument_imports(include=["compare"]):
+    from compare.devices.page import html_report
+    from compare.devices.results import BadResults, parse_run
+    from compare.devices.tables import csv_report, text_report
+    from compare.devices.totals import Comparison
 
 SOUND = parse_run((ROOT / "testdata/fuzz/results/bench.json").read_bytes(), "sound")
 MARKUP, FORMULA = "\"'><injected>", "=injected()"

@@ -66,7 +66,7 @@ static check_outcome library_agrees(const clops_operator *op, const test_case *r
 static void check_row(test_case *row, const cJSON *answer, double slack, case_tally *tally) {
   const char *name = cJSON_GetStringValue(cJSON_GetObjectItem(answer, "op"));
   if (!name || strcmp(name, row->op) != 0) {
-    count_failure(tally, row, "its answer", "stale: run tools/regenerate_answers.py");
+    count_failure(tally, row, "its answer", "stale: run tools/dev/regenerate_answers.py");
     return;
   }
   const clops_operator *op = bind_row(row, tally);
@@ -85,7 +85,7 @@ static void check_file(const char *path, bool is_edge_cases, case_tally *tally) 
   text_buffer answers_path = {0};
   text_printf(&answers_path, "%.*s.expected.jsonl", (int)(strlen(path) - strlen(".tsv")), path);
   FILE *answers = fopen(answers_path.data, "r");
-  ck_assert_msg(answers, "%s is missing: run tools/regenerate_answers.py", answers_path.data);
+  ck_assert_msg(answers, "%s is missing: run tools/dev/regenerate_answers.py", answers_path.data);
   char *line = NULL;
   size_t capacity = 0;
   for (test_case *row = list.cases; row < list.cases + list.count; row++) {

@@ -1,4 +1,4 @@
-/* PyTorch's answer to one case: a line of a file that tools/regenerate_answers.py wrote. */
+/* PyTorch's answer to one case: a line of a file that tools/dev/regenerate_answers.py wrote. */
 #ifndef TESTS_PYTORCH_ANSWER_H
 #define TESTS_PYTORCH_ANSWER_H
 

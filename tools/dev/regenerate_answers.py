@@ -8,10 +8,12 @@ import sys
 import warnings
 from pathlib import Path
 
-from torch_cases.answers import answer
-from torch_cases.notation import NotationError
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-ROOT = Path(__file__).resolve().parent.parent
+from compare.torch_cases.answers import answer
+from compare.torch_cases.notation import NotationError
+
+ROOT = Path(__file__).resolve().parents[2]
 ANSWERS = ROOT / "testdata" / "answers"
 
 

@@ -134,7 +134,7 @@ def symbol_faults(nodes: list[Node], library: Path) -> Iterator[str]:
 def promises(nodes: list[Node], include: Path, library: Path) -> list[str]:
     body = "".join(statement for node in nodes for statement in print_declaration(node))
     layouts = f"{every_header(include)}#include <stdio.h>\nint main(void) {{\n{body}}}\n"
-    operators = (Path(__file__).parent.parent / "tests/abi/operators.c").read_text()
+    operators = (Path(__file__).parents[2] / "tests/abi/operators.c").read_text()
     dynamic = output_of("objdump", "-p", library / "libclops.so")
     return sorted(
         [

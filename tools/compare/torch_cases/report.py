@@ -5,7 +5,7 @@ from collections.abc import Callable
 from statistics import geometric_mean
 from typing import Any
 
-from .families import family_of
+from ..families import family_of
 
 Case = dict[str, Any]  # A case of `clops bench --json`, with PyTorch's side under "pytorch".
 SLOW_RATIOS = (0.7, 0.5)

@@ -4,8 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from torch_cases.families import family_of
-
+from ..families import family_of
 from .results import BadResults, Case, CaseKey, Run, Timing
 
 # A case further past its limit did not touch all the bytes that it is charged with, as in a gather.

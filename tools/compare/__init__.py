@@ -1,0 +1,1 @@
+"""What compare_devices.py and compare_pytorch.py are made of."""

@@ -1,0 +1,1 @@
+"""Reads the results of `clops bench`, and compares devices by them."""

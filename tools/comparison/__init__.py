@@ -1,1 +1,0 @@
-"""Runs `clops bench`, reads its results, and compares devices by them."""
