@@ -12,6 +12,10 @@ endif
 
 C_FILES = $(shell find include src cl tools tests examples -name '*.[ch]' -o -name '*.cl' -o -name '*.cpp')
 
+# ctest counts whole suites, and calls one skipped only if all its tests are.
+LIST_SKIPS = awk '/^Skipped in / { print } /^Tests: / { passed += $$2; skipped += $$6 } \
+  END { print "Tests: " passed " passed, " skipped " skipped" }' $(BUILD)/Testing/Temporary/LastTest.log
+
 .PHONY: all configure check check-full install docs lint format clean
 
 all: configure
@@ -22,10 +26,12 @@ configure:
 
 check: all
 	cd $(BUILD) && ctest --parallel $(JOBS) --verbose --no-tests=error
+	@$(LIST_SKIPS)
 
 # One suite at a time: a case at its true size may take much of the device's memory.
 check-full: all
 	cd $(BUILD) && CLOPS_TEST_FULL=1 ctest --verbose --no-tests=error
+	@$(LIST_SKIPS)
 
 install: all
 	cmake --install $(BUILD) $(if $(PREFIX),--prefix $(PREFIX))

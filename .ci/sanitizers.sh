@@ -30,7 +30,7 @@ export UBSAN_OPTIONS=print_stacktrace=1
 build_with "$build/address" \
   "-O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all" all
 # No sanitizer sees into kernels, so the suites that replay cases get guard pages.
-replays='^(family\..*|dataset|edge_cases|kernels|guard_pages)$'
+replays='^(family\..*|dataset|traces|edge_cases|kernels|guard_pages)$'
 CLOPS_TEST_GUARD_PAGES=1 run_tests "$build/address" --tests-regex "$replays"
 run_tests "$build/address" --exclude-regex "$replays"
 

@@ -28,6 +28,7 @@ function(add_test_program name fork_status)
     list(REMOVE_ITEM suites ${family_suites} kernels) # .ci/runtimes.sh runs `kernels`.
     foreach(suite IN LISTS suites)
       add_test(NAME ${suite} COMMAND ${name} ${suite})
+      set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77)
     endforeach()
   endforeach()
 endfunction()
@@ -73,7 +74,8 @@ list(TRANSFORM family_files REPLACE ".*/([^/]*)\\.tsv$" "\\1" OUTPUT_VARIABLE fa
 list(REMOVE_DUPLICATES families)
 foreach(family IN LISTS families)
   add_test(NAME family.${family} COMMAND clops_tests ${family_suites})
-  set_tests_properties(family.${family} PROPERTIES ENVIRONMENT CLOPS_TEST_FAMILY=${family})
+  set_tests_properties(family.${family} PROPERTIES ENVIRONMENT CLOPS_TEST_FAMILY=${family}
+                                                   SKIP_RETURN_CODE 77)
 endforeach()
 
 find_package(Python3 3.10 QUIET COMPONENTS Interpreter)

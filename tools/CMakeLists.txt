@@ -38,6 +38,9 @@ target_link_libraries(clops_cli PRIVATE clops_harness)
 add_executable(clops_with_data dev/with_data.c)
 target_link_libraries(clops_with_data PRIVATE clops_harness)
 
+add_executable(clops_judge_answers dev/judge_answers.c)
+target_link_libraries(clops_judge_answers PRIVATE clops_harness)
+
 add_executable(clops_call_overhead dev/call_overhead.c)
 target_link_libraries(clops_call_overhead PRIVATE clops_harness)
 target_link_options(clops_call_overhead PRIVATE LINKER:--wrap=clEnqueueNDRangeKernel)

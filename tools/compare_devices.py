@@ -13,8 +13,10 @@ from compare.devices.page import html_report
 from compare.devices.results import BadResults, Run, parse_run, printable
 from compare.devices.tables import csv_report, text_report
 from compare.devices.totals import Comparison
+from compare.output import check_output, write_whole
 
 BENCH_OPTIONS = ("--op", "--model", "--sample", "--max-bytes")
+REPORTS = {"comparison.csv": csv_report, "comparison.html": html_report}
 ALL_WELL, SOMETHING_FAILED, BAD_INPUT = 0, 1, 2
 
 
@@ -62,10 +64,12 @@ def compare(options: argparse.Namespace) -> int:
     # First whatever can be refused at once, so that no long run is wasted.
     merged = [parse_run(path.read_bytes(), str(path)) for path in options.merge]
     options.out.mkdir(parents=True, exist_ok=True)
+    for name in REPORTS:
+        check_output(options.out / name, [*options.paths, *options.merge])
     runs, losses = measure(options) if options.paths else ([], [])
     comparison = Comparison(runs + merged, losses)
-    for name, report in (("comparison.csv", csv_report), ("comparison.html", html_report)):
-        (options.out / name).write_bytes(report(comparison).encode())
+    for name, report in REPORTS.items():
+        write_whole(options.out / name, report(comparison).encode())
         note(f"wrote {options.out / name}")
     print(text_report(comparison), end="")
     return SOMETHING_FAILED if losses or comparison.failures() else ALL_WELL

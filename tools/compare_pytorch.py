@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from compare.command import BUILT_CLOPS, bench, chosen_device
+from compare.output import check_output, write_whole
 from compare.torch_cases.report import arguments_run, print_report
 from compare.torch_cases.worker import Worker
 
@@ -32,14 +33,15 @@ def forwarded(options: argparse.Namespace) -> list[str]:
 def measure(options: argparse.Namespace) -> dict[str, Any]:
     selectors = getattr(options, "--device")
     device = chosen_device(options.clops, selectors[-1] if selectors else None)
-    worker = Worker(options.torch_device)
+    worker = Worker("timing", options.torch_device)
     require_same_device(device, worker.device)
     start = time.monotonic()
     run = json.loads(bench(options.clops, [*options.paths, *forwarded(options)]))
     middle = time.monotonic()
     for case in run["cases"]:
         if case["status"] == "pass":
-            case["pytorch"] = worker.measure(case["op"], arguments_run(case), case["launches"] > 0)
+            reply = worker.ask(case["op"], arguments_run(case), case["launches"] > 0)
+            case["pytorch"] = reply or {"error": "the case ended PyTorch's process"}
     worker.close()
     seconds = f"{middle - start:.0f} s in libclops, {time.monotonic() - middle:.0f} s in PyTorch"
     print(f"{len(run['cases'])} cases: {seconds}", file=sys.stderr)
@@ -67,12 +69,16 @@ def parse_options() -> argparse.Namespace:
 def main() -> None:
     options = parse_options()
     try:
-        run = json.loads(options.load.read_text()) if options.load else measure(options)
         if options.json:
-            options.json.write_text(json.dumps(run, separators=(",", ":")) + "\n")
+            check_output(options.json, options.paths or [options.load])
+        run = json.loads(options.load.read_text()) if options.load else measure(options)
+        try:
+            if options.json:
+                write_whole(options.json, json.dumps(run, separators=(",", ":")).encode() + b"\n")
+        finally:  # A full disk must not cost the measurements too.
+            print_report(run, options.worst)
     except (OSError, json.JSONDecodeError) as error:
         sys.exit(f"compare_pytorch: {error}")
-    print_report(run, options.worst)
 
 
 if __name__ == "__main__":

@@ -68,19 +68,23 @@ static void check_teams(size_t assumed, size_t forced) {
     }
 }
 
-START_TEST(teams_are_right_with_and_without_sub_groups) {
-  const clops_device_info *info = &test_context()->device.info;
+START_TEST(teams_are_right_without_sub_groups) {
   check_teams(0, 0);
-  if (info->features & CLOPS_FEATURE_SUB_GROUPS)
-    check_teams(info->sub_group_size, 0);
+}
+END_TEST
+
+START_TEST(teams_are_right_with_sub_groups) {
+  const clops_device_info *info = &test_context()->device.info;
+  SKIP_UNLESS(info->features & CLOPS_FEATURE_SUB_GROUPS, "the device has no sub-groups");
+  check_teams(info->sub_group_size, 0);
 }
 END_TEST
 
 START_TEST(teams_are_right_at_every_width_that_can_be_forced) {
   size_t widths[16] = {0};
-  /* Only Intel's runtimes answer. */
   (void)clGetDeviceInfo(test_context()->cl_device, SUB_GROUP_SIZES_INTEL, sizeof widths, widths,
                         NULL);
+  SKIP_UNLESS(widths[0], "only Intel's runtimes let a kernel choose its sub-group width");
   for (size_t i = 0; i < COUNT_OF(widths) && widths[i]; i++) {
     printf("teams: sub-groups of %zu\n", widths[i]);
     check_teams(widths[i], widths[i]);
@@ -90,5 +94,5 @@ START_TEST(teams_are_right_at_every_width_that_can_be_forced) {
 }
 END_TEST
 
-SUITE(teams, teams_are_right_with_and_without_sub_groups,
+SUITE(teams, teams_are_right_without_sub_groups, teams_are_right_with_sub_groups,
       teams_are_right_at_every_width_that_can_be_forced)

@@ -1,7 +1,7 @@
 /* Pins the references to PyTorch's answers, and the library to the references and to its strides.
  */
 #include "case_files.h"
-#include "pytorch_answer.h"
+#include "check/answer.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,25 +19,6 @@ typedef struct stride_check {
 static void check_strides(const case_call *call, void *user) {
   stride_check *strides = user;
   strides->fits = answer_fits_strides(strides->answer, &call->results, &strides->why);
-}
-
-static bool reference_agrees(const clops_operator *op, const test_case *row, const cJSON *answer,
-                             double slack, problem *why) {
-  const char *error = cJSON_GetStringValue(cJSON_GetObjectItem(answer, "error"));
-  reference_call call;
-  reference_call_create(&call, op, &row->arguments);
-  bool is_stated = reference_call_plan(&call) && reference_call_run(&call, TEST_BUDGET);
-  bool agrees = false;
-  if (!is_stated)
-    agrees = (error && call.is_refused) || problem_set(why, "%s", call.why.text);
-  else if (error)
-    problem_set(why, "accepted, but PyTorch says: %s", error);
-  else if (!call.is_complete)
-    problem_set(why, "the case is too large to compare whole");
-  else
-    agrees = answer_fits_reference(answer, op, &call, slack, why);
-  reference_call_free(&call);
-  return agrees;
 }
 
 /* Once into guarded slots, and once into the library's own. */
@@ -71,7 +52,7 @@ static void check_row(test_case *row, const cJSON *answer, double slack, case_ta
   }
   const clops_operator *op = bind_row(row, tally);
   problem why;
-  if (op && !reference_agrees(op, row, answer, slack, &why)) {
+  if (op && !answer_fits_reference(answer, op, &row->arguments, TEST_BUDGET, slack, &why)) {
     count_failure(tally, row, "the reference", why.text);
   } else if (op) {
     check_outcome outcome = library_agrees(op, row, answer);
@@ -79,7 +60,7 @@ static void check_row(test_case *row, const cJSON *answer, double slack, case_ta
   }
 }
 
-static void check_file(const char *path, bool is_edge_cases, case_tally *tally) {
+static void check_file(const char *path, double slack, case_tally *tally) {
   case_list list = {0};
   read_cases(&list, path);
   text_buffer answers_path = {0};
@@ -90,11 +71,7 @@ static void check_file(const char *path, bool is_edge_cases, case_tally *tally) 
   size_t capacity = 0;
   for (test_case *row = list.cases; row < list.cases + list.count; row++) {
     cJSON *answer = getline(&line, &capacity, answers) > 0 ? answer_parse(line) : NULL;
-    const clops_operator *op = NULL;
-    if (is_edge_cases && clops_operator_find(row->op, &op))
-      tally->skipped++;
-    else
-      check_row(row, answer, is_edge_cases ? SLACK_OF_EDGE_CASES : 0, tally);
+    check_row(row, answer, slack, tally);
     cJSON_Delete(answer);
   }
   ck_assert_msg(getline(&line, &capacity, answers) < 0, "%s has more answers than there are cases",
@@ -106,7 +83,7 @@ static void check_file(const char *path, bool is_edge_cases, case_tally *tally) 
 }
 
 static void check_family(const char *path, case_tally *tally) {
-  check_file(path, false, tally);
+  check_file(path, 0, tally);
 }
 
 START_TEST(families_give_pytorchs_answers) {
@@ -118,7 +95,7 @@ END_TEST
 
 START_TEST(edge_cases_give_pytorchs_answers) {
   case_tally tally = {0};
-  check_file(TESTDATA "/edge-cases/cases.tsv", true, &tally);
+  check_file(TESTDATA "/edge-cases/cases.tsv", SLACK_OF_EDGE_CASES, &tally);
   assert_all_passed("edge cases", &tally);
 }
 END_TEST

@@ -32,40 +32,28 @@ START_TEST(the_pages_match_the_reference) {
 END_TEST
 
 START_TEST(a_sample_of_the_traces_matches_the_reference) {
+  const char *folder = getenv("CLOPS_TEST_TRACES");
+  SKIP_UNLESS(folder && *folder, "CLOPS_TEST_TRACES names no folder of traces");
   case_list list = {0};
-  read_cases(&list, getenv("CLOPS_TEST_TRACES"));
+  read_cases(&list, folder);
   case_list_make_distinct(&list);
   case_list_sample(&list, TRACE_CASES_PER_OPERATOR);
-  bool *is_registered = allocate(list.count, sizeof *is_registered);
-  for (size_t i = 0; i < list.count; i++) {
-    const clops_operator *op = NULL;
-    is_registered[i] = !clops_operator_find(list.cases[i].op, &op);
-  }
-  case_list_keep(&list, is_registered);
-  free(is_registered);
   replay("traces", &list);
 }
 END_TEST
 
 /* Each needs up to 13 GB, in buffers of over 4 GB. */
 START_TEST(tensors_of_over_2_to_the_31_elements_work) {
+  SKIP_UNLESS(is_full_run(), "huge tensors are for CLOPS_TEST_FULL=1");
+  clops_device_info device = {.size = sizeof device};
+  ASSERT_OK(clops_context_device(test_context(), &device));
+  SKIP_UNLESS(device.max_buffer >= (uint64_t)10 << 30, "the device allows no buffer of 10 GiB");
   case_list list = {0};
   read_cases(&list, TESTDATA "/huge");
   replay("huge tensors", &list);
 }
 END_TEST
 
-static const TTest *given_room(const TTest *test) {
-  clops_device_info device = {.size = sizeof device};
-  size_t index = 0;
-  bool found = !clops_device_find(NULL, &index) && !clops_device_describe(index, &device);
-  return is_full_run() && found && device.max_buffer >= (uint64_t)10 << 30 ? test : NULL;
-}
-
-static const TTest *given_traces(const TTest *test) {
-  const char *folder = getenv("CLOPS_TEST_TRACES");
-  return folder && *folder ? test : NULL;
-}
-
-SUITE(dataset, the_pages_match_the_reference, given_room(tensors_of_over_2_to_the_31_elements_work),
-      given_traces(a_sample_of_the_traces_matches_the_reference))
+SUITE(dataset, the_pages_match_the_reference)
+SUITE(traces, a_sample_of_the_traces_matches_the_reference)
+SUITE(huge, tensors_of_over_2_to_the_31_elements_work)

@@ -112,9 +112,17 @@ START_TEST(the_folder_is_private_and_so_must_entries_be) {
   ck_assert_int_eq(status_of(entry).st_mode & 0777, 0600);
   ck_assert_int_eq(chmod(entry, 0620), 0);
   assert_built_once(folder);
-  if (chown(entry, geteuid() + 1, (gid_t)-1) == 0) /* Only root can give a file away. */
+  tear_down(1);
+}
+END_TEST
+
+START_TEST(the_entry_of_another_user_is_passed_over) {
+  set_up();
+  bool is_given_away = chown(entry, geteuid() + 1, (gid_t)-1) == 0;
+  if (is_given_away)
     assert_built_once(folder);
   tear_down(1);
+  SKIP_UNLESS(is_given_away, "only root can give a file away");
 }
 END_TEST
 
@@ -203,7 +211,7 @@ END_TEST
 
 SUITE(cache_faults, an_entry_cut_or_changed_at_any_byte_is_built_again,
       another_driver_or_device_gets_entries_of_its_own, what_is_not_a_plain_file_is_passed_over,
-      the_folder_is_private_and_so_must_entries_be, a_read_only_folder_still_serves_its_entries,
-      a_full_disk_or_a_limit_leaves_no_scraps,
+      the_folder_is_private_and_so_must_entries_be, the_entry_of_another_user_is_passed_over,
+      a_read_only_folder_still_serves_its_entries, a_full_disk_or_a_limit_leaves_no_scraps,
       a_context_keeps_its_folder_though_that_goes_or_the_program_moves,
       the_default_folder_follows_the_environment_or_is_none)

@@ -150,6 +150,7 @@ START_TEST(likewise_if_the_driver_tells_only_at_first_use) {
 END_TEST
 
 START_TEST(the_pool_makes_way_for_clblast) {
+  SKIP_UNLESS(HAS_CLBLAST, "this build has no CLBlast");
   clops_context *context = open_without_cache("gemm_clblast=2");
   clops_tensor square, out; /* Of a side that CLBlast pads, in a workspace. */
   ASSERT_OK(clops_tensor_create(context, CLOPS_F32, CLOPS_INTS(2001, 2001), &square));
@@ -171,5 +172,4 @@ END_TEST
 
 SUITE(memory, a_hundred_contexts_leave_nothing, a_million_calls_with_changing_shapes_stay_flat,
       stale_sizes_make_way_for_those_in_use, a_full_device_is_trimmed_and_then_an_error,
-      likewise_if_the_driver_tells_only_at_first_use,
-      HAS_CLBLAST ? the_pool_makes_way_for_clblast : NULL)
+      likewise_if_the_driver_tells_only_at_first_use, the_pool_makes_way_for_clblast)

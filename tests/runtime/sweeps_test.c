@@ -81,6 +81,7 @@ END_TEST
 
 /* Its failures are its own to print, and its releases must not fail: it would throw. */
 START_TEST(clblast_survives) {
+  SKIP_UNLESS(HAS_CLBLAST, "this build has no CLBlast");
   ck_assert_ptr_nonnull(freopen("/dev/null", "w", stderr));
   holdings before = holdings_now();
   mock.releases_fail = false;
@@ -191,4 +192,4 @@ END_TEST
 SUITE(sweeps, a_tuning_file_is_neither_lost_nor_silently_ignored,
       a_context_on_a_cold_cache_survives, a_context_on_a_warm_cache_survives,
       a_refused_build_quotes_the_log_and_is_tried_again, no_fault_hides_the_device_for_good,
-      HAS_CLBLAST ? clblast_survives : NULL)
+      clblast_survives)

@@ -43,12 +43,12 @@ void for_each_family(const char *folder, void (*visit)(const char *path, case_ta
     family = "*";
   glob_t anywhere = find_files("*", family), here = find_files(folder, family);
   ck_assert_msg(anywhere.gl_pathc > 0, "testdata/ has no family '%s'", family);
-  if (here.gl_pathc == 0) /* A family need not have a file in every folder. */
-    tally->skipped++;
   for (size_t i = 0; i < here.gl_pathc; i++)
     visit(here.gl_pathv[i], tally);
+  bool has_file = here.gl_pathc > 0;
   globfree(&anywhere);
   globfree(&here);
+  SKIP_UNLESS(has_file || strcmp(family, "*") == 0, "testdata/%s has no %s.tsv", folder, family);
 }
 
 const clops_operator *bind_row(test_case *row, case_tally *tally) {
@@ -90,4 +90,5 @@ void assert_all_passed(const char *what, const case_tally *tally) {
          tally->skipped);
   ck_assert_msg(tally->failed == 0, "%s: %zu failed", what, tally->failed);
   ck_assert_msg(tally->passed + tally->skipped > 0, "%s: there are no cases", what);
+  SKIP_UNLESS(tally->passed > 0, "%s: every case needs f64, which the device lacks", what);
 }

@@ -35,7 +35,7 @@ void count_failure(case_tally *tally, const test_case *row, const char *variant,
 void count_outcome(case_tally *tally, const test_case *row, const char *variant,
                    const check_outcome *outcome);
 
-/* Prints the counts, and fails the test if a case failed or none ran. */
+/* Prints the counts, and fails the test if a case failed or there is none. Skips it if none ran. */
 void assert_all_passed(const char *what, const case_tally *tally);
 
 #endif

@@ -67,6 +67,7 @@ clops_status __wrap_clops_buffer_create(clops_context *context, size_t size,
 
 /* A driver may work on a copy of the host's memory, and would then pass every overrun. */
 START_TEST(kernels_work_right_beside_the_guard) {
+  SKIP_UNLESS(is_guarding(), "guard pages are for CLOPS_TEST_GUARD_PAGES=1");
   clops_context *context = test_context();
   clops_tensor numbers = counting_tensor(context, CLOPS_INTS(4)), squares = {0};
   ASSERT_OK(clops_mul(context, &numbers, &numbers, &squares));
@@ -85,4 +86,4 @@ START_TEST(kernels_work_right_beside_the_guard) {
 }
 END_TEST
 
-SUITE(guard_pages, is_guarding() ? kernels_work_right_beside_the_guard : NULL)
+SUITE(guard_pages, kernels_work_right_beside_the_guard)

@@ -18,6 +18,8 @@ static const struct {
 #undef ENTRY
 };
 
+enum { EXIT_ALL_SKIPPED = 77 }; /* As CMakeLists.txt tells ctest. */
+
 static harness *own_tuning, *gpu_tuning;
 
 static harness *open_harness(const char *tuning) {
@@ -75,6 +77,24 @@ static int list_suites(const char *unknown) {
   return 2;
 }
 
+/* Prints what did not pass and the closing line. Returns the exit status. */
+static int report(SRunner *runner) {
+  TestResult **results = srunner_failures(runner);
+  int not_passed = srunner_ntests_failed(runner), skipped = 0;
+  for (int i = 0; i < not_passed; i++) {
+    const char *message = tr_msg(results[i]), *file = tr_lfile(results[i]);
+    bool is_skip = tr_rtype(results[i]) == CK_FAILURE && starts_with(message, SKIP_MARK);
+    skipped += is_skip;
+    printf("%s in %s, %s %s:%d: %s\n", is_skip ? "Skipped" : "FAILED", tr_tcname(results[i]),
+           tr_rtype(results[i]) == CK_ERROR ? "after" : "at", file ? file : "?", tr_lno(results[i]),
+           message + (is_skip ? strlen(SKIP_MARK) : 0));
+  }
+  free(results);
+  int passed = srunner_ntests_run(runner) - not_passed, failed = not_passed - skipped;
+  printf("Tests: %d passed, %d failed, %d skipped\n", passed, failed, skipped);
+  return failed ? EXIT_FAILURE : passed ? EXIT_SUCCESS : EXIT_ALL_SKIPPED;
+}
+
 int main(int argc, char **argv) {
   /* The user's caches stay clean, and PoCL builds a kernel once rather than per group size. */
   setenv("CLOPS_CACHE_DIR", BUILD_FOLDER "/kernel-cache", 0);
@@ -92,8 +112,8 @@ int main(int argc, char **argv) {
       status = list_suites(argv[i]);
   if (status == 0) {
     srunner_set_fork_status(runner, FORK_STATUS);
-    srunner_run_all(runner, CK_ENV);
-    status = srunner_ntests_failed(runner) > 0;
+    srunner_run_all(runner, CK_SILENT);
+    status = report(runner);
   }
   srunner_free(runner);
   close_harness(own_tuning);

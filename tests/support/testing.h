@@ -1,7 +1,7 @@
 /*
  * What every test file needs. A file ends with a line such as `SUITE(pool, reuses, trims)`, which
- * the build collects; NULL stands for a test that does not apply. The tests of clops_tests share
- * one process, since a real driver does not survive a fork.
+ * the build collects. The tests of clops_tests share one process, since a real driver does not
+ * survive a fork.
  */
 #ifndef TESTS_TESTING_H
 #define TESTS_TESTING_H
@@ -17,6 +17,14 @@
       if (tests[i])                                                                                \
         tcase_add_test(group, tests[i]);                                                           \
   }
+
+/*
+ * Ends a test that cannot run here, also from within a helper. It is listed with the reason, which
+ * is as for printf, and counts as neither passed nor failed. Check itself knows no such result, so
+ * this is a failure that main.c tells by its mark.
+ */
+#define SKIP_UNLESS(condition, ...) ck_assert_msg(condition, SKIP_MARK __VA_ARGS__)
+#define SKIP_MARK "skipped: "
 
 #define ASSERT_OK(call) ck_assert_msg((call) == CLOPS_OK, "%s: %s", #call, clops_last_error())
 

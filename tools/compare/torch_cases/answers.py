@@ -1,13 +1,64 @@
 """PyTorch's answer to a case, in the form that `clops eval` prints."""
 
 import math
+import os
+import sys
+import warnings
+from multiprocessing.connection import Connection
 from typing import Any
 
 import torch
 
-from .call import REFUSALS, first_line, flatten, layout, make_tensor, read_call, storage
+from .call import REFUSALS, Call, first_line, flatten, layout, make_tensor, read_call, storage
 from .cuda_meaning import run_as_on_cuda
 from .notation import NotationError
+
+
+def serve(connection: Connection, device: str) -> None:
+    """Sends a description of the device, then answers each case that comes."""
+    warnings.simplefilter("ignore", UserWarning)  # Edge cases draw many, on purpose.
+    is_cuda = device.startswith("cuda")
+    if is_cuda:
+        _set_up_cuda(device)
+    name = torch.cuda.get_device_name() if is_cuda else device
+    connection.send({"name": name, "version": str(torch.__version__)})
+    while True:
+        op, text = connection.recv()
+        try:
+            reply = answer(op, text, device)
+        except NotationError as error:
+            reply = {"malformed": str(error)}
+        connection.send({**reply, "spent": is_cuda and _is_poisoned()})
+
+
+def _set_up_cuda(device: str) -> None:
+    if torch.device(device).index is not None:
+        torch.cuda.set_device(device)
+    # By default CUDA gives up precision for speed in these.
+    torch.backends.cudnn.allow_tf32 = False
+    torch.backends.cuda.matmul.allow_fp16_reduced_precision_reduction = False
+    torch.backends.cuda.matmul.allow_bf16_reduced_precision_reduction = False
+    # The driver prints a line for each thread that fails an assertion. Python's errors still show.
+    sys.stderr = os.fdopen(os.dup(2), "w", buffering=1)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+
+
+def _is_poisoned() -> bool:
+    """After a kernel's failed assertion, as for a bad index, every CUDA call of a process fails."""
+    try:
+        torch.cuda.synchronize()
+    except RuntimeError:
+        return True
+    return False
+
+
+def _run_uncorrected(call: Call) -> list[torch.Tensor | None]:
+    results = flatten(call.run())
+    if torch.cuda.is_initialized():
+        torch.cuda.synchronize()  # A kernel's refusal comes late.
+    if call.name == "aten._cudnn_rnn.default":  # cuDNN's two private buffers are empty in libclops.
+        results[-2:] = [buffer.new_empty(0) for buffer in results[-2:]]
+    return results
 
 
 def answer(name: str, text: str, device: str) -> dict[str, Any]:
@@ -20,7 +71,7 @@ def answer(name: str, text: str, device: str) -> dict[str, Any]:
         call = call.converted(lambda spec: make_tensor(spec, device))
         inputs = _named_tensors(call.arguments)
         before = {key: _bytes(tensor).clone() for key, tensor in inputs.items()}
-        results = run_as_on_cuda(call) if device == "cpu" else flatten(call.run())
+        results = run_as_on_cuda(call) if device == "cpu" else _run_uncorrected(call)
     except REFUSALS as error:
         return {"op": name, "error": first_line(error)}
     if not call.op._schema.returns:

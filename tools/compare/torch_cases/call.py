@@ -64,6 +64,8 @@ def read_call(name: str, text: str, device: str) -> Call:
     arguments = dict(zip(names, positional, strict=False), **keywords)
     if arguments.get("device") is not None:
         arguments["device"] = torch.device("cpu" if "cpu" in arguments["device"] else device)
+    elif "device" in names and not Call(name, op, arguments).tensors():
+        arguments["device"] = torch.device(device)  # A factory would run on the CPU.
     return Call(name, op, arguments)
 
 

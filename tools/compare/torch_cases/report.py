@@ -96,7 +96,7 @@ def _print_worst(cases: list[Case], count: int) -> None:
         )
 
 
-def _layouts(results: list[dict[str, Any] | None]) -> list[str | None]:
+def addressing(results: list[dict[str, Any] | None]) -> list[str | None]:
     """Each result's layout, less the strides that address nothing."""
 
     def describe(dtype: str, shape: list[int], stride: list[int]) -> str:
@@ -109,12 +109,14 @@ def _layouts(results: list[dict[str, Any] | None]) -> list[str | None]:
 
 def _print_mismatches(cases: list[Case]) -> None:
     compared = [case for case in cases if "results" in case.get("pytorch", {})]
-    differing = [c for c in compared if _layouts(c["results"]) != _layouts(c["pytorch"]["results"])]
+    differing = [
+        c for c in compared if addressing(c["results"]) != addressing(c["pytorch"]["results"])
+    ]
     print(f"\n{len(differing)} of {len(compared)} cases differ in result dtype, shape or strides")
     for case in differing:
         print(f"  {case['op']} {arguments_run(case)[:200]}")
-        print(f"    PyTorch  {_layouts(case['pytorch']['results'])}")
-        print(f"    libclops {_layouts(case['results'])}")
+        print(f"    PyTorch  {addressing(case['pytorch']['results'])}")
+        print(f"    libclops {addressing(case['results'])}")
 
 
 def _print_left_out(cases: list[Case]) -> None:

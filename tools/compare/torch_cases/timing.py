@@ -90,13 +90,14 @@ def measure(
 
 
 def serve(connection: Connection, device: str | None) -> None:
-    """Sends a description of the device, then measures each case that comes, until None does."""
+    """Sends a description of the device, then measures each case that comes."""
     warnings.simplefilter("ignore", UserWarning)
     torch.manual_seed(0)
     device = device or ("cuda" if torch.cuda.is_available() else "cpu")
     timer = CpuTimer() if device == "cpu" else CudaTimer(device)
     connection.send({"name": timer.name, "version": str(torch.__version__)})
-    while case := connection.recv():
+    while True:
+        case = connection.recv()
         try:
             connection.send(measure(timer, device, *case))
         except (*REFUSALS, NotationError) as error:

@@ -1,5 +1,5 @@
 /* Reads PyTorch's answers, and holds references and strides against them. */
-#include "pytorch_answer.h"
+#include "check/answer.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -140,8 +140,8 @@ static bool values_fit(const reference_call *call, const host_tensor *results, d
   return true;
 }
 
-bool answer_fits_reference(const cJSON *answer, const clops_operator *op, reference_call *call,
-                           double slack, problem *why) {
+static bool results_fit(const cJSON *answer, const clops_operator *op, reference_call *call,
+                        double slack, problem *why) {
   host_tensor *results = allocate(call->result_count, sizeof *results);
   bool fits = read_results(answer, op, call, results, why) &&
               values_fit(call, results, slack, why) &&
@@ -149,6 +149,26 @@ bool answer_fits_reference(const cJSON *answer, const clops_operator *op, refere
   for (size_t i = 0; i < call->result_count; i++)
     host_tensor_free(&results[i]);
   free(results);
+  return fits;
+}
+
+bool answer_fits_reference(const cJSON *answer, const clops_operator *op,
+                           const case_arguments *bound, sample_budget budget, double slack,
+                           problem *why) {
+  const char *error = cJSON_GetStringValue(cJSON_GetObjectItem(answer, "error"));
+  reference_call call;
+  reference_call_create(&call, op, bound);
+  bool is_stated = reference_call_plan(&call) && reference_call_run(&call, budget);
+  bool fits = false;
+  if (!is_stated)
+    fits = (error && call.is_refused) || problem_set(why, "%s", call.why.text);
+  else if (error)
+    problem_set(why, "accepted, but PyTorch says: %s", error);
+  else if (!call.is_complete)
+    problem_set(why, "the case is too large to compare whole");
+  else
+    fits = results_fit(answer, op, &call, slack, why);
+  reference_call_free(&call);
   return fits;
 }
 
