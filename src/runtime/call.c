@@ -165,8 +165,8 @@ void call_random_stream(op_call *call, uint64_t *seed, uint64_t *stream) {
   *seed = *stream = 0;
   if (call->mode != CALL_RUN)
     return;
-  pthread_mutex_lock(&call->context->lock);
+  os_lock(&call->context->lock);
   *seed = call->context->seed;
   *stream = call->context->random_calls++;
-  pthread_mutex_unlock(&call->context->lock);
+  os_unlock(&call->context->lock);
 }

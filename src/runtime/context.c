@@ -67,8 +67,10 @@ static clops_status set_up(clops_context *context, cl_command_queue queue,
   if (options->flags & CLOPS_CONTEXT_PORTABLE)
     target->info.features &= CLOPS_FEATURE_FP64; /* No faster path, but the only way to f64. */
   TRY(tuning_open(context, options));
+  context->programs.target =
+      (build_target){.device = target, .cl_device = context->cl_device, .cl = context->cl};
   if (!(options->flags & CLOPS_CONTEXT_NO_DISK_CACHE))
-    disk_cache_open(&context->cache, options->cache_dir, options->cache_limit);
+    disk_cache_open(&context->programs.target.cache, options->cache_dir, options->cache_limit);
 
   fault_report none = {0};
   cl_int code = CL_SUCCESS;
@@ -83,8 +85,8 @@ static clops_status open_on_queue(cl_command_queue queue, const clops_context_op
     return OUT_OF_HOST_MEMORY();
   atomic_init(&context->references, 1);
   atomic_init(&context->is_deterministic, false);
-  pthread_mutex_init(&context->lock, NULL);
-  pthread_cond_init(&context->program_settled, NULL);
+  os_mutex_init(&context->lock);
+  programs_open(&context->programs);
   clops_status status = set_up(context, queue, options);
   if (status == CLOPS_OK)
     *result = context;
@@ -132,7 +134,7 @@ void clops_context_release(clops_context *context) {
     clblast_let_go();
   tuning_close(context);
   profile_free(&context->profile);
-  programs_free(context);
+  programs_close(&context->programs);
   pool_trim(context);
   if (context->milestone)
     clReleaseEvent(context->milestone);
@@ -142,8 +144,7 @@ void clops_context_release(clops_context *context) {
     clReleaseCommandQueue(context->queue);
   if (context->cl)
     clReleaseContext(context->cl);
-  pthread_cond_destroy(&context->program_settled);
-  pthread_mutex_destroy(&context->lock);
+  os_mutex_destroy(&context->lock);
   free(context);
 }
 
@@ -158,18 +159,19 @@ clops_status clops_context_device(const clops_context *context, clops_device_inf
 
 clops_status clops_context_statistics(clops_context *context, clops_statistics *statistics) {
   REQUIRE_POINTER(context);
-  pthread_mutex_lock(&context->lock);
+  os_lock(&context->lock);
   clops_statistics now = context->statistics;
-  pthread_mutex_unlock(&context->lock);
+  os_unlock(&context->lock);
+  programs_count(&context->programs, &now);
   return sized_struct_write("clops_statistics", &now, sizeof now, statistics);
 }
 
 clops_status clops_context_seed(clops_context *context, uint64_t seed) {
   REQUIRE_POINTER(context);
-  pthread_mutex_lock(&context->lock);
+  os_lock(&context->lock);
   context->seed = seed;
   context->random_calls = 0;
-  pthread_mutex_unlock(&context->lock);
+  os_unlock(&context->lock);
   return CLOPS_OK;
 }
 

@@ -2,17 +2,16 @@
 #ifndef RUNTIME_CONTEXT_H
 #define RUNTIME_CONTEXT_H
 
-#include "runtime/compile/disk_cache.h"
+#include "runtime/compile/programs.h"
 #include "runtime/device/device.h"
 #include "runtime/device/driver.h"
 #include "runtime/memory/pool.h"
 
 #include <clops/clops.h>
 
-#include <pthread.h>
 #include <stdatomic.h>
 
-enum { VARIANT_BUCKETS = 2048, MOST_VERDICTS = 8 };
+enum { MOST_VERDICTS = 8 };
 
 struct clops_buffer {
   clops_context *context; /* Holds a reference, except while the buffer is idle. */
@@ -42,22 +41,19 @@ struct clops_context {
   cl_context cl;
   cl_command_queue queue;
   bool can_profile;
-  disk_cache cache;
   struct tuning_state *tuning;
   cl_mem fault; /* Where kernels report a bad index. */
 
   atomic_int references;
   atomic_bool is_deterministic;
+  program_table programs;
 
   /* Guards all that follows, and kernels' arguments. Nothing is built while it is held. */
-  pthread_mutex_t lock;
-  pthread_cond_t program_settled;
+  os_mutex lock;
   clops_statistics statistics;
   buffer_pool pool;
   cl_event milestone; /* See context_keep_pace. */
   uint64_t launches_at_milestone;
-  struct program *programs;
-  struct variant *variants[VARIANT_BUCKETS];
   verdict verdicts[MOST_VERDICTS];
   bool may_have_faulted, used_clblast;
   uint64_t seed, random_calls;
@@ -77,8 +73,7 @@ bool context_retries(clops_context *context, attempt *last);
 /* Keeps the queue from growing without end. Needs the lock, and lets go of it while it waits. */
 clops_status context_keep_pace(clops_context *context);
 
-/* These need the lock, or a context that nobody else holds. */
-void programs_free(clops_context *context);
+/* Needs the lock, or a context that nobody else holds. */
 void profile_free(struct profile *profile);
 
 /* Makes room for one more launch while recording, else gives NULL. Needs the lock. */

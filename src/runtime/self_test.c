@@ -22,7 +22,7 @@ static verdict *verdict_on(clops_context *context, const fast_path *path) {
 
 /* An empty reason means a pass. A reason is never replaced, since users may hold on to it. */
 static void record(clops_context *context, const fast_path *path, const char *reason) {
-  pthread_mutex_lock(&context->lock);
+  os_lock(&context->lock);
   verdict *found = verdict_on(context, path);
   if (found) {
     found->path = path;
@@ -30,15 +30,15 @@ static void record(clops_context *context, const fast_path *path, const char *re
     if (*reason && !*found->refusal)
       snprintf(found->refusal, sizeof found->refusal, "%s", reason);
   }
-  pthread_mutex_unlock(&context->lock);
+  os_unlock(&context->lock);
 }
 
 static void presume(clops_context *context, const fast_path *path) {
-  pthread_mutex_lock(&context->lock);
+  os_lock(&context->lock);
   verdict *found = verdict_on(context, path);
   if (found && !found->path)
     *found = (verdict){.path = path, .is_presumed = true};
-  pthread_mutex_unlock(&context->lock);
+  os_unlock(&context->lock);
 }
 
 /* Tuning can make a path fail or win its race, which says nothing about other tunings. */
@@ -71,7 +71,7 @@ static void settle(clops_context *context, const fast_path *path, bool precompil
   size_t size = 0;
   if (!key_of(context, path, &key))
     return;
-  char *stored = (char *)disk_cache_load(&context->cache, key, &size);
+  char *stored = (char *)disk_cache_load(&context->programs.target.cache, key, &size);
   if (stored) {
     stored[size - 1] = 0;
     record(context, path, stored);
@@ -88,16 +88,17 @@ static void settle(clops_context *context, const fast_path *path, bool precompil
   const char *reason = status == CLOPS_OK ? "" : clops_last_error();
   record(context, path, reason);
   if (status != CLOPS_ERROR_DRIVER) /* That may pass, so the next context asks again. */
-    disk_cache_store(&context->cache, key, (const unsigned char *)reason, strlen(reason) + 1);
+    disk_cache_store(&context->programs.target.cache, key, (const unsigned char *)reason,
+                     strlen(reason) + 1);
 }
 
 static bool look_up(const op_call *call, const fast_path *path, bool *passed) {
   clops_context *context = call->context;
-  pthread_mutex_lock(&context->lock);
+  os_lock(&context->lock);
   const verdict *found = verdict_on(context, path);
   bool known = !found || (found->path && (!found->is_presumed || call->mode == CALL_PRECOMPILE));
   *passed = found && known && !*found->refusal;
-  pthread_mutex_unlock(&context->lock);
+  os_unlock(&context->lock);
   return known;
 }
 
@@ -146,13 +147,13 @@ static const char *verdict_text(clops_context *context, bool refused, size_t ind
   if (!context)
     return NULL;
   const char *found = NULL;
-  pthread_mutex_lock(&context->lock);
+  os_lock(&context->lock);
   for (int i = 0; i < MOST_VERDICTS && !found; i++) {
     const verdict *each = &context->verdicts[i];
     if (each->path && !each->is_presumed && refused == (*each->refusal != 0) && index-- == 0)
       found = refused ? each->refusal : each->path->name;
   }
-  pthread_mutex_unlock(&context->lock);
+  os_unlock(&context->lock);
   return found;
 }
 

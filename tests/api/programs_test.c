@@ -1,5 +1,9 @@
 /* When kernels are built: once, not for each size, and ahead of time on request. */
 #include "fixtures.h"
+#include "runtime/queue/launch.h"
+#include "scratch.h"
+
+#include <stdio.h>
 
 static uint64_t programs_of(clops_context *context) {
   clops_statistics statistics = statistics_of(context);
@@ -86,6 +90,49 @@ START_TEST(preparing_follows_a_filled_slot_and_leaves_it_alone) {
 }
 END_TEST
 
-SUITE(programs, a_warm_call_allocates_and_builds_nothing, a_new_batch_size_builds_nothing,
+/* Each text is written over the last one, and wiped once its launch has returned. */
+static float run_generated(clops_context *context, int in_source, int in_definition) {
+  static char source[256], number[16];
+  snprintf(source, sizeof source,
+           "#include \"common/base.cl\"\n"
+           "KERNEL test_generated(global float *out) { *out = %d + NUMBER; }\n",
+           in_source);
+  snprintf(number, sizeof number, "%d", in_definition);
+  clops_tensor out = counting_tensor(context, CLOPS_INTS(1));
+  op_call call;
+  launch kernel;
+  call_begin(&call, "a test", context, CALL_RUN);
+  launch_begin(&kernel, &call, "test/generated", 1);
+  launch_source(&kernel, source);
+  define_text(&kernel, "NUMBER", number);
+  pass_buffer(&kernel, out.buffer);
+  ASSERT_OK(call_end(&call, launch_run(&kernel, 1)));
+  *source = *number = 0;
+  float found = 0;
+  ASSERT_OK(clops_tensor_download(&out, &found, sizeof found));
+  clops_tensor_release(&out);
+  return found;
+}
+
+START_TEST(generated_programs_are_told_apart_by_their_content) {
+  scratch folder = scratch_create();
+  for (int is_cached = 0; is_cached < 2; is_cached++) {
+    clops_context *context = open_context((clops_context_options){.cache_dir = folder.paths[0]});
+    for (int round = 0; round < 2; round++) {
+      ck_assert_float_eq(run_generated(context, 10, 1), 11);
+      ck_assert_float_eq(run_generated(context, 20, 1), 21);
+      ck_assert_float_eq(run_generated(context, 10, 2), 12);
+    }
+    ck_assert_uint_eq(programs_of(context), 3);
+    ck_assert_uint_eq(statistics_of(context).programs_loaded, is_cached ? 3 : 0);
+    clops_context_release(context);
+  }
+  remove_files(folder.paths[0]);
+  scratch_remove(&folder);
+}
+END_TEST
+
+SUITE(programs, generated_programs_are_told_apart_by_their_content,
+      a_warm_call_allocates_and_builds_nothing, a_new_batch_size_builds_nothing,
       a_new_scalar_builds_nothing, preparing_builds_the_kernel_and_does_nothing_else,
       preparing_follows_a_filled_slot_and_leaves_it_alone)

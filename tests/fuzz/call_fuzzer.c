@@ -38,7 +38,7 @@ bool __wrap_passes_self_test(op_call *call, const fast_path *path) {
 
 clops_status __real_launch_run(launch *kernel, int64_t groups);
 clops_status __wrap_launch_run(launch *kernel, int64_t groups) {
-  EXPECT(groups >= 0 && !kernel->overflowed);
+  EXPECT(groups >= 0 && !kernel->overflowed && !kernel->program.overflowed);
   EXPECT(kernel->group > 0 && (uint64_t)kernel->group <= planned_for.info.max_group_size);
   launches += groups > 0;
   return __real_launch_run(kernel, groups);

@@ -85,12 +85,12 @@ static clops_status run_phase(launch *kernel, const channels_job *job, const cha
                               enum channels_phase phase) {
   /* The map runs beside the sums if it does not depend on them, and otherwise after them. */
   bool writes = job->output && phase != (job->frozen ? PHASE_FINISH : PHASE_SUM);
-  int shared_definitions = kernel->definition_count;
+  recipe_head shared_definitions = kernel->program.head;
   define_number(kernel, "PHASE", phase);
   define_number(kernel, "WRITES", writes);
   int64_t parts = phase == PHASE_FINISH && !writes ? 1 : plan->tiles.parts;
   clops_status status = launch_run(kernel, plan->tiles.strips.value * parts);
-  kernel->definition_count = shared_definitions;
+  kernel->program.head = shared_definitions;
   return status;
 }
 

@@ -2,9 +2,8 @@
 #include "runtime/compile/build.h"
 
 #include "core/integers.h"
-#include "os/clock.h"
+#include "core/text.h"
 #include "runtime/compile/retarget.h"
-#include "runtime/compile/source.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,24 +12,24 @@
 /* -w, because some drivers print their warnings. */
 static const char options[] = "-cl-std=CL1.2 -w";
 
-static clops_status report_log(const clops_context *context, cl_program program, const char *name) {
+static clops_status report_log(const build_target *target, cl_program program, const char *name) {
   size_t size = 0;
-  clGetProgramBuildInfo(program, context->cl_device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+  clGetProgramBuildInfo(program, target->cl_device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
   char *log = calloc(size + 1, 1);
   if (log)
-    clGetProgramBuildInfo(program, context->cl_device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-  error_set("the kernel %s does not build on %s:\n%s", name, context->device.info.name,
+    clGetProgramBuildInfo(program, target->cl_device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  error_set("the kernel %s does not build on %s:\n%s", name, target->device->info.name,
             log ? log : "");
   free(log);
   return CLOPS_ERROR_BUILD;
 }
 
 /* The kernel "map/flat" is the function map_flat. It keeps the program alive. */
-static clops_status finish(const clops_context *context, cl_program program, const char *name,
+static clops_status finish(const build_target *target, cl_program program, const char *name,
                            cl_kernel *kernel) {
-  cl_int code = clBuildProgram(program, 1, &context->cl_device, options, NULL, NULL);
+  cl_int code = clBuildProgram(program, 1, &target->cl_device, options, NULL, NULL);
   if (code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_BINARY)
-    return report_log(context, program, name);
+    return report_log(target, program, name);
   TRY(driver_status(code, "clBuildProgram"));
   char function[128];
   snprintf(function, sizeof function, "%s", name);
@@ -40,21 +39,21 @@ static clops_status finish(const clops_context *context, cl_program program, con
   return driver_status(code, "clCreateKernel");
 }
 
-static clops_status from_binary(const clops_context *context, const unsigned char *binary,
+static clops_status from_binary(const build_target *target, const unsigned char *binary,
                                 size_t size, const char *name, cl_kernel *kernel) {
   cl_int code = CL_SUCCESS;
   cl_program program =
-      clCreateProgramWithBinary(context->cl, 1, &context->cl_device, &size, &binary, NULL, &code);
+      clCreateProgramWithBinary(target->cl, 1, &target->cl_device, &size, &binary, NULL, &code);
   TRY(driver_status(code, "clCreateProgramWithBinary"));
-  clops_status status = finish(context, program, name, kernel);
+  clops_status status = finish(target, program, name, kernel);
   clReleaseProgram(program);
   return status;
 }
 
-static bool load(const clops_context *context, cache_key key, const char *name, cl_kernel *kernel) {
+static bool load(const build_target *target, cache_key key, const char *name, cl_kernel *kernel) {
   size_t size = 0;
-  unsigned char *binary = disk_cache_load(&context->cache, key, &size);
-  bool loaded = binary && from_binary(context, binary, size, name, kernel) == CLOPS_OK;
+  unsigned char *binary = disk_cache_load(&target->cache, key, &size);
+  bool loaded = binary && from_binary(target, binary, size, name, kernel) == CLOPS_OK;
   free(binary);
   return loaded;
 }
@@ -63,7 +62,7 @@ static bool load(const clops_context *context, cache_key key, const char *name, 
  * Our device's binary and then a zero, which the caller frees even after a failure. A program lists
  * a binary for each device of its cl_context, though only ours was built.
  */
-static clops_status binary_of(const clops_context *context, cl_program program,
+static clops_status binary_of(const build_target *target, cl_program program,
                               unsigned char **binary, size_t *size) {
   enum { MOST_DEVICES = 64 };
   cl_device_id devices[MOST_DEVICES] = {0};
@@ -71,7 +70,7 @@ static clops_status binary_of(const clops_context *context, cl_program program,
   unsigned char *binaries[MOST_DEVICES] = {0};
   TRY(DRIVER(clGetProgramInfo, program, CL_PROGRAM_DEVICES, sizeof devices, devices, &listed));
   size_t count = listed / sizeof(cl_device_id);
-  while (ours + 1 < count && devices[ours] != context->cl_device)
+  while (ours + 1 < count && devices[ours] != target->cl_device)
     ours++;
   TRY(DRIVER(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes,
              NULL));
@@ -86,21 +85,21 @@ static clops_status binary_of(const clops_context *context, cl_program program,
 }
 
 /* Stores the binary of a kernel that was just built, and first retargets it if it asks for that. */
-static clops_status keep(const clops_context *context, cache_key key, cl_program program,
+static clops_status keep(const build_target *target, cache_key key, cl_program program,
                          const char *name, cl_kernel *kernel) {
-  bool may_retarget = context->device.info.features & CLOPS_FEATURE_WGMMA;
-  if (!may_retarget && !*context->cache.folder)
+  bool may_retarget = target->device->info.features & CLOPS_FEATURE_WGMMA;
+  if (!may_retarget && !*target->cache.folder)
     return CLOPS_OK;
   size_t size = 0;
   unsigned char *binary = NULL;
-  clops_status status = binary_of(context, program, &binary, &size);
+  clops_status status = binary_of(target, program, &binary, &size);
   if (may_retarget && (status != CLOPS_OK || retarget_ptx((char *)binary))) {
     clReleaseKernel(*kernel); /* Without its marked instructions it would compute nonsense. */
     if (status == CLOPS_OK)
-      status = from_binary(context, binary, size, name, kernel);
+      status = from_binary(target, binary, size, name, kernel);
   }
   if (status == CLOPS_OK)
-    disk_cache_store(&context->cache, key, binary, size);
+    disk_cache_store(&target->cache, key, binary, size);
   free(binary);
   return may_retarget ? status : CLOPS_OK;
 }
@@ -119,65 +118,55 @@ static void dump(cache_key key, const char *source) {
   }
 }
 
-static clops_status compile(const clops_context *context, cache_key key, const char *name,
+static clops_status compile(const build_target *target, cache_key key, const char *name,
                             const char *source, cl_kernel *kernel) {
   cl_int code = CL_SUCCESS;
-  cl_program program = clCreateProgramWithSource(context->cl, 1, &source, NULL, &code);
+  cl_program program = clCreateProgramWithSource(target->cl, 1, &source, NULL, &code);
   TRY(driver_status(code, "clCreateProgramWithSource"));
-  clops_status status = finish(context, program, name, kernel);
+  clops_status status = finish(target, program, name, kernel);
   if (status == CLOPS_OK)
-    status = keep(context, key, program, name, kernel);
+    status = keep(target, key, program, name, kernel);
   clReleaseProgram(program);
   return status;
 }
 
-static clops_status load_or_compile(clops_context *context, cache_key key, const char *name,
-                                    const char *source, cl_kernel *kernel) {
-  double start = seconds_now();
-  bool loaded = load(context, key, name, kernel);
-  if (!loaded)
-    TRY(compile(context, key, name, source, kernel));
-
-  clops_statistics *statistics = &context->statistics;
-  pthread_mutex_lock(&context->lock);
-  ++*(loaded ? &statistics->programs_loaded : &statistics->programs_built);
-  *(loaded ? &statistics->load_seconds : &statistics->build_seconds) += seconds_now() - start;
-  pthread_mutex_unlock(&context->lock);
-  return CLOPS_OK;
+static clops_status load_or_compile(const build_target *target, cache_key key, const char *name,
+                                    const char *source, build_result *result) {
+  result->was_loaded = load(target, key, name, &result->kernel);
+  return result->was_loaded ? CLOPS_OK : compile(target, key, name, source, &result->kernel);
 }
 
-static clops_status build_source(clops_context *context, const char *name, const char *source,
-                                 bool for_cache, cl_kernel *kernel) {
-  const clops_device_info *info = &context->device.info;
+static clops_status build_source(const build_target *target, const char *name, const char *source,
+                                 bool for_cache, build_result *result) {
+  const clops_device_info *info = &target->device->info;
   const char *identity[] = {source,       options,      info->name,
                             info->vendor, info->driver, info->platform};
   cache_key key = cache_key_of(identity, COUNT_OF(identity));
   dump(key, source);
   if (!for_cache)
-    return load_or_compile(context, key, name, source, kernel);
-  int claim = disk_cache_claim(&context->cache, key);
+    return load_or_compile(target, key, name, source, result);
+  int claim = disk_cache_claim(&target->cache, key);
   if (claim < 0)
     return CLOPS_OK;
-  clops_status status = load_or_compile(context, key, name, source, kernel);
-  disk_cache_end_claim(&context->cache, key, claim);
+  clops_status status = load_or_compile(target, key, name, source, result);
+  disk_cache_end_claim(&target->cache, key, claim);
   return status;
 }
 
-clops_status build_kernel(clops_context *context, const char *name, const char *preamble,
-                          bool for_cache, cl_kernel *kernel) {
-  const device *target = &context->device;
-  uint32_t features = target->info.features;
-  bool uses_sub_groups = features & CLOPS_FEATURE_SUB_GROUPS && target->gpu_shapes;
+clops_status build_kernel(const build_target *target, const recipe *program, bool for_cache,
+                          build_result *result) {
+  uint32_t features = target->device->info.features;
+  bool uses_sub_groups = features & CLOPS_FEATURE_SUB_GROUPS && target->device->gpu_shapes;
   text source = {0};
   text_add(&source, "#define SUB_GROUP %" PRIu64 "\n",
-           uses_sub_groups ? target->info.sub_group_size : 0);
-  text_add(&source, "#define FOR_CPU %d\n", !target->gpu_shapes);
-  text_add(&source, "#define HAS_FP16 %d\n#define HAS_FP64 %d\n#define HAS_PTX %d\n%s",
+           uses_sub_groups ? target->device->info.sub_group_size : 0);
+  text_add(&source, "#define FOR_CPU %d\n", !target->device->gpu_shapes);
+  text_add(&source, "#define HAS_FP16 %d\n#define HAS_FP64 %d\n#define HAS_PTX %d\n",
            !!(features & CLOPS_FEATURE_FP16), !!(features & CLOPS_FEATURE_FP64),
-           !!(features & CLOPS_FEATURE_PTX), preamble);
-  clops_status status = source_append(&source, name);
+           !!(features & CLOPS_FEATURE_PTX));
+  clops_status status = recipe_append(&source, program);
   if (status == CLOPS_OK)
-    status = build_source(context, name, source.data, for_cache, kernel);
+    status = build_source(target, program->head.name, source.data, for_cache, result);
   free(source.data);
   return status;
 }

@@ -1,141 +1,135 @@
-/*
- * The kernels that a context has built. A warm call finds its kernel by the addresses of its
- * definitions' strings, and formats no text. Only a miss compares the text itself.
- */
+/* The table of built kernels. A warm call formats no text, and takes no lock. */
 #include "runtime/compile/programs.h"
 
-#include "core/hash.h"
-#include "core/text.h"
-#include "runtime/compile/build.h"
+#include "core/integers.h"
+#include "os/clock.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-struct program {
+typedef struct program {
   struct program *next;
-  const char *name;
-  char *preamble;
-  bool building, passed_over; /* The latter by precompiling. */
-  built_kernel built;         /* Its kernel is NULL until a build succeeds. */
-};
-
-/* One way to spell a program. */
-struct variant {
-  struct variant *next;
-  const char *name;
-  built_kernel *kernel;
-  size_t bytes;
+  atomic_bool is_built;
+  bool is_building, is_passed_over; /* The latter by precompiling. */
+  built_kernel built;
+  /* A copy of its recipe. The texts follow the definitions, each with its zero. */
+  recipe_head head;
   definition definitions[];
-};
+} program;
 
-static size_t definition_bytes(const launch *request) {
-  return (size_t)request->definition_count * sizeof(definition);
+void programs_open(program_table *table) {
+  os_mutex_init(&table->lock);
+  os_condition_init(&table->build_ended);
 }
 
-static struct variant **bucket_of(clops_context *context, const launch *request) {
-  uint64_t hash = (uintptr_t)request->name;
-  for (int i = 0; i < request->definition_count; i++) {
-    const definition *each = &request->definitions[i];
-    hash = hash_word(hash, (uintptr_t)each->text + (uint64_t)each->number);
-  }
-  return &context->variants[hash % VARIANT_BUCKETS];
+static size_t definition_bytes(const recipe *request) {
+  return (size_t)request->head.count * sizeof(definition);
 }
 
-/* The caller frees it. */
-static char *preamble_of(const launch *request) {
-  text preamble = {0};
-  for (int i = 0; i < request->definition_count; i++) {
-    const definition *each = &request->definitions[i];
-    if (each->text)
-      text_add(&preamble, "#define %s %s\n", each->name, each->text);
-    else
-      text_add(&preamble, "#define %s %" PRId64 "\n", each->name, each->number);
-  }
-  if (!preamble.failed)
-    return preamble.data;
-  free(preamble.data);
-  return NULL;
+static bool matches(const program *known, const recipe *request) {
+  if (memcmp(&known->head, &request->head, sizeof known->head) != 0 ||
+      memcmp(known->definitions, request->definitions, definition_bytes(request)) != 0)
+    return false;
+  const char *content = (const char *)(known->definitions + known->head.count);
+  for (int i = 0; i < request->head.text_count; content += request->text_sizes[i++])
+    if (memcmp(content, request->texts[i], request->text_sizes[i]) != 0)
+      return false;
+  return true;
 }
 
-/* Finds or adds the request's program, built or not. NULL without memory. */
-static struct program *program_of(clops_context *context, const launch *request) {
-  char *preamble = preamble_of(request);
-  if (!preamble)
+static program *_Atomic *bucket_of(program_table *table, const recipe *request) {
+  return &table->buckets[request->head.hash >> (64 - PROGRAM_BUCKET_BITS)];
+}
+
+static program *find(program_table *table, const recipe *request) {
+  program *known = atomic_load(bucket_of(table, request));
+  while (known && !matches(known, request))
+    known = known->next;
+  return known;
+}
+
+/* Needs the lock. NULL without memory. */
+static program *add(program_table *table, const recipe *request) {
+  size_t size = sizeof(program) + definition_bytes(request);
+  for (int i = 0; i < request->head.text_count; i++)
+    size += request->text_sizes[i];
+  program *added = malloc(size);
+  if (!added)
     return NULL;
-  struct program *program = context->programs;
-  while (program &&
-         (strcmp(program->name, request->name) != 0 || strcmp(program->preamble, preamble) != 0))
-    program = program->next;
-  if (!program) {
-    program = malloc(sizeof *program);
-    if (program) {
-      *program =
-          (struct program){.next = context->programs, .name = request->name, .preamble = preamble};
-      return context->programs = program;
-    }
+  *added = (program){.next = atomic_load(bucket_of(table, request)), .head = request->head};
+  memcpy(added->definitions, request->definitions, definition_bytes(request));
+  char *content = (char *)(added->definitions + added->head.count);
+  for (int i = 0; i < request->head.text_count; content += request->text_sizes[i++])
+    memcpy(content, request->texts[i], request->text_sizes[i]);
+  atomic_store(bucket_of(table, request), added);
+  return added;
+}
+
+/* Needs the lock, and lets go of it while it builds. */
+static clops_status build_once(program_table *table, program *wanted, const recipe *request,
+                               bool for_cache) {
+  while (wanted->is_building)
+    os_condition_wait(&table->build_ended, &table->lock);
+  if (atomic_load(&wanted->is_built) || (for_cache && wanted->is_passed_over))
+    return CLOPS_OK;
+  wanted->is_building = true;
+  os_unlock(&table->lock);
+  double start = seconds_now();
+  build_result result = {0};
+  clops_status status = build_kernel(&table->target, request, for_cache, &result);
+  os_lock(&table->lock);
+  if (status == CLOPS_OK && result.kernel) {
+    struct build_tally *tally = result.was_loaded ? &table->loaded : &table->built;
+    tally->count++;
+    tally->seconds += seconds_now() - start;
+    wanted->built.kernel = result.kernel;
+    atomic_store(&wanted->is_built, true);
   }
-  free(preamble);
-  return program;
+  wanted->is_passed_over = status == CLOPS_OK && !result.kernel;
+  wanted->is_building = false;
+  os_condition_broadcast(&table->build_ended);
+  return status;
 }
 
-static clops_status build_once(clops_context *context, struct program *program, bool for_cache) {
-  while (program->building)
-    pthread_cond_wait(&context->program_settled, &context->lock);
-  if (program->built.kernel || (for_cache && program->passed_over))
-    return CLOPS_OK;
-  program->building = true;
-  pthread_mutex_unlock(&context->lock);
-  cl_kernel kernel = NULL;
-  attempt build = {0};
-  do
-    build.status = build_kernel(context, program->name, program->preamble, for_cache, &kernel);
-  while (context_retries(context, &build));
-  pthread_mutex_lock(&context->lock);
-  program->built.kernel = build.status == CLOPS_OK ? kernel : NULL;
-  program->passed_over = build.status == CLOPS_OK && !kernel;
-  program->building = false;
-  pthread_cond_broadcast(&context->program_settled);
-  return build.status;
+static clops_status get_missing(program_table *table, const recipe *request, bool for_cache,
+                                built_kernel **kernel) {
+  os_lock(&table->lock);
+  program *wanted = find(table, request);
+  if (!wanted)
+    wanted = add(table, request);
+  clops_status status =
+      wanted ? build_once(table, wanted, request, for_cache) : OUT_OF_HOST_MEMORY();
+  *kernel = wanted && atomic_load(&wanted->is_built) ? &wanted->built : NULL;
+  os_unlock(&table->lock);
+  return status;
 }
 
-clops_status programs_get(clops_context *context, const launch *request, built_kernel **kernel) {
-  struct variant **bucket = bucket_of(context, request);
-  size_t bytes = definition_bytes(request);
-  for (const struct variant *known = *bucket; known; known = known->next)
-    if (known->name == request->name && known->bytes == bytes &&
-        memcmp(known->definitions, request->definitions, bytes) == 0) {
-      *kernel = known->kernel;
-      return CLOPS_OK;
-    }
-
-  struct program *program = program_of(context, request);
-  if (!program)
-    return OUT_OF_HOST_MEMORY();
-  TRY(build_once(context, program, request->call->mode == CALL_PRECOMPILE));
-  if (program->passed_over)
-    return CLOPS_OK;
-  struct variant *variant = malloc(sizeof *variant + bytes);
-  if (!variant)
-    return OUT_OF_HOST_MEMORY();
-  *variant = (struct variant){*bucket, request->name, &program->built, bytes};
-  memcpy(variant->definitions, request->definitions, bytes);
-  *bucket = variant;
-  *kernel = &program->built;
+clops_status programs_get(program_table *table, const recipe *request, bool for_cache,
+                          built_kernel **kernel) {
+  program *known = find(table, request);
+  if (!known || !atomic_load(&known->is_built))
+    return get_missing(table, request, for_cache, kernel);
+  *kernel = &known->built;
   return CLOPS_OK;
 }
 
-void programs_free(clops_context *context) {
-  for (int i = 0; i < VARIANT_BUCKETS; i++)
-    while (context->variants[i]) {
-      struct variant *variant = context->variants[i];
-      context->variants[i] = variant->next;
-      free(variant);
+void programs_count(program_table *table, clops_statistics *statistics) {
+  os_lock(&table->lock);
+  statistics->programs_built = table->built.count;
+  statistics->build_seconds = table->built.seconds;
+  statistics->programs_loaded = table->loaded.count;
+  statistics->load_seconds = table->loaded.seconds;
+  os_unlock(&table->lock);
+}
+
+void programs_close(program_table *table) {
+  for (size_t i = 0; i < COUNT_OF(table->buckets); i++)
+    for (program *each = atomic_load(&table->buckets[i]), *next = NULL; each; each = next) {
+      next = each->next;
+      if (each->built.kernel)
+        clReleaseKernel(each->built.kernel);
+      free(each);
     }
-  while (context->programs) {
-    struct program *program = context->programs;
-    context->programs = program->next;
-    if (program->built.kernel)
-      clReleaseKernel(program->built.kernel);
-    free(program->preamble);
-    free(program);
-  }
+  os_condition_destroy(&table->build_ended);
+  os_mutex_destroy(&table->lock);
 }

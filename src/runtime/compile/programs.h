@@ -1,17 +1,43 @@
-/* The kernels that a context has built. */
+/* The kernels that a context has built, by their recipes. Any thread may ask at any time. */
 #ifndef RUNTIME_COMPILE_PROGRAMS_H
 #define RUNTIME_COMPILE_PROGRAMS_H
 
-#include "runtime/context.h"
-#include "runtime/queue/launch.h"
+#include "os/thread.h"
+#include "runtime/compile/build.h"
+
+#include <clops/context.h>
+
+#include <stdatomic.h>
+
+enum { PROGRAM_BUCKET_BITS = 11 };
 
 typedef struct built_kernel {
   cl_kernel kernel;
+  /* As the last launch set them. Launches guard these, and the kernel's own. */
   bool has_arguments;
-  unsigned char argument_bytes[ARGUMENT_BYTES]; /* As the last launch set them. */
+  unsigned char argument_bytes[ARGUMENT_BYTES];
 } built_kernel;
 
-/* Needs the context's lock, and lets go of it while it builds. Precompiling may give no kernel. */
-clops_status programs_get(clops_context *context, const launch *request, built_kernel **kernel);
+typedef struct program_table {
+  build_target target;
+  struct program *_Atomic buckets[1 << PROGRAM_BUCKET_BITS]; /* They only grow, at the front. */
+  os_mutex lock;                                             /* Only a miss takes it. */
+  os_condition build_ended;
+  struct build_tally {
+    uint64_t count;
+    double seconds;
+  } built, loaded;
+} program_table;
+
+/* The table starts zeroed, and needs its target before the first request. */
+void programs_open(program_table *table);
+void programs_close(program_table *table);
+
+/* Builds the kernel at its first request. One that is wanted `for_cache` alone may come as NULL. */
+clops_status programs_get(program_table *table, const recipe *request, bool for_cache,
+                          built_kernel **kernel);
+
+/* Fills in the figures on programs. */
+void programs_count(program_table *table, clops_statistics *statistics);
 
 #endif

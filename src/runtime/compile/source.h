@@ -15,4 +15,7 @@ extern const embedded_file kernel_files[];
 /* Appends cl/<kernel>.cl, with each file that it includes pasted in at its first mention. */
 clops_status source_append(text *source, const char *kernel);
 
+/* Likewise for a text that is in no file. The compiler's messages call it `name`. */
+clops_status source_append_generated(text *source, const char *name, const char *generated);
+
 #endif

@@ -8,7 +8,7 @@
 #include <clblast_c.h>
 
 /* Before CLBlast 1.6.1, concurrent first calls race. */
-static pthread_mutex_t clblast_lock = PTHREAD_MUTEX_INITIALIZER;
+static os_mutex clblast_lock = OS_MUTEX_INITIALIZER;
 
 /* One matrix of a batch, in CLBlast's terms. */
 typedef struct product {
@@ -35,12 +35,12 @@ static clops_status make_workspace(op_call *call, const clblast_product *job, cl
   /* An offset makes it copy more, so the last matrix needs the most. */
   product p = product_at(job, (size_t)job->out.shape[0] - 1);
   size_t bytes = 0;
-  pthread_mutex_lock(&clblast_lock);
+  os_lock(&clblast_lock);
   CLBlastStatusCode code =
       (job->out.dtype == CLOPS_F64 ? CLBlastDGemmTempBufferSize : CLBlastSGemmTempBufferSize)(
           CLBlastLayoutRowMajor, p.a_order, p.b_order, p.m, p.n, p.k, p.a_offset, p.a_line,
           p.b_offset, p.b_line, p.out_offset, p.n, &call->context->queue, &bytes);
-  pthread_mutex_unlock(&clblast_lock);
+  os_unlock(&clblast_lock);
   TRY(driver_status(code, "CLBlast"));
   return call_scratch(call, CLOPS_U8, (int64_t)bytes, space);
 }
@@ -52,11 +52,11 @@ static clops_status enqueue(clops_context *context, const clblast_product *job, 
        job->a.buffer->memory, p.a_offset, p.a_line, job->b.buffer->memory, p.b_offset, p.b_line,   \
        (real)job->beta, job->out.buffer->memory, p.out_offset, p.n, &context->queue, event,        \
        workspace)
-  pthread_mutex_lock(&clblast_lock);
+  os_lock(&clblast_lock);
   CLBlastStatusCode code = job->out.dtype == CLOPS_F64
                                ? MULTIPLY(CLBlastDgemmWithTempBuffer, double)
                                : MULTIPLY(CLBlastSgemmWithTempBuffer, float);
-  pthread_mutex_unlock(&clblast_lock);
+  os_unlock(&clblast_lock);
   return driver_status(code, "CLBlast");
 }
 
@@ -69,7 +69,7 @@ static clops_status multiply(op_call *call, const clblast_product *job, product 
     queueing.status = enqueue(context, job, p, workspace, &event);
   while (context_retries(context, &queueing));
 
-  pthread_mutex_lock(&context->lock);
+  os_lock(&context->lock);
   context->used_clblast = true;
   profiled_launch *profiled = NULL;
   clops_status status = queueing.status == CLOPS_OK ? context_keep_pace(context) : queueing.status;
@@ -82,7 +82,7 @@ static clops_status multiply(op_call *call, const clblast_product *job, product 
     clReleaseEvent(event);
   }
   context->statistics.launches += status == CLOPS_OK;
-  pthread_mutex_unlock(&context->lock);
+  os_unlock(&context->lock);
   return status;
 }
 
@@ -98,9 +98,9 @@ clops_status clblast_multiply(op_call *call, const clblast_product *job) {
 }
 
 void clblast_let_go(void) {
-  pthread_mutex_lock(&clblast_lock);
+  os_lock(&clblast_lock);
   CLBlastClearCache();
-  pthread_mutex_unlock(&clblast_lock);
+  os_unlock(&clblast_lock);
 }
 
 #else

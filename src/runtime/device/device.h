@@ -17,6 +17,7 @@ typedef struct device {
     int64_t value;
   } overrides[MOST_OVERRIDES];
   int override_count;
+  struct tunable_use *uses; /* NULL unless it is being tuned. */
 } device;
 
 /* Intel's GPUs give a work-item 128 registers, and only in their smallest sub-group. */

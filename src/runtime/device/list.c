@@ -5,8 +5,8 @@
 #include "runtime/device/device.h"
 #include "runtime/device/driver.h"
 
+#include "os/thread.h"
 #include <dlfcn.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,13 +67,13 @@ static clops_status list_platforms(void) {
 
 /* Once this gives true, the list never changes. Otherwise the next call tries again. */
 static clops_status list_devices(bool *found) {
-  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-  pthread_mutex_lock(&lock);
+  static os_mutex lock = OS_MUTEX_INITIALIZER;
+  os_lock(&lock);
   clops_status status = device_count > 0 ? CLOPS_OK : if_out_of_memory(list_platforms());
   if (status != CLOPS_OK)
     device_count = 0;
   *found = device_count > 0;
-  pthread_mutex_unlock(&lock);
+  os_unlock(&lock);
   return status;
 }
 

@@ -5,19 +5,19 @@
 
 clops_status clops_context_trim(clops_context *context) {
   REQUIRE_POINTER(context);
-  pthread_mutex_lock(&context->lock);
+  os_lock(&context->lock);
   pool_trim(context);
-  pthread_mutex_unlock(&context->lock);
+  os_unlock(&context->lock);
   return CLOPS_OK;
 }
 
 clops_status clops_context_reset_peaks(clops_context *context) {
   REQUIRE_POINTER(context);
-  pthread_mutex_lock(&context->lock);
+  os_lock(&context->lock);
   clops_statistics *now = &context->statistics;
   now->peak_bytes_in_use = now->bytes_in_use;
   now->peak_bytes_held = now->bytes_in_use + now->bytes_pooled;
-  pthread_mutex_unlock(&context->lock);
+  os_unlock(&context->lock);
   return CLOPS_OK;
 }
 
@@ -36,9 +36,9 @@ clops_status clops_buffer_create(clops_context *context, size_t size, clops_buff
                    "%zu bytes are more than the device's largest buffer, %" PRIu64, size,
                    context->device.info.max_buffer);
   clops_buffer *taken = NULL;
-  pthread_mutex_lock(&context->lock);
+  os_lock(&context->lock);
   clops_status status = pool_take(context, size, &taken);
-  pthread_mutex_unlock(&context->lock);
+  os_unlock(&context->lock);
   if (status == CLOPS_OK)
     *buffer = hand_out(taken, size);
   return status;
@@ -81,9 +81,9 @@ void clops_buffer_release(clops_buffer *buffer) {
     return;
   clops_context *context = buffer->context;
   if (buffer->capacity) {
-    pthread_mutex_lock(&context->lock);
+    os_lock(&context->lock);
     pool_put(context, buffer);
-    pthread_mutex_unlock(&context->lock);
+    os_unlock(&context->lock);
   } else {
     clReleaseMemObject(buffer->memory);
     free(buffer);

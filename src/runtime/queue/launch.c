@@ -3,7 +3,7 @@
 
 #include "common/fault.h"
 #include "core/scalar.h"
-#include "runtime/compile/programs.h"
+#include "runtime/context.h"
 #include "runtime/tuning/tuning.h"
 
 #include <string.h>
@@ -15,32 +15,29 @@ SWITCH_TUNABLE(argument_bytes, ARGUMENT_BYTES, ARGUMENT_BYTES, 1024, ARGUMENT_BY
 
 void launch_begin(launch *kernel, op_call *call, const char *name, int group) {
   /* The arrays are large and stay unset. */
-  memset(kernel, 0, offsetof(launch, definitions));
+  memset(kernel, 0, offsetof(launch, program));
   kernel->call = call;
-  kernel->name = name;
+  recipe_begin(&kernel->program, name);
   kernel->group = group;
   launch_index_reaches(kernel, 0);
   define_number(kernel, "GROUP", group);
 }
 
-static void define(launch *kernel, definition added) {
-  if (kernel->definition_count < MOST_DEFINITIONS)
-    kernel->definitions[kernel->definition_count++] = added;
-  else
-    kernel->overflowed = true;
+void launch_source(launch *kernel, const char *source) {
+  recipe_add_text(&kernel->program, NULL, source);
 }
 
 void define_number(launch *kernel, const char *name, int64_t number) {
-  define(kernel, (definition){name, NULL, number});
+  recipe_add_number(&kernel->program, name, number);
 }
 
-void define_text(launch *kernel, const char *name, const char *text) {
-  define(kernel, (definition){name, text, 0});
+void define_text(launch *kernel, const char *name, const char *content) {
+  recipe_add_text(&kernel->program, name, content);
 }
 
 void define_dtype(launch *kernel, const char *name, clops_dtype dtype) {
   kernel->needs_fp64 |= dtype == CLOPS_F64;
-  define_text(kernel, name, clops_dtype_name(dtype));
+  recipe_add_dtype(&kernel->program, name, dtype);
 }
 
 bool needs_wide_index(const op_call *call, int64_t number) {
@@ -141,7 +138,8 @@ static clops_status set_arguments(const launch *kernel, built_kernel *built) {
     cl_int code = is_set ? CL_SUCCESS : clSetKernelArg(built->kernel, (cl_uint)i, size, bytes);
     if (code != CL_SUCCESS)
       return FAILURE(driver_lacked_memory(code) ? CLOPS_ERROR_OUT_OF_MEMORY : CLOPS_ERROR_DRIVER,
-                     "argument %d of the kernel %s: OpenCL error %d", i, kernel->name, code);
+                     "argument %d of the kernel %s: OpenCL error %d", i, kernel->program.head.name,
+                     code);
     at += (size + 7) / 8 * 8;
   }
   memcpy(built->argument_bytes, kernel->argument_bytes, at);
@@ -149,11 +147,8 @@ static clops_status set_arguments(const launch *kernel, built_kernel *built) {
   return CLOPS_OK;
 }
 
-static clops_status enqueue(clops_context *context, const launch *kernel, int64_t groups) {
-  built_kernel *built = NULL;
-  TRY(programs_get(context, kernel, &built));
-  if (kernel->call->mode != CALL_RUN)
-    return CLOPS_OK;
+static clops_status enqueue(clops_context *context, const launch *kernel, built_kernel *built,
+                            int64_t groups) {
   TRY(context_keep_pace(context));
   profiled_launch *profiled = NULL;
   TRY(profile_reserve(context, &profiled));
@@ -166,11 +161,11 @@ static clops_status enqueue(clops_context *context, const launch *kernel, int64_
                              &global, &local, 0, NULL, profiled ? &event : NULL);
   while (pool_retries(context, &queueing));
   if (queueing.status != CLOPS_OK) {
-    error_add_context(kernel->name);
+    error_add_context(kernel->program.head.name);
     return queueing.status;
   }
   if (profiled) {
-    *profiled = (profiled_launch){kernel->call->name, kernel->name, event};
+    *profiled = (profiled_launch){kernel->call->name, kernel->program.head.name, event};
     context->profile.count++;
   }
   context->may_have_faulted |= kernel->may_fault;
@@ -184,15 +179,25 @@ clops_status launch_run(launch *kernel, int64_t groups) {
     return CLOPS_OK;
   launch_index_reaches(kernel, groups * kernel->group);
   define_number(kernel, "WIDE_INDEX", kernel->needs_wide_index);
-  if (kernel->overflowed || kernel->bytes_used > (size_t)TUNED(call, argument_bytes))
-    return FAILURE(CLOPS_ERROR_UNSUPPORTED, "the kernel %s has too many arguments", kernel->name);
+  if (kernel->overflowed || kernel->program.overflowed ||
+      kernel->bytes_used > (size_t)TUNED(call, argument_bytes))
+    return FAILURE(CLOPS_ERROR_UNSUPPORTED, "the kernel %s has too many arguments",
+                   kernel->program.head.name);
   if ((uint64_t)kernel->group > call->device->info.max_group_size)
-    return FAILURE(CLOPS_ERROR_UNSUPPORTED, "the kernel %s needs work-groups of %d", kernel->name,
-                   kernel->group);
+    return FAILURE(CLOPS_ERROR_UNSUPPORTED, "the kernel %s needs work-groups of %d",
+                   kernel->program.head.name, kernel->group);
   if (kernel->needs_fp64 && !(call->device->info.features & CLOPS_FEATURE_FP64))
     return FAILURE(CLOPS_ERROR_UNSUPPORTED, "%s has no f64 arithmetic", call->device->info.name);
-  pthread_mutex_lock(&call->context->lock);
-  clops_status status = enqueue(call->context, kernel, groups);
-  pthread_mutex_unlock(&call->context->lock);
+  built_kernel *built = NULL;
+  attempt build = {0};
+  do
+    build.status = programs_get(&call->context->programs, &kernel->program,
+                                call->mode == CALL_PRECOMPILE, &built);
+  while (build.status != CLOPS_OK && context_retries(call->context, &build));
+  if (build.status != CLOPS_OK || call->mode != CALL_RUN)
+    return build.status;
+  os_lock(&call->context->lock);
+  clops_status status = enqueue(call->context, kernel, built, groups);
+  os_unlock(&call->context->lock);
   return status;
 }

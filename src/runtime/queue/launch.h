@@ -3,30 +3,26 @@
  *
  * The kernel "map/flat" is the function map_flat, the only kernel in cl/map/flat.cl. Each distinct
  * set of definitions costs a build, so define classes of shapes, and pass sizes as arguments.
- * Names and texts must be string constants: programs are found by their addresses.
+ * Names, of kernels and of macros, must be string constants. Texts may be made at run time, and
+ * need to last only until launch_run returns: programs are found by what they say.
  */
 #ifndef RUNTIME_QUEUE_LAUNCH_H
 #define RUNTIME_QUEUE_LAUNCH_H
 
 #include "common/walk.h"
 #include "runtime/call.h"
+#include "runtime/compile/recipe.h"
 
-enum { MOST_DEFINITIONS = 48, MOST_ARGUMENTS = 48, ARGUMENT_BYTES = 2048 };
-
-typedef struct definition {
-  const char *name, *text; /* Without a text it is the number. */
-  int64_t number;
-} definition;
+enum { MOST_ARGUMENTS = 48 };
 
 typedef struct launch {
   op_call *call;
-  const char *name;
   int group;
   bool needs_fp64, needs_wide_index, may_fault, overflowed;
-  int definition_count, argument_count;
+  int argument_count;
   size_t bytes_used;
   uint64_t buffer_arguments; /* A bit for each. */
-  definition definitions[MOST_DEFINITIONS];
+  recipe program;
   size_t argument_sizes[MOST_ARGUMENTS];
   unsigned char argument_bytes[ARGUMENT_BYTES];
 } launch;
@@ -34,8 +30,14 @@ typedef struct launch {
 /* Defines GROUP, the work-items of a work-group. See group_size. */
 void launch_begin(launch *kernel, op_call *call, const char *name, int group);
 
+/*
+ * Takes generated source in place of the kernel's file. It defines the function that the kernel's
+ * name stands for, and a line `#include "map/flat.cl"` pastes in a file of cl/.
+ */
+void launch_source(launch *kernel, const char *source);
+
 void define_number(launch *kernel, const char *name, int64_t number);
-void define_text(launch *kernel, const char *name, const char *text);
+void define_text(launch *kernel, const char *name, const char *content);
 
 /* Defines `name` as f16, i64 and so on: a type of cl/common/dtypes.cl. */
 void define_dtype(launch *kernel, const char *name, clops_dtype dtype);

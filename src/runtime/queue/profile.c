@@ -6,9 +6,9 @@
 clops_status clops_profile_start(clops_context *context) {
   REQUIRE_POINTER(context);
   REQUIRE(context->can_profile, "the context was made without CLOPS_CONTEXT_PROFILING");
-  pthread_mutex_lock(&context->lock);
+  os_lock(&context->lock);
   context->profile.recording = true;
-  pthread_mutex_unlock(&context->lock);
+  os_unlock(&context->lock);
   return CLOPS_OK;
 }
 
@@ -52,10 +52,10 @@ static clops_status show(const struct profile *profile, clops_profile_visitor *v
 
 clops_status clops_profile_stop(clops_context *context, clops_profile_visitor *visit, void *user) {
   REQUIRE_POINTER(context);
-  pthread_mutex_lock(&context->lock);
+  os_lock(&context->lock);
   struct profile profile = context->profile;
   context->profile = (struct profile){0};
-  pthread_mutex_unlock(&context->lock);
+  os_unlock(&context->lock);
   REQUIRE(profile.recording, "clops_profile_start was not called");
   clops_status status = show(&profile, visit, user);
   profile_free(&profile);

@@ -22,9 +22,9 @@ static clops_status take_fault(clops_context *context) {
 }
 
 clops_status context_collect_fault(clops_context *context) {
-  pthread_mutex_lock(&context->lock);
+  os_lock(&context->lock);
   clops_status status = context->may_have_faulted ? take_fault(context) : CLOPS_OK;
-  pthread_mutex_unlock(&context->lock);
+  os_unlock(&context->lock);
   return status;
 }
 
@@ -37,9 +37,9 @@ clops_status clops_synchronize(clops_context *context) {
 bool context_retries(clops_context *context, attempt *last) {
   if (last->status == CLOPS_OK)
     return false;
-  pthread_mutex_lock(&context->lock);
+  os_lock(&context->lock);
   bool retries = pool_retries(context, last);
-  pthread_mutex_unlock(&context->lock);
+  os_unlock(&context->lock);
   return retries;
 }
 
@@ -53,9 +53,9 @@ clops_status context_keep_pace(clops_context *context) {
   context->launches_at_milestone = context->statistics.launches;
   if (!previous)
     return CLOPS_OK;
-  pthread_mutex_unlock(&context->lock);
+  os_unlock(&context->lock);
   clops_status status = DRIVER(clWaitForEvents, 1, &previous);
   clReleaseEvent(previous);
-  pthread_mutex_lock(&context->lock);
+  os_lock(&context->lock);
   return status;
 }

@@ -1,7 +1,6 @@
 /* A context's tuning: loading it, and the functions of <clops/tuning.h>. */
 #include "runtime/context.h"
 #include "core/version.h"
-#include "runtime/call.h"
 #include "runtime/tuning/file.h"
 
 #include <stdio.h>
@@ -12,11 +11,7 @@ typedef struct tuning_state {
   text path;
   char notice[2048];
   size_t count; /* Of entries: 0 without CLOPS_CONTEXT_TUNING. */
-  struct tuning_entry {
-    const tunable *choice;
-    int64_t at_start;
-    atomic_uint_fast64_t reads;
-  } entries[];
+  tunable_use entries[];
 } tuning_state;
 
 /* Only a lack of memory fails: a program must still run when its tuning file has gone bad. */
@@ -36,7 +31,8 @@ static clops_status load_file(tuning_state *state, device *target) {
 clops_status tuning_open(clops_context *context, const clops_context_options *options) {
   device *target = &context->device;
   size_t count = options->flags & CLOPS_CONTEXT_TUNING ? clops_tunable_count() : 0;
-  tuning_state *state = context->tuning = calloc(1, sizeof *state + count * sizeof *state->entries);
+  tuning_state *state = context->tuning =
+      calloc(1, sizeof *state + (count + 1) * sizeof *state->entries);
   if (!state)
     return OUT_OF_HOST_MEMORY();
   if (!(options->flags & CLOPS_CONTEXT_NO_TUNING_FILE))
@@ -49,6 +45,7 @@ clops_status tuning_open(clops_context *context, const clops_context_options *op
   if (options->tuning)
     TRY(tuning_apply(target, options->tuning));
   state->count = count;
+  target->uses = count ? state->entries : NULL;
   for (size_t i = 0; i < count; i++) {
     state->entries[i].choice = tunable_at(i);
     state->entries[i].at_start = tuned_value(target, tunable_at(i));
@@ -61,14 +58,6 @@ void tuning_close(clops_context *context) {
   if (context->tuning)
     free(context->tuning->path.data);
   free(context->tuning);
-}
-
-int64_t tuned_for_call(const op_call *call, const tunable *choice) {
-  tuning_state *state = call->context ? call->context->tuning : NULL;
-  for (size_t i = 0; state && i < state->count; i++)
-    if (state->entries[i].choice == choice)
-      atomic_fetch_add(&state->entries[i].reads, 1);
-  return tuned_value(call->device, choice);
 }
 
 size_t clops_tunable_count(void) {

@@ -46,8 +46,10 @@ static int place_of(const device *target, const tunable *choice) {
   return place;
 }
 
-int64_t built_in_value(const device *target, const tunable *choice) {
-  return target->gpu_shapes ? choice->for_gpu : choice->for_cpu;
+void tunable_count_read(const device *target, const tunable *choice) {
+  for (tunable_use *use = target->uses; use->choice; use++)
+    if (use->choice == choice)
+      atomic_fetch_add(&use->reads, 1);
 }
 
 int64_t tuned_value(const device *target, const tunable *choice) {

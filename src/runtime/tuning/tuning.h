@@ -10,7 +10,7 @@
 
 #include <clops/context.h>
 
-struct op_call;
+#include <stdatomic.h>
 
 typedef struct tunable {
   const char *name;
@@ -23,13 +23,29 @@ typedef struct tunable {
   const tunable tunable_##name = {#name, __VA_ARGS__, true, false}
 /* Picks a tier or serves tests, so `clops tune` neither searches nor stores it. */
 #define SWITCH_TUNABLE(name, ...) const tunable tunable_##name = {#name, __VA_ARGS__, false, true}
-#define TUNED(call, name) tuned_for_call(call, &tunable_##name)
+#define TUNED(call, name) tuned_read((call)->device, &tunable_##name)
 
-int64_t built_in_value(const device *target, const tunable *choice);
+static inline int64_t built_in_value(const device *target, const tunable *choice) {
+  return target->gpu_shapes ? choice->for_gpu : choice->for_cpu;
+}
+
 int64_t tuned_value(const device *target, const tunable *choice);
 
-/* Also counts the read, if the context is being tuned. */
-int64_t tuned_for_call(const struct op_call *call, const tunable *choice);
+/* What a device that is being tuned keeps for each tunable. An entry without one ends them. */
+typedef struct tunable_use {
+  const tunable *choice;
+  int64_t at_start;
+  atomic_uint_fast64_t reads;
+} tunable_use;
+
+void tunable_count_read(const device *target, const tunable *choice);
+
+/* tuned_value for planners, which read several in each call. */
+static inline int64_t tuned_read(const device *target, const tunable *choice) {
+  if (target->uses)
+    tunable_count_read(target, choice);
+  return target->override_count ? tuned_value(target, choice) : built_in_value(target, choice);
+}
 
 /* Those that are no switches, in a fixed order. NULL past the last. */
 const tunable *tunable_at(size_t index);
