@@ -31,8 +31,8 @@ KERNEL reduce_columns(SOURCES, WALK(KEPT_RANK) kept_walk, WALK(ROW_RANK) row_wal
     packet packets[STEPS];
     UNROLL
     for (int step = 0; step < STEPS; step++)
-      packets[step] =
-          FETCH(origin + OFFSET_OF(row_walk, min(first + step * TEAM, (index_t)rows - 1)));
+      FETCH(&packets[step],
+            origin + OFFSET_OF(row_walk, min(first + step * TEAM, (index_t)rows - 1)));
     UNROLL
     for (int step = 0; step < STEPS; step++) {
       index_t row = first + step * TEAM;

@@ -30,7 +30,7 @@ KERNEL reduce_rows(SOURCES, WALK(KEPT_RANK) kept_walk, WALK(ROW_RANK) row_walk, 
       index_t start = origin + OFFSET_OF(row_walk, row), lead = RAGGED ? start & (VECTOR - 1) : 0;
       columns[step] = ONE_ROW || load < (index_t)loads ? vector * VECTOR - lead : length;
       index_t within = min(vector * VECTOR, (lead + length - 1) & -VECTOR);
-      packets[step] = FETCH(start - lead + (VECTOR > 1 ? within : within * (index_t)along.stride));
+      FETCH(&packets[step], start - lead + (VECTOR > 1 ? within : within * (index_t)along.stride));
     }
     UNROLL
     for (int step = 0; step < STEPS; step++) {

@@ -9,18 +9,16 @@ typedef struct {
 
 #if INPUTS == 2
 #define SOURCES INPUT(IN, a), INPUT(IN, b)
-#define FETCH(offset) fetch(a + a_offset + (offset), b + b_offset + (offset))
+#define FETCH(loaded, offset) fetch(loaded, a + a_offset + (offset), b + b_offset + (offset))
 #else
 #define SOURCES INPUT(IN, a)
-#define FETCH(offset) fetch(a + a_offset + (offset), 0)
+#define FETCH(loaded, offset) fetch(loaded, a + a_offset + (offset), 0)
 #endif
 
-INLINE packet fetch(global const IN *a, global const IN *b) {
-  packet loaded;
+INLINE void fetch(packet *loaded, global const IN *a, global const IN *b) {
   UNROLL
   for (int input = 0; input < INPUTS; input++)
-    load_words(loaded.words[input], input ? b : a, VECTOR * sizeof(IN));
-  return loaded;
+    load_words(loaded->words[input], input ? b : a, VECTOR * sizeof(IN));
 }
 
 INLINE real converted(VALUE(IN) x) {
