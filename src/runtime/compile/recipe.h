@@ -47,13 +47,13 @@ static inline uint64_t recipe_mix(uint64_t hash, uint64_t word) {
   return (hash + word) * 0x9e3779b97f4a7c15U;
 }
 
-static inline bool recipe_add_number(recipe *program, const char *name, int64_t number) {
+static inline bool recipe_add_number(recipe *program, const char *name, int64_t value) {
   if (program->head.count == MOST_DEFINITIONS) {
     program->overflowed = true;
     return false;
   }
-  program->definitions[program->head.count++] = (definition){name, number};
-  program->head.hash = recipe_mix(program->head.hash, (uint64_t)number);
+  program->definitions[program->head.count++] = (definition){name, value};
+  program->head.hash = recipe_mix(program->head.hash, (uint64_t)value);
   return true;
 }
 
