@@ -5,6 +5,7 @@ if(NOT CJSON_INCLUDE_DIR OR NOT CJSON_LIBRARY)
   message(FATAL_ERROR "The clops command needs cJSON (Debian and Ubuntu: libcjson-dev). "
                       "-DCLOPS_BUILD_TOOLS=OFF -DCLOPS_BUILD_TESTS=OFF builds the library alone.")
 endif()
+find_package(Iconv REQUIRED) # On Linux it is part of the C library.
 
 file(GLOB harness_sources CONFIGURE_DEPENDS harness/cases/*.c harness/check/*.c harness/tune/*.c)
 set(harness_kernels generator.h kernel_types.h checking.cl probes.cl) # One program, in this order.
@@ -21,7 +22,7 @@ add_library(clops_harness STATIC ${harness_sources} ${reference_sources} ${kerne
 target_include_directories(clops_harness PUBLIC harness PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(clops_harness SYSTEM PUBLIC ${CJSON_INCLUDE_DIR})
 target_link_libraries(clops_harness PUBLIC clops_static OpenCL::OpenCL Threads::Threads
-                                           ${CJSON_LIBRARY} m)
+                                           Iconv::Iconv ${CJSON_LIBRARY} m)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 set(typical_cases ${CMAKE_CURRENT_BINARY_DIR}/typical_cases.c)

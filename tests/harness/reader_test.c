@@ -60,6 +60,10 @@ static const char *const saved_forms[] = {
     "\xEF\xBB\xBF"
     "aten.mul.Tensor,A/b,\"" MUL "\"\r\n\r\n,,\r\naten._to_copy.default," CAFE "," QUOTED_CAST,
     "aten.mul.Tensor, A/b, " MUL "  \r# a note\raten._to_copy.default, caf\xE9, " CAST " \r",
+    "\xEF\xBB\xBF" /* Two files in different encodings, joined. */
+    "aten.mul.Tensor,\xC2\xA0"
+    "A/b," MUL "\n\x1A"
+    "aten._to_copy.default,caf\xE9," CAST,
     "Cases of aten.mul.Tensor;;\n\nArgs;Note;Used in model;Operator name\n" MUL
     ";\"two\nlines\";A/b;aten.mul.Tensor\n" QUOTED_CAST ";;" CAFE ";aten._to_copy.default\n",
     "aten.mul.Tensor and a cast,,\nuuid,op_name,args,count,model\n7,aten.mul.Tensor,\"" MUL
@@ -124,7 +128,7 @@ START_TEST(a_folder_is_read_in_order_and_names_its_traces) {
   scratch_write(&folder, "README", "aten.broken ((\n");
   scratch_write(&folder, "answers.jsonl", "{\"args\": \"" MUL "\"}\n");
   scratch_write(&folder, "notes.txt", "Nothing here.\n");
-  scratch_write(&folder, "cases.parquet", "PAR1");
+  scratch_write_bytes(&folder, "plot.png", "\x89PNG\0\0", 6);
   ck_assert_int_eq(symlink("..", scratch_path(&folder, "timm_train/up")), 0);
   case_list list = read_path(folder.paths[0]);
   ck_assert_uint_eq(list.count, 2);
@@ -132,13 +136,36 @@ START_TEST(a_folder_is_read_in_order_and_names_its_traces) {
   expect_case(&list.cases[1], "aten.mul.Tensor", "TIMM/net", MUL);
   ck_assert_int_eq(list.cases[1].uses[0].count, 7);
   case_list_free(&list);
-
-  problem why;
-  scratch_write_bytes(&folder, "damaged.tsv", ROW, sizeof ROW);
-  ck_assert(!case_list_read(&list, folder.paths[0], &why));
-  ck_assert_msg(strstr(why.text, "damaged.tsv: this is no text file"), "%s", why.text);
-  case_list_free(&list);
   scratch_remove(&folder);
+}
+END_TEST
+
+#define UNREADABLE(name, bytes, words)                                                             \
+  { name, bytes, sizeof(bytes) - 1, words }
+
+START_TEST(a_file_that_cannot_be_read_fails_its_folder) {
+  static const struct {
+    const char *name, *bytes;
+    size_t size;
+    const char *words;
+  } files[] = {UNREADABLE("b.parquet", "PAR1", "b.parquet: this is a Parquet file"),
+               UNREADABLE("b.parquet", "version https://git-lfs.github.com/spec/v1\n", "lfs pull"),
+               UNREADABLE("b.xlsx", "PK\3\4", "b.xlsx: this is a workbook"),
+               UNREADABLE("b.tsv.gz", "\x1F\x8B", "b.tsv.gz: this file is compressed"),
+               UNREADABLE("b.arrow", "ARROW1\0\0", "b.arrow: this is no text file"),
+               UNREADABLE("b.tsv", ROW "\0", "b.tsv: this is no text file"),
+               UNREADABLE("b", "(\0\0\0\n\0\0\0", "b: this is no text file")};
+  for (size_t i = 0; i < COUNT_OF(files); i++) {
+    scratch folder = scratch_create();
+    scratch_write(&folder, "a.tsv", ROW);
+    scratch_write_bytes(&folder, files[i].name, files[i].bytes, files[i].size);
+    case_list list = {0};
+    problem why;
+    ck_assert(!case_list_read(&list, folder.paths[0], &why));
+    ck_assert_msg(strstr(why.text, files[i].words), "%s", why.text);
+    case_list_free(&list);
+    scratch_remove(&folder);
+  }
 }
 END_TEST
 
@@ -212,6 +239,7 @@ START_TEST(the_stated_limits_hold) {
   ck_assert_int_eq(truncate(path, (256 << 20) + 1), 0);
   ck_assert(!case_list_read(&list, path, &why));
   ck_assert_msg(strstr(why.text, "large.tsv: a case file has at most 256 MiB"), "%s", why.text);
+  case_list_free(&list);
   scratch_remove(&folder);
 }
 END_TEST
@@ -249,5 +277,5 @@ END_TEST
 
 SUITE(reader, the_dataset_pages_are_read_whole, every_saved_form_gives_the_same_cases,
       utf16_is_read, counts_are_summed_per_model, a_folder_is_read_in_order_and_names_its_traces,
-      a_bad_file_is_explained, the_stated_limits_hold, a_case_has_a_limited_number_of_results,
-      a_sample_is_evenly_spread)
+      a_file_that_cannot_be_read_fails_its_folder, a_bad_file_is_explained, the_stated_limits_hold,
+      a_case_has_a_limited_number_of_results, a_sample_is_evenly_spread)

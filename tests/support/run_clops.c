@@ -16,11 +16,12 @@ void read_output(const char *path, char text[MAX_OUTPUT]) {
   (void)fclose(file);
 }
 
-printed run_clops(const char *arguments, const char *input, int expected) {
+printed run_clops_after(const char *before, const char *arguments, const char *input,
+                        int expected) {
   scratch folder = scratch_create();
   const char *output = scratch_path(&folder, "output"), *errors = scratch_path(&folder, "errors");
   text_buffer line = {0};
-  text_printf(&line, "'%s' %s <'%s' >'%s' 2>'%s'", BUILD_FOLDER "/clops", arguments,
+  text_printf(&line, "(%s '%s' %s) <'%s' >'%s' 2>'%s'", before, BUILD_FOLDER "/clops", arguments,
               scratch_write(&folder, "input", input), output, errors);
   int status = system(line.data); /* NOLINT(cert-env33-c): the shell is what users have. */
   printed result;
@@ -32,6 +33,10 @@ printed run_clops(const char *arguments, const char *input, int expected) {
                 "%s: status %#x: %.900s%.900s", arguments, (unsigned)status, result.output,
                 result.errors);
   return result;
+}
+
+printed run_clops(const char *arguments, const char *input, int expected) {
+  return run_clops_after("", arguments, input, expected);
 }
 
 void expect_part(const char *text, const char *part) {

@@ -2,7 +2,8 @@
 #include "check/device_limits.h"
 #include "check/timing.h"
 #include "check/workers.h"
-#include "cli/cli.h"
+#include "cli/commands.h"
+#include "cli/runner.h"
 
 #include <stdlib.h>
 
@@ -22,7 +23,7 @@ static void prepare_case(size_t index, void *user) {
   case_record ignored = {0};
   if (!make_ready(&run->cases.cases[index], run->options->max_bytes, &ready, &ignored))
     return;
-  rehearse_ready_case(run->context, &ready, clops_prepare);
+  dry_run_ready_case(run->context, &ready, clops_prepare);
   if (state->checks)
     state->checks[index] = check_ready_case(state->tools, &ready);
   case_arguments_free(&ready.bound);

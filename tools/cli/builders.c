@@ -4,6 +4,7 @@
 
 #include "check/workers.h"
 #include "cli/progress.h"
+#include "cli/ready.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -22,132 +23,144 @@ enum {
 enum { READ_END, WRITE_END };
 
 /* In memory that all the processes share. */
-typedef struct builders {
+struct builders {
+  const case_list *cases;
+  uint64_t max_bytes;
+  clops_context *context;     /* The command's. */
   atomic_size_t cases_done;   /* By the command. */
   atomic_uint_fast64_t built; /* By the builders. */
   int alarm[2]; /* A pipe. A byte wakes one builder, and its end dismisses the rest. */
   pid_t ids[MOST_BUILDERS];
-  size_t count;
-} builders;
+  size_t count, woken;
+  bool are_dismissed;
+};
 
-static clops_statistics statistics_of(const cli_run *run) {
+static clops_statistics statistics_of(clops_context *context) {
   clops_statistics counts = {.size = sizeof counts};
-  (void)clops_context_statistics(run->context, &counts);
+  (void)clops_context_statistics(context, &counts);
   return counts;
 }
 
-static void rehearse(const cli_run *run, size_t index, rehearsal *function) {
+static void dry_run_case(const builders *team, clops_context *context, size_t index,
+                         dry_run *function) {
   ready_case ready;
   case_record ignored = {0};
-  if (make_ready(&run->cases.cases[index], run->options->max_bytes, &ready, &ignored)) {
-    rehearse_ready_case(run->context, &ready, function);
+  if (make_ready(&team->cases->cases[index], team->max_bytes, &ready, &ignored)) {
+    dry_run_ready_case(context, &ready, function);
     case_arguments_free(&ready.bound);
   }
 }
 
-static void be_a_builder(cli_run *run, pid_t command) {
-  builders *team = run->builders;
+static void be_a_builder(builders *team, const clops_context_options *options, pid_t command) {
   char wake_up = 0;
-  problem why;
+  clops_context *context = NULL;
   close(team->alarm[WRITE_END]);
-  if (read(team->alarm[READ_END], &wake_up, 1) != 1 || !run_renew_context(run, &why))
+  if (read(team->alarm[READ_END], &wake_up, 1) != 1 ||
+      clops_context_create(options, &context) != CLOPS_OK)
     return;
   uint64_t counted = 0;
   /* What the command has passed is built, or about to be. */
-  for (size_t i = team->cases_done; i < run->cases.count && getppid() == command; i++) {
-    rehearse(run, i, clops_precompile);
-    uint64_t built = statistics_of(run).programs_built;
+  for (size_t i = team->cases_done; i < team->cases->count && getppid() == command; i++) {
+    dry_run_case(team, context, i, clops_precompile);
+    uint64_t built = statistics_of(context).programs_built;
     team->built += built - counted;
     counted = built;
   }
-  clops_context_release(run->context);
+  clops_context_release(context);
 }
 
-void builders_start(cli_run *run) {
+builders *builders_start(const case_list *cases, uint64_t max_bytes,
+                         clops_context_options options) {
   const char *no_cache = getenv("CLOPS_NO_CACHE");
   if (thread_count() < 2 || (no_cache && *no_cache && strcmp(no_cache, "0") != 0))
-    return;
+    return NULL;
   builders *team =
       mmap(NULL, sizeof *team, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (team == MAP_FAILED)
-    return;
+    return NULL;
   if (pipe(team->alarm) != 0) {
     munmap(team, sizeof *team);
-    return;
+    return NULL;
   }
-  run->builders = team;
+  team->cases = cases;
+  team->max_bytes = max_bytes;
   pid_t command = getpid();
   while (team->count < MOST_BUILDERS && team->count + 1 < thread_count() &&
-         team->count + 2 < run->cases.count) {
+         team->count + 2 < cases->count) {
     pid_t id = fork();
     if (id < 0)
-      return;
+      break;
     if (id == 0) {
-      be_a_builder(run, command);
+      be_a_builder(team, &options, command);
       _exit(0);
     }
     team->ids[team->count++] = id;
   }
+  return team;
 }
 
-static void wake_builders(cli_run *run) {
-  builders *team = run->builders;
-  size_t woken = 0;
-  while (woken < team->count && woken * DEVICE_GIB_EACH <= run->device.global_memory >> 30 &&
+static void wake_builders(builders *team) {
+  clops_device_info device = {.size = sizeof device};
+  (void)clops_context_device(team->context, &device);
+  while (team->woken < team->count && team->woken * DEVICE_GIB_EACH <= device.global_memory >> 30 &&
          write(team->alarm[WRITE_END], "", 1) == 1)
-    woken++;
-  run->ahead.processes = 1 + woken;
+    team->woken++;
 }
 
 /* A case that stalls is building, and waiting for its end could take seconds. */
 static void *wake_when_needed(void *user) {
-  cli_run *run = user;
+  builders *team = user;
   size_t seen = 0;
-  for (int stalled_ms = 0; stalled_ms < STALL_MS && !statistics_of(run).programs_built;) {
+  for (int stalled_ms = 0; stalled_ms < STALL_MS && !statistics_of(team->context).programs_built;) {
     nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-    size_t done = run->builders->cases_done;
-    if (done == run->cases.count)
+    size_t done = team->cases_done;
+    if (done == team->cases->count)
       return NULL;
     stalled_ms = done == seen ? stalled_ms + 1 : 0;
     seen = done;
   }
-  wake_builders(run);
+  wake_builders(team);
   return NULL;
 }
 
-void builders_build(cli_run *run) {
-  pthread_t watcher;
-  if (!run->builders || pthread_create(&watcher, NULL, wake_when_needed, run) != 0)
-    return;
-  progress bar = progress_start(run->cases.count);
-  for (size_t i = 0; i < run->cases.count; run->builders->cases_done = ++i) {
-    progress_show(&bar, i, "building programs");
-    rehearse(run, i, clops_precompile);
-  }
-  pthread_join(watcher, NULL);
-  builders_stop(run);
-  /* On one thread, so that a first-use check has the device to itself. */
-  for (size_t i = 0; i < run->cases.count; i++) {
-    progress_show(&bar, i, "loading programs");
-    rehearse(run, i, clops_prepare);
-  }
-  progress_clear(&bar);
-  clops_statistics own = statistics_of(run);
-  if (own.programs_built + run->ahead.built > 0)
-    run->ahead.extra_seconds = progress_seconds(&bar) - own.build_seconds;
-  else
-    run->ahead.processes = 0;
-}
-
-void builders_stop(cli_run *run) {
-  builders *team = run->builders;
-  if (!team)
-    return;
+static void dismiss(builders *team) {
   close(team->alarm[WRITE_END]);
   close(team->alarm[READ_END]);
   for (size_t i = 0; i < team->count; i++)
     waitpid(team->ids[i], NULL, 0);
-  run->ahead.built = team->built;
+  team->are_dismissed = true;
+}
+
+build_totals builders_build(builders *team, clops_context *context) {
+  pthread_t watcher;
+  if (!team)
+    return (build_totals){0};
+  team->context = context;
+  if (pthread_create(&watcher, NULL, wake_when_needed, team) != 0)
+    return (build_totals){0};
+  progress bar = progress_start(team->cases->count);
+  for (size_t i = 0; i < team->cases->count; team->cases_done = ++i) {
+    progress_show(&bar, i, "building programs");
+    dry_run_case(team, context, i, clops_precompile);
+  }
+  pthread_join(watcher, NULL);
+  dismiss(team);
+  /* On one thread, so that a self-test has the device to itself. */
+  for (size_t i = 0; i < team->cases->count; i++) {
+    progress_show(&bar, i, "loading programs");
+    dry_run_case(team, context, i, clops_prepare);
+  }
+  progress_clear(&bar);
+  clops_statistics own = statistics_of(context);
+  if (own.programs_built + team->built == 0)
+    return (build_totals){0};
+  return (build_totals){1 + team->woken, team->built, progress_seconds(&bar) - own.build_seconds};
+}
+
+void builders_free(builders *team) {
+  if (!team)
+    return;
+  if (!team->are_dismissed)
+    dismiss(team);
   munmap(team, sizeof *team);
-  run->builders = NULL;
 }

@@ -1,19 +1,31 @@
 /*
- * Building a run's programs in several processes, which share the disk cache. Most drivers build
- * one program at a time in a process, however many threads ask.
+ * Building the programs of many cases in several processes, which share the disk cache. Most
+ * drivers build one program at a time in a process, however many threads ask.
  */
 #ifndef CLI_BUILDERS_H
 #define CLI_BUILDERS_H
 
-#include "cli/cli.h"
+#include "cases/case.h"
 
-/* Forks processes that sleep. Call it before any OpenCL call, since no driver survives a fork. */
-void builders_start(cli_run *run);
+typedef struct builders builders;
+
+/* What the building cost, beyond what the command's own context counts. */
+typedef struct build_totals {
+  size_t processes;     /* That were set to build programs, the command included. */
+  uint64_t built;       /* By the others. */
+  double extra_seconds; /* What it took beyond the command's own builds. */
+} build_totals;
+
+/*
+ * Forks processes that sleep. Call it before any OpenCL call, since no driver survives a fork. NULL
+ * if they would not help.
+ */
+builders *builders_start(const case_list *cases, uint64_t max_bytes, clops_context_options options);
 
 /* Prepares every case, and wakes them if a program is missing. A dead one costs only time. */
-void builders_build(cli_run *run);
+build_totals builders_build(builders *team, clops_context *context);
 
-/* Waits until all have ended. It may be called again. */
-void builders_stop(cli_run *run);
+/* Waits until all have ended. */
+void builders_free(builders *team);
 
 #endif

@@ -2,11 +2,14 @@
 #include "cli/choice.h"
 
 #include "cases/rows.h"
+#include "cli/complain.h"
 #include "tune/typical_cases.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { MOST_FILES_NAMED = 5 };
 
 /* A pattern may leave out the "aten.". */
 static bool matches(const char *glob, const char *op) {
@@ -53,6 +56,19 @@ static void keep_shard(case_list *list, const cli_options *options) {
   free(keep);
 }
 
+static void name_files_passed_over(const case_list *list) {
+  text_buffer names = {0};
+  size_t count = 0;
+  for (size_t i = 0; i < list->file_count; i++)
+    if (!list->files[i].has_cases && count++ < MOST_FILES_NAMED)
+      text_printf(&names, "%s%s", count > 1 ? ", " : "", list->files[i].name);
+  if (count > MOST_FILES_NAMED)
+    text_printf(&names, " and %zu more", count - MOST_FILES_NAMED);
+  if (count > 0)
+    complain("no case was taken from %s", names.data);
+  free(names.data);
+}
+
 int load_cases(case_list *list, const cli_options *options, bool distinct) {
   problem why;
   for (size_t i = 0; i < options->path_count; i++)
@@ -61,6 +77,7 @@ int load_cases(case_list *list, const cli_options *options, bool distinct) {
   if (options->path_count == 0 &&
       !read_rows(list, typical_cases[0].text, typical_cases[0].path, "", &why))
     return complain("%s", why.text);
+  name_files_passed_over(list);
   if (options->model_glob_count)
     keep_models(list, options);
   if (options->op_glob_count && list->count)

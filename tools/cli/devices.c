@@ -1,6 +1,7 @@
 /* `clops devices`, and how the other commands describe their device. */
 #include "cli/devices.h"
 
+#include "cli/commands.h"
 #include "cli/json.h"
 
 #include <inttypes.h>

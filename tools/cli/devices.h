@@ -2,7 +2,9 @@
 #ifndef CLI_DEVICES_H
 #define CLI_DEVICES_H
 
-#include "cli/cli.h"
+#include <cjson/cJSON.h>
+#include <clops/clops.h>
+#include <stdio.h>
 
 /* The name, type, platform and driver, on one line. */
 void print_device(FILE *stream, const clops_device_info *device);

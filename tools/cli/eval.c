@@ -1,7 +1,8 @@
 /* `clops eval`: runs each case in order, and prints its outputs as a line of JSON. */
 #include "check/inputs.h"
-#include "cli/cli.h"
+#include "cli/commands.h"
 #include "cli/json.h"
+#include "cli/runner.h"
 #include "reference/number.h"
 
 #include <float.h>
@@ -128,9 +129,9 @@ static int evaluate_all(cli_run *run) {
     if (record.shrunk)
       (void)fprintf(run->notes, "%s:%zu: shrunk to %s\n", source->file, source->line,
                     cJSON_GetStringValue(cJSON_GetObjectItem(record.fields, "shrunk")));
-    if (run->json_file != stdout)
+    if (run->json.stream != stdout)
       print_line(source, &record);
-    if (!run->json_file)
+    if (!run->options->json)
       cJSON_DeleteItemFromObject(record.fields, "outputs");
   }
   harness_free(tools);

@@ -1,9 +1,10 @@
 /* The clops command: chooses a subcommand. */
+#include "cli/commands.h"
 #include "cli/json.h"
-#include "cli/options.h"
 
+#include <clops/clops.h>
 #include <errno.h>
-#include <stdarg.h>
+#include <signal.h>
 #include <string.h>
 
 static const char usage[] =
@@ -39,16 +40,6 @@ static const char usage[] =
     "  CLOPS_PORTABLE=1  use no vendor path or extension\n"
     "\n"
     "Exit status: 0 if all went well, 1 if a case did not, 2 for bad usage or input.\n";
-
-int complain(const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  (void)fputs("clops: ", stderr);
-  (void)vfprintf(stderr, format, arguments);
-  (void)fputs("\n", stderr);
-  va_end(arguments);
-  return EXIT_BAD_INPUT;
-}
 
 static int with_cases(int (*command)(const cli_options *), const char *name, int count,
                       char **words) {
@@ -91,6 +82,7 @@ static bool has_option(int argc, char **argv, const char *name) {
 
 int main(int argc, char **argv) {
   json_set_up();
+  (void)signal(SIGXFSZ, SIG_IGN); /* A limit on file sizes is then an error, as a full disk is. */
   int status = EXIT_ALL_WELL;
   if (argc < 2) {
     (void)fputs(usage, stderr);

@@ -1,7 +1,9 @@
 /* `clops ops`: the operators' ATen names, one a line, or the page docs/operators.md. */
-#include "cli/cli.h"
+#include "cli/commands.h"
 #include "cli/dataset_operators.h"
 
+#include <clops/clops.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

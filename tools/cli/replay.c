@@ -1,11 +1,6 @@
 /* clops replay: checks each case against its host reference. */
-#include "cli/cli.h"
-
-check_outcome check_ready_case(harness *tools, const ready_case *ready) {
-  /* Some tens of milliseconds of one core. docs/checking.md says what this covers. */
-  check_options options = {.budget = {.reads = 1 << 21, .values = 1 << 15}};
-  return check_case(tools, ready->op, &ready->bound, &options);
-}
+#include "cli/commands.h"
+#include "cli/runner.h"
 
 static void replay_case(cli_run *run, const ready_case *ready, case_record *record, void *tools) {
   (void)run;

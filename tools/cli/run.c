@@ -1,23 +1,25 @@
 /* Opens and closes a run: its cases, its device and its JSON file. */
-#include "cli/builders.h"
-#include "cli/choice.h"
-#include "cli/devices.h"
-#include "cli/json.h"
+#include "cli/run.h"
 
-#include <errno.h>
+#include "cli/choice.h"
+#include "cli/complain.h"
+#include "cli/devices.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* It rises only when a field goes or changes its meaning. Readers ignore new fields. */
 enum { RESULTS_FORMAT_VERSION = 1 };
 
+static clops_context_options context_options(const cli_run *run) {
+  return (clops_context_options){.size = sizeof(clops_context_options),
+                                 .flags = (run->is_timed ? CLOPS_CONTEXT_PROFILING : 0) |
+                                          (run->is_tuned ? CLOPS_CONTEXT_TUNING : 0),
+                                 .device = run->options->device};
+}
+
 bool run_renew_context(cli_run *run, problem *why) {
-  clops_context_options options = {.size = sizeof options,
-                                   .flags = (run->is_timed ? CLOPS_CONTEXT_PROFILING : 0) |
-                                            (run->is_tuned ? CLOPS_CONTEXT_TUNING : 0),
-                                   .device = run->options->device};
+  clops_context_options options = context_options(run);
   clops_context_release(run->context);
   run->context = NULL;
   return clops_context_create(&options, &run->context) == CLOPS_OK ||
@@ -86,18 +88,16 @@ int run_open(cli_run *run, const cli_options *options, unsigned flags) {
   int status = load_cases(&run->cases, options, !every_row);
   if (status != EXIT_ALL_WELL)
     return status;
-  if (flags & RUN_BUILT_AHEAD)
-    builders_start(run);
+  problem why; /* Now, so that a bad path wastes no long run. */
+  if (options->json && !output_open(&run->json, options->json, &run->cases, &why))
+    return complain("%s", why.text);
+  builders *team = flags & RUN_BUILT_AHEAD
+                       ? builders_start(&run->cases, options->max_bytes, context_options(run))
+                       : NULL;
   status = open_device(run);
-  if (status == EXIT_ALL_WELL && options->json) {
-    /* Now, so that a bad path wastes no long run. What the file holds stays until the end. */
-    run->json_file = json_to_output ? stdout : fopen(options->json, "a");
-    if (!run->json_file)
-      status = complain("cannot write %s: %s", options->json, strerror(errno));
-  }
   if (status == EXIT_ALL_WELL)
-    builders_build(run);
-  builders_stop(run);
+    run->ahead = builders_build(team, run->context);
+  builders_free(team);
   return status;
 }
 
@@ -107,25 +107,25 @@ static void add_paths(cli_run *run, const char *key, const char *path_at(clops_c
     cJSON_AddItemToArray(list, cJSON_CreateString(path_at(run->context, i)));
 }
 
+static bool write_report(cli_run *run, problem *why) {
+  add_paths(run, "fast_paths", clops_context_fast_path);
+  add_paths(run, "fallbacks", clops_context_fallback);
+  char *text = cJSON_PrintUnformatted(run->report);
+  bool is_written = text ? output_write_line(&run->json, text, why)
+                         : problem_set(why, "the results are too large for JSON");
+  free(text);
+  return is_written;
+}
+
 int run_finish(cli_run *run) {
-  if (run->json_file) {
-    struct stat status;
-    int file = fileno(run->json_file);
-    if (run->json_file != stdout && fstat(file, &status) == 0 && S_ISREG(status.st_mode) &&
-        ftruncate(file, 0) != 0)
-      return complain("cannot write %s: %s", run->options->json, strerror(errno));
-    add_paths(run, "fast_paths", clops_context_fast_path);
-    add_paths(run, "fallbacks", clops_context_fallback);
-    json_print_line(run->json_file, run->report);
-    if (fflush(run->json_file) != 0 || ferror(run->json_file))
-      return complain("cannot write %s: %s", run->options->json, strerror(errno));
-  }
+  problem why;
+  if (run->options->json && !write_report(run, &why))
+    return complain("%s", why.text);
   return run->all_passed ? EXIT_ALL_WELL : EXIT_CASE_FAILED;
 }
 
 void run_close(cli_run *run) {
-  if (run->json_file && run->json_file != stdout)
-    (void)fclose(run->json_file);
+  output_close(&run->json);
   cJSON_Delete(run->report);
   clops_context_release(run->context);
   case_list_free(&run->cases);

@@ -8,11 +8,6 @@
 
 enum { MAX_ARGS_SHOWN = 400 };
 
-const char *record_status_name(record_status status) {
-  static const char *const names[] = {"pass", "fail", "unsupported", "error"};
-  return names[status];
-}
-
 static double gigabytes_per_second(const case_record *record) {
   return record->bytes / record->us * 1e-3;
 }

@@ -2,9 +2,8 @@
 #ifndef CLI_SUMMARY_H
 #define CLI_SUMMARY_H
 
-#include "cli/cli.h"
-
-const char *record_status_name(record_status status);
+#include "cli/record.h"
+#include "cli/run.h"
 
 void print_record(FILE *stream, const test_case *source, const case_record *record);
 

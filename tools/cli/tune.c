@@ -1,4 +1,5 @@
 /* clops tune: searches for the device's best work shapes, and saves them in its tuning file. */
+#include "cli/commands.h"
 #include "cli/progress.h"
 #include "cli/summary.h"
 #include "cli/tune_device.h"

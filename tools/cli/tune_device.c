@@ -120,7 +120,7 @@ bool tuned_device_renew(tuned_device *device, problem *why) {
     if (!set_value(device, &subject->tunables[i], subject->tunables[i].value))
       return problem_set(why, "%s", device->last.why.text);
   for (size_t i = 0; i < subject->case_count; i++)
-    rehearse_ready_case(device->run->context, &device->ready[i], clops_prepare);
+    dry_run_ready_case(device->run->context, &device->ready[i], clops_prepare);
   accept_fallbacks(device);
   return true;
 }

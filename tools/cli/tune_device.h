@@ -2,7 +2,8 @@
 #ifndef CLI_TUNE_DEVICE_H
 #define CLI_TUNE_DEVICE_H
 
-#include "cli/cli.h"
+#include "cli/ready.h"
+#include "cli/run.h"
 #include "tune/search.h"
 
 typedef struct tuned_device {

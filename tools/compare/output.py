@@ -16,14 +16,13 @@ NO_CASE_FILES = (".json", ".html")
 
 def check_output(path: Path, inputs: Iterable[str | Path]) -> None:
     """Raises OSError if `path` cannot be written, or is an input: a file, in a folder, or "-"."""
-    if _is_stream(path):
-        return
-    if path.exists():
+    if path.is_file():
         for given in inputs:
             if any(os.path.samestat(path.stat(), status) for status in _files_of(given)):
                 raise OSError(f"will not write {path}: it is also read, as the input {given}")
-    with _draft_of(path):
-        pass
+    if not _is_stream(path):
+        with _draft_of(path):
+            pass
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -5,6 +5,7 @@
 #include "cases/support.h"
 
 #include <clops/clops.h>
+#include <sys/stat.h>
 
 /* In a list, whether of arguments or of results. */
 enum { MAX_TENSORS = 1 << 16 };
@@ -59,13 +60,25 @@ typedef struct test_case {
   size_t line;
 } test_case;
 
+/* A file that was named, or met in a folder. */
+typedef struct case_file {
+  char *name;
+  struct stat status; /* Zeroed if its name kept it from being read. */
+  bool has_cases;
+} case_file;
+
 typedef struct case_list {
   test_case *cases;
   size_t count, capacity;
+  case_file *files; /* All but hidden ones, READMEs and licences. */
+  size_t file_count, file_capacity;
 } case_list;
 
 /* Appends the rows of a file, a folder or "-" to a list, which starts zeroed. */
 bool case_list_read(case_list *list, const char *path, problem *why);
+
+/* The name under which a file was read into the list, or NULL if it was not. */
+const char *case_list_file(const case_list *list, const struct stat *file);
 
 /* Merges rows of the same operator and text, summing their uses and keeping the first's place. */
 void case_list_make_distinct(case_list *list);

@@ -17,7 +17,10 @@ static void free_case(test_case *row) {
 void case_list_free(case_list *list) {
   for (size_t i = 0; i < list->count; i++)
     free_case(&list->cases[i]);
+  for (size_t i = 0; i < list->file_count; i++)
+    free(list->files[i].name);
   free(list->cases);
+  free(list->files);
   *list = (case_list){0};
 }
 
