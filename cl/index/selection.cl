@@ -33,7 +33,7 @@ typedef struct {
 /* Offsets that are safe to read, even past the end of the loop or after a bad index. */
 typedef struct {
   index_t table, dense;
-  bool is_valid;
+  bool exists, is_valid; /* The second is false after a bad index too. */
 } place;
 
 typedef struct {
@@ -76,7 +76,8 @@ INLINE void follow_index(place *moved, long index, looked_up dimension, FAULT) {
   EACH_STEP {                                                                                      \
     index_t number = ((block)*STEPS + step) * GROUP + LOCAL_ID, last = (index_t)total - 1;         \
     coordinates at = coordinates_of(min(number, last), shape);                                     \
-    places[step] = (place){offset_at(at, in_table), offset_at(at, in_dense), number <= last};      \
+    bool exists = number <= last; \
+    places[step] = (place){offset_at(at, in_table), offset_at(at, in_dense), exists, exists}; \
     EACH_LOOKUP(FIND)                                                                              \
   }
 

@@ -2,121 +2,30 @@
 #include "engines/index/index.h"
 
 #include "core/scalar.h"
+#include "engines/index/loop.h"
+#include "engines/index/sorted.h"
 #include "engines/map/copy.h"
-#include "index/lookup.h"
-#include "runtime/queue/launch.h"
 #include "runtime/tuning/tuning.h"
 
-POWER_OF_TWO_TUNABLE(index_group, 256, 256, 32, 1024);
-/* Elements that a work-item has in flight, once each compute unit has over index_wave of them. */
-POWER_OF_TWO_TUNABLE(index_steps, 4, 1, 1, 8);
-TUNABLE(index_wave, 2048, 2048, 0, 1 << 20);
 POWER_OF_TWO_TUNABLE(index_tally_group, 1024, 64, 32, 1024);
 /* The largest table that is summed in local memory. */
 TUNABLE(index_tally_bytes, 24576, 24576, 0, 24576);
 /* The least elements of a narrow table that may be too many to widen them all. */
-TUNABLE(index_sparse_least, 1 << 23, 1 << 16, 0, INT32_MAX);
+TUNABLE(index_sparse_least, 1 << 22, 1 << 16, 0, INT32_MAX);
+/* Sorts wherever places may collide, so that any case can test the kernels that follow a sort. */
+SWITCH_TUNABLE(index_sorts, 0, 0, 0, 1);
 
-enum { UNIT_BYTES = 16, TALLY_ROWS = 64, SETTLE_TEAM = 8, SETTLE_GROUP = 128, SPARSE_RATIO = 16 };
-
-/* Tensors of one shape, whose row-major order is the loop's. */
-enum { DENSE, TABLE, INDICES };
-typedef struct loop {
-  clops_tensor tensors[INDICES + CLOPS_MAX_RANK];
-  looked_up dimensions[CLOPS_MAX_RANK];
-  int lookups;
-  int64_t table_span;
-} loop;
-
-/* The loop follows the dense tensor's memory. A table without dimensions counts as one element. */
-static void plan_loop(loop *plan, const selection *chosen, const clops_tensor *table,
-                      const clops_tensor *dense) {
-  plan->lookups = chosen->lookup_count;
-  plan->table_span = element_span(table);
-  plan->tensors[DENSE] = view_broadcast(dense, selected_shape(chosen));
-  plan->tensors[TABLE] = selection_base(chosen, table);
-  for (int i = 0; i < plan->lookups; i++) {
-    int dim = chosen->lookups[i].dim;
-    int64_t size = table->rank > 0 ? table->shape[dim] : 1;
-    plan->tensors[INDICES + i] = chosen->lookups[i].indices;
-    plan->dimensions[i] =
-        (looked_up){size, size > 1 ? table->stride[dim] : 0, chosen->wraps ? -size : 0};
-  }
-  int order[CLOPS_MAX_RANK], count = INDICES + plan->lookups;
-  order_dimensions(plan->tensors, INDICES, order);
-  for (int i = 0; i < count; i++)
-    plan->tensors[i] = view_in_order(&plan->tensors[i], order);
-  merge_dimensions(plan->tensors, (size_t)count);
-}
-
-/* Counts the loop in the longest aligned runs that share their indices, and returns their bytes. */
-static int join_elements(loop *plan) {
-  int bytes = dtype_size(plan->tensors->dtype), last = plan->tensors->rank - 1;
-  int width = vector_width(&plan->tensors[DENSE], UNIT_BYTES / bytes);
-  width = vector_width(&plan->tensors[TABLE], width);
-  for (int i = 0; i < plan->lookups; i++) {
-    bool is_shared = plan->tensors[INDICES + i].stride[last] == 0;
-    width = is_shared ? (int)power_of_two_in(plan->dimensions[i].stride, width) : 1;
-  }
-  for (int i = 0; i < INDICES + plan->lookups; i++)
-    plan->tensors[i].shape[last] /= width;
-  for (int i = 0; i < plan->lookups; i++)
-    plan->dimensions[i].stride /= width;
-  for (clops_tensor *moved = plan->tensors; moved < plan->tensors + INDICES; moved++) {
-    moved->offset /= width;
-    for (int dim = 0; dim < last; dim++)
-      moved->stride[dim] /= width;
-  }
-  return bytes * width;
-}
-
-static void pass_strides(launch *kernel, const clops_tensor *tensor, int rank) {
-  int64_t strides[CLOPS_MAX_RANK] = {0};
-  for (int i = 0; i < tensor->rank; i++)
-    strides[i] = tensor->stride[tensor->rank - 1 - i];
-  pass_bytes(kernel, strides, (size_t)rank * sizeof *strides);
-}
-
-/* All that cl/index/selection.cl needs. Returns the number of blocks. */
-static int64_t pass_loop(launch *kernel, const loop *plan, int64_t steps) {
-  const clops_tensor *dense = &plan->tensors[DENSE];
-  int rank = (int)power_of_two_above(larger(dense->rank, 2)); /* Few ranks, few programs. */
-  divisor sizes[CLOPS_MAX_RANK];
-  for (int i = 0; i < rank; i++)
-    sizes[i] = divisor_of(i < dense->rank ? dense->shape[dense->rank - 1 - i] : 1);
-  define_number(kernel, "RANK", rank);
-  define_number(kernel, "STEPS", steps);
-  define_number(kernel, "LOOKUPS", plan->lookups);
-  define_dtype(kernel, "INDEX", plan->lookups ? plan->tensors[INDICES].dtype : CLOPS_I64);
-  launch_index_reaches(kernel, plan->table_span);
-  pass_long(kernel, element_count(dense));
-  pass_bytes(kernel, sizes, (size_t)rank * sizeof *sizes);
-  pass_strides(kernel, &plan->tensors[TABLE], rank);
-  pass_strides(kernel, dense, rank);
-  pass_fault(kernel);
-  for (int i = 0; i < plan->lookups; i++) {
-    pass_tensor(kernel, &plan->tensors[INDICES + i]);
-    pass_strides(kernel, &plan->tensors[INDICES + i], rank);
-    PASS(kernel, plan->dimensions[i]);
-  }
-  return divide_up(element_count(dense), steps * kernel->group);
-}
-
-static clops_status run_loop(launch *kernel, const loop *plan) {
-  const op_call *call = kernel->call;
-  bool is_large = element_count(plan->tensors) > compute_units(call) * TUNED(call, index_wave);
-  return launch_run(kernel, pass_loop(kernel, plan, is_large ? TUNED(call, index_steps) : 1));
-}
+enum { TALLY_ROWS = 64, SETTLE_TEAM = 8, SETTLE_GROUP = 128 };
+/* Sorting an entry takes about as long as widening this many elements of a table. */
+enum { SORT_COST = 128 };
 
 static clops_status move(op_call *call, const selection *chosen, const clops_tensor *table,
                          const clops_tensor *dense, bool puts) {
-  static const char *const units[] = {
-      [1] = "uchar", [2] = "ushort", [4] = "uint", [8] = "uint2", [16] = "uint4"};
   loop plan;
   plan_loop(&plan, chosen, table, dense);
   launch kernel;
-  launch_begin(&kernel, call, "index/move", group_size(call, TUNED(call, index_group)));
-  define_text(&kernel, "UNIT", units[join_elements(&plan)]);
+  begin_indexing(&kernel, call, "index/move");
+  define_unit(&kernel, join_elements(&plan));
   define_number(&kernel, "PUTS", puts);
   pass_tensor(&kernel, &plan.tensors[puts ? TABLE : DENSE]);
   pass_tensor(&kernel, &plan.tensors[puts ? DENSE : TABLE]);
@@ -132,6 +41,15 @@ static clops_status start_from(op_call *call, const clops_tensor *table, const c
   return table == out ? CLOPS_OK : copy_tensor(call, table, out);
 }
 
+/* Whether two elements can have the same place, and, if `values` are given, not the same value. */
+static bool may_collide(const selection *chosen, const clops_tensor *values) {
+  for (int dim = 0; dim < chosen->rank && !chosen->is_distinct; dim++)
+    if (chosen->along[dim] == NO_DIMENSION && chosen->shape[dim] > 1 &&
+        (!values || values->stride[dim] != 0))
+      return true;
+  return false;
+}
+
 clops_status index_take(op_call *call, const selection *chosen, const clops_tensor *table,
                         const clops_tensor *out) {
   return selected_count(chosen) > 0 ? move(call, chosen, table, out, false) : CLOPS_OK;
@@ -140,7 +58,11 @@ clops_status index_take(op_call *call, const selection *chosen, const clops_tens
 clops_status index_put(op_call *call, const selection *chosen, const clops_tensor *table,
                        const clops_tensor *values, const clops_tensor *out) {
   TRY(start_from(call, table, out));
-  return selected_count(chosen) > 0 ? move(call, chosen, out, values, true) : CLOPS_OK;
+  if (selected_count(chosen) == 0)
+    return CLOPS_OK;
+  if ((call_is_deterministic(call) || TUNED(call, index_sorts)) && may_collide(chosen, values))
+    return put_sorted(call, chosen, values, out);
+  return move(call, chosen, out, values, true);
 }
 
 typedef struct addition {
@@ -148,14 +70,6 @@ typedef struct addition {
   const clops_tensor *values;
   clops_scalar scale;
 } addition;
-
-/* Whether two elements can have the same place. */
-static bool may_collide(const selection *chosen) {
-  for (int dim = 0; dim < chosen->rank; dim++)
-    if (chosen->along[dim] == NO_DIMENSION && chosen->shape[dim] > 1)
-      return true;
-  return false;
-}
 
 static void pass_terms(launch *kernel, const addition *job, const loop *plan, clops_dtype sum) {
   define_dtype(kernel, "SUM", sum);
@@ -168,8 +82,8 @@ static clops_status add_directly(op_call *call, const addition *job, const clops
   loop plan;
   plan_loop(&plan, job->chosen, sums, job->values);
   launch kernel;
-  launch_begin(&kernel, call, "index/add", group_size(call, TUNED(call, index_group)));
-  define_number(&kernel, "COLLIDE", may_collide(job->chosen));
+  begin_indexing(&kernel, call, "index/add");
+  define_number(&kernel, "COLLIDE", may_collide(job->chosen, NULL));
   pass_tensor(&kernel, sums);
   pass_terms(&kernel, job, &plan, sums->dtype);
   return run_loop(&kernel, &plan);
@@ -213,21 +127,10 @@ static clops_status add_by_tally(op_call *call, const addition *job, const clops
   pass_tensor(&kernel, &partials);
   pass_long(&kernel, element_count(out));
   pass_terms(&kernel, job, &plan, cells.dtype);
-  int64_t steps = smaller(TUNED(call, index_steps), TUNED(call, index_tally_group) / kernel.group);
+  int64_t steps = smaller(most_steps(call), TUNED(call, index_tally_group) / kernel.group);
   int64_t rows = smaller(pass_loop(&kernel, &plan, steps), TALLY_ROWS);
   TRY(launch_run(&kernel, rows));
   return settle(call, &partials, rows, table, out);
-}
-
-/* Casts the selected elements of one table into another, and leaves the rest. */
-static clops_status cast_selected(op_call *call, const selection *chosen, const clops_tensor *from,
-                                  const clops_tensor *to) {
-  clops_tensor taken, cast;
-  TRY(call_temporary(call, layout_contiguous(from->dtype, selected_shape(chosen)), &taken));
-  TRY(call_temporary(call, layout_contiguous(to->dtype, selected_shape(chosen)), &cast));
-  TRY(move(call, chosen, from, &taken, false));
-  TRY(copy_tensor(call, &taken, &cast));
-  return move(call, chosen, to, &cast, true);
 }
 
 /* Narrow dtypes have no atomics and must round once, so a wide copy takes the terms. */
@@ -235,14 +138,19 @@ static clops_status add_widened(op_call *call, const addition *job, const clops_
                                 const clops_tensor *out) {
   clops_tensor sums;
   TRY(call_temporary(call, layout_like(dtype_computed_as(out->dtype), out), &sums));
-  bool is_sparse = element_count(out) >= TUNED(call, index_sparse_least) &&
-                   element_count(out) / SPARSE_RATIO > selected_count(job->chosen);
-  TRY(is_sparse ? cast_selected(call, job->chosen, table, &sums) : copy_tensor(call, table, &sums));
+  TRY(copy_tensor(call, table, &sums));
   TRY(add_directly(call, job, &sums));
-  if (!is_sparse)
-    return copy_tensor(call, &sums, out);
-  TRY(start_from(call, table, out));
-  return cast_selected(call, job->chosen, &sums, out);
+  return copy_tensor(call, &sums, out);
+}
+
+/* Integers add up to the same in any order, so only the sums of floats are sorted to repeat. */
+static bool adds_sorted(const op_call *call, const selection *chosen, const clops_tensor *out) {
+  if (TUNED(call, index_sorts) ||
+      (dtype_in(out->dtype, FLOATS) && (chosen->repeats || call_is_deterministic(call))))
+    return true;
+  return dtype_computed_as(out->dtype) != out->dtype &&
+         element_count(out) >= TUNED(call, index_sparse_least) &&
+         element_count(out) / SORT_COST > sorted_count(chosen);
 }
 
 clops_status index_add(op_call *call, const selection *chosen, const clops_tensor *table,
@@ -251,10 +159,11 @@ clops_status index_add(op_call *call, const selection *chosen, const clops_tenso
     return start_from(call, table, out);
   clops_dtype sum = dtype_computed_as(out->dtype);
   addition job = {chosen, values, dtype_in(sum, FLOATS) ? scale : scalar_cast(scale, out->dtype)};
-  if (may_collide(chosen) && element_count(out) <= most_tallied(call, sum))
+  bool collides = may_collide(chosen, NULL), sorts = collides && adds_sorted(call, chosen, out);
+  if (collides && !sorts && element_count(out) <= most_tallied(call, sum))
     return add_by_tally(call, &job, table, out);
-  if (may_collide(chosen) && sum != out->dtype)
+  if (collides && !sorts && sum != out->dtype)
     return add_widened(call, &job, table, out);
   TRY(start_from(call, table, out));
-  return add_directly(call, &job, out);
+  return sorts ? add_sorted(call, chosen, values, job.scale, out) : add_directly(call, &job, out);
 }

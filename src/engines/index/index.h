@@ -23,7 +23,9 @@ typedef struct selection {
     int dim;              /* Of the table. */
     clops_tensor indices; /* Broadcast to the dense shape. All have one dtype. */
   } lookups[CLOPS_MAX_RANK];
-  bool wraps; /* Whether a negative index counts from the end. */
+  bool wraps;       /* Whether a negative index counts from the end. */
+  bool is_distinct; /* Whether the caller knows that no two elements have the same place. */
+  bool repeats;     /* Whether sums must repeat even in a context that is not deterministic. */
 } selection;
 
 static inline clops_ints selected_shape(const selection *chosen) {
@@ -47,11 +49,14 @@ clops_tensor selection_base(const selection *chosen, const clops_tensor *table);
 clops_status index_take(op_call *call, const selection *chosen, const clops_tensor *table,
                         const clops_tensor *out);
 
-/* out = table, and then out[chosen] = values, which broadcast. `out` may be `table` itself. */
+/*
+ * out = table, and then out[chosen] = values, which have the dense shape. `out` may be `table`
+ * itself. Of the values for one place, a deterministic call keeps the last, and another call any.
+ */
 clops_status index_put(op_call *call, const selection *chosen, const clops_tensor *table,
                        const clops_tensor *values, const clops_tensor *out);
 
-/* Likewise with out[chosen] += scale * values. Terms for one place are added in no fixed order. */
+/* Likewise with out[chosen] += scale * values, in a fixed order if the sums must repeat. */
 clops_status index_add(op_call *call, const selection *chosen, const clops_tensor *table,
                        const clops_tensor *values, clops_scalar scale, const clops_tensor *out);
 

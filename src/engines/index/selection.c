@@ -39,7 +39,7 @@ clops_status select_slices(const clops_tensor *table, const clops_tensor *indice
 
   int first = count > 0 && dims[count - 1] - dims[0] == count - 1 ? dims[0] : 0;
   chosen->rank = chosen->lookup_count = 0;
-  chosen->wraps = false;
+  chosen->wraps = chosen->is_distinct = chosen->repeats = false;
   for (int dim = 0; dim < first; dim++)
     add_dimension(chosen, table->shape[dim], dim);
   for (int dim = 0; dim < common.rank; dim++)

@@ -1,6 +1,7 @@
 /* Planning the resampling kernels, all of which sweep their result in the same way. */
 #include "engines/resample/resample.h"
 
+#include "engines/index/index.h"
 #include "engines/map/copy.h"
 #include "runtime/queue/launch.h"
 #include "runtime/tuning/tuning.h"
@@ -135,26 +136,62 @@ clops_status grid_sample(op_call *call, const grid_sampling *how, const clops_te
   return launch_run(&kernel, groups);
 }
 
-clops_status grid_sample_backward(op_call *call, const grid_sampling *how,
-                                  const clops_tensor *grad_output, const clops_tensor *grad_input,
-                                  const clops_tensor *grad_grid) {
-  clops_tensor sums = grad_input ? *grad_input : (clops_tensor){0};
-  bool widened = dtype_in(sums.dtype, HALVES);
-  if (widened)
-    TRY(call_temporary(call, layout_like(CLOPS_F32, grad_input), &sums));
-  if (grad_input)
-    TRY(fill_tensor(call, &sums, clops_int(0)));
-
+/* `targets` and `terms` are as cl/resample/grid_sample_backward.cl takes them, or NULL. */
+static clops_status differentiate(op_call *call, const grid_sampling *how,
+                                  const clops_tensor *grad_output, const clops_tensor *grad_grid,
+                                  const clops_tensor *terms, const clops_tensor *targets) {
+  const clops_tensor none = {0};
   clops_tensor pairs = grid_as_image(grad_grid);
   launch kernel; /* With both coordinates in one share, there is a work-item for each pixel. */
   int64_t groups = begin_sweep(&kernel, call, "resample/grid_sample_backward", pairs.dtype,
                                pairs.shape[CHANNELS], &pairs, how->input);
   add_grid(&kernel, how);
-  define_number(&kernel, "SCATTERS", grad_input != NULL);
+  define_number(&kernel, "SCATTERS", terms && !targets);
+  define_number(&kernel, "LISTS", targets != NULL);
   pass_image(&kernel, grad_output);
-  pass_image(&kernel, &sums);
+  pass_image(&kernel, terms ? terms : &none);
+  pass_image(&kernel, targets ? targets : &none);
   pass_long(&kernel, grad_output->shape[CHANNELS]);
-  TRY(launch_run(&kernel, groups));
+  return launch_run(&kernel, groups);
+}
+
+/* Lists each tap's term and the pixel that it belongs to, for the index engine to add in order. */
+static clops_status differentiate_in_order(op_call *call, const grid_sampling *how,
+                                           const clops_tensor *grad_output,
+                                           const clops_tensor *grad_grid,
+                                           const clops_tensor *sums) {
+  const int64_t *shape = grad_output->shape;
+  selection chosen = {.rank = 4,
+                      .shape = {shape[BATCH], shape[CHANNELS], (int64_t)how->filter * how->filter,
+                                shape[HEIGHT] * shape[WIDTH]},
+                      .along = {BATCH, CHANNELS, NO_DIMENSION, NO_DIMENSION},
+                      .lookup_count = 2};
+  clops_tensor terms, targets;
+  TRY(call_temporary(call, layout_contiguous(sums->dtype, selected_shape(&chosen)), &terms));
+  clops_ints pairs = CLOPS_INTS(shape[BATCH], 2, terms.shape[HEIGHT], terms.shape[WIDTH]);
+  TRY(call_temporary(call, layout_contiguous(CLOPS_I64, pairs), &targets));
+  TRY(differentiate(call, how, grad_output, grad_grid, &terms, &targets));
+  for (int side = 0; side < 2; side++) {
+    clops_tensor indices = targets;
+    indices.offset += side * targets.stride[CHANNELS];
+    indices.shape[CHANNELS] = shape[CHANNELS], indices.stride[CHANNELS] = 0;
+    chosen.lookups[side] = (struct lookup){HEIGHT + side, indices};
+  }
+  return index_add(call, &chosen, sums, &terms, clops_int(1), sums);
+}
+
+clops_status grid_sample_backward(op_call *call, const grid_sampling *how,
+                                  const clops_tensor *grad_output, const clops_tensor *grad_input,
+                                  const clops_tensor *grad_grid) {
+  if (!grad_input)
+    return differentiate(call, how, grad_output, grad_grid, NULL, NULL);
+  clops_tensor sums = *grad_input;
+  bool widened = dtype_in(sums.dtype, HALVES);
+  if (widened)
+    TRY(call_temporary(call, layout_like(CLOPS_F32, grad_input), &sums));
+  TRY(fill_tensor(call, &sums, clops_int(0)));
+  TRY(call_is_deterministic(call) ? differentiate_in_order(call, how, grad_output, grad_grid, &sums)
+                                  : differentiate(call, how, grad_output, grad_grid, &sums, NULL));
   return widened ? copy_tensor(call, &sums, grad_input) : CLOPS_OK;
 }
 

@@ -33,7 +33,7 @@ typedef struct grid_sampling {
 
 clops_status grid_sample(op_call *call, const grid_sampling *how, const clops_tensor *out);
 
-/* `grad_input` may be NULL. It is added up atomically. */
+/* `grad_input` may be NULL. It is added up atomically, unless the call is deterministic. */
 clops_status grid_sample_backward(op_call *call, const grid_sampling *how,
                                   const clops_tensor *grad_output, const clops_tensor *grad_input,
                                   const clops_tensor *grad_grid);

@@ -150,12 +150,15 @@ static clops_status merge_runs(const plan *top, const clops_tensor *runs, diviso
   return launch_run(&kernel, divide_up(top->task.lines * k.value, top->group));
 }
 
+/* Without `chosen` it sorts whole lines. */
 static clops_status sort_entries(const plan *top, const clops_tensor *chosen) {
   int64_t k = top->task.k, run = affordable_run(top, k);
   if (run >= k)
     return rank_runs(top, chosen, divisor_of(k), NULL);
-  clops_tensor buffers[2] = {[1] = *chosen};
+  clops_tensor buffers[2] = {[1] = chosen ? *chosen : (clops_tensor){0}};
   TRY(allocate_entries(top, &buffers[0]));
+  if (!chosen && 2 * run < k)
+    TRY(allocate_entries(top, &buffers[1]));
   TRY(rank_runs(top, chosen, divisor_of(run), &buffers[0]));
   for (int from = 0; run < k; run *= 2, from = !from)
     TRY(merge_runs(top, &buffers[from], divisor_of(run), 2 * run < k ? &buffers[!from] : NULL));
@@ -178,6 +181,8 @@ clops_status topk_run(op_call *call, const clops_tensor *from, int dim, bool lar
   top.wide_keys = dtype_size(from->dtype) == 8 || length > INT32_MAX;
   if (affordable_run(&top, length) >= length)
     return rank_runs(&top, NULL, divisor_of(length), NULL);
+  if (top.task.k == length)
+    return sort_entries(&top, NULL);
   clops_tensor chosen;
   TRY(select_entries(&top, &chosen));
   return sort_entries(&top, &chosen);

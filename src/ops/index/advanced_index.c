@@ -83,8 +83,10 @@ static clops_status select_advanced(op_call *call, const clops_tensor *self, clo
   TRY(check_list(self, indices));
   list->count = 0;
   int dim = 0;
+  bool only_masks = true;
   for (size_t i = 0; i < indices.count; i++) {
     const clops_tensor *index = &indices.data[i];
+    only_masks &= is_mask(index) || index->dtype == CLOPS_NO_DTYPE;
     if (is_mask(index))
       TRY(append_mask(call, list, index, dim));
     else if (index->dtype != CLOPS_NO_DTYPE)
@@ -94,6 +96,8 @@ static clops_status select_advanced(op_call *call, const clops_tensor *self, clo
   TRY(unify_dtypes(call, list));
   TRY(select_slices(self, list->indices, list->dims, list->count, chosen));
   chosen->wraps = true;
+  chosen->is_distinct = only_masks;
+  chosen->repeats = true; /* As on CUDA, which sorts for these operators alone. */
   return CLOPS_OK;
 }
 
