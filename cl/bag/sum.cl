@@ -1,7 +1,8 @@
 /*
  * Sums, averages or takes the MAXIMUM of the rows in each bag. A unit is a VECTOR of one bag's
  * columns. A group takes GROUP / slices units; each slice takes every slices'th row of the bag,
- * BATCH rows at a time, and the slices are then added in a fixed order.
+ * BATCH rows at a time, and the slices are then added in a fixed order. A bag with a bad index or
+ * bad offsets gives NaN.
  */
 #include "common/fault.cl"
 #include "common/vectors.cl"
@@ -28,7 +29,8 @@ typedef struct {
 
 enum { NO_ROW = -1 };
 
-INLINE void add_batch(total *own, index_t *best, span entries, global const T *table,
+/* False after a bad index. */
+INLINE bool add_batch(total *own, index_t *best, span entries, global const T *table,
                       global const INDEX *indices, global const T *weights, bag_shape shape,
                       FAULT) {
   ulong largest = 0;
@@ -49,7 +51,7 @@ INLINE void add_batch(total *own, index_t *best, span entries, global const T *t
                VECTOR * sizeof(T));
   }
   /* Here its branch also keeps a compiler from putting off loads to save registers. */
-  (void)IN_RANGE(largest, shape.rows);
+  bool is_sound = IN_RANGE(largest, shape.rows);
   EACH_ENTRY {
     bool counts = rows[entry] != NO_ROW;
     EACH_LANE {
@@ -62,6 +64,7 @@ INLINE void add_batch(total *own, index_t *best, span entries, global const T *t
     }
     own->count += counts;
   }
+  return is_sound;
 }
 
 /* Leaves the sum in the first slice. */
@@ -91,18 +94,24 @@ KERNEL bag_sum(INPUT(T, table), INPUT(INDEX, indices), INPUT(INDEX, offsets), IN
   bool exists = bag < (index_t)shape.bags;
 
   index_t begin = 0, end = 0;
+  bool is_sound = true;
   if (exists) {
     long first = offsets[bag * (index_t)shape.offsets_stride], after = shape.entries;
     if (bag + 1 < (index_t)shape.offsets)
       after = offsets[(bag + 1) * (index_t)shape.offsets_stride];
-    if (BOTH_IN_RANGE(after, shape.entries + 1, first, bag > 0 ? (ulong)after + 1 : 1))
-      begin = first + slice, end = after;
+    is_sound = IS_BELOW(after, shape.entries + 1) & IS_BELOW(first, bag > 0 ? (ulong)after + 1 : 1);
+    if (!is_sound) { /* Clamped, the bags still cover all entries, so none of `bag_of` is stale. */
+      REPORT(FAULT_OFFSETS, bag, shape.entries);
+      first = bag > 0 ? clamp(first, 0L, shape.entries) : 0;
+      after = clamp(after, 0L, shape.entries);
+    }
+    begin = first + slice, end = after;
   }
   if (bag_of) {
     index_t step = slices * (index_t)shape.vectors.value;
     NO_UNROLL
     for (index_t at = begin + vector * slices; at < end; at += step)
-      bag_of[at * (index_t)shape.bag_of_stride] = bag;
+      bag_of[at * (index_t)shape.bag_of_stride] = is_sound ? bag : 0;
   }
 
   total own = {{0}, 0};
@@ -110,7 +119,11 @@ KERNEL bag_sum(INPUT(T, table), INPUT(INDEX, indices), INPUT(INDEX, offsets), IN
   table += column * (index_t)shape.table.column;
   NO_UNROLL
   for (span entries = {begin, slices, end}; entries.first < end; entries.first += BATCH * slices)
-    add_batch(&own, best, entries, table, indices, weights, shape, fault, origin);
+    is_sound &= add_batch(&own, best, entries, table, indices, weights, shape, fault, origin);
+  if (!is_sound)
+    EACH_LANE {
+      own.of[lane] = NAN;
+    }
 
 #if SLICED
   local total totals[GROUP];

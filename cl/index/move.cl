@@ -1,7 +1,10 @@
-/* Takes bits from a table, or PUTS them there, a UNIT of 1 to 16 bytes at a time. */
+/*
+ * Takes bits from a table, or PUTS them there, a UNIT of 1 to 16 bytes at a time. What a bad index
+ * takes has the bits of `blank` throughout.
+ */
 #include "index/selection.cl"
 
-KERNEL index_move(OUTPUT(UNIT, to), INPUT(UNIT, from), LOOP) {
+KERNEL index_move(OUTPUT(UNIT, to), INPUT(UNIT, from), int blank, LOOP) {
   OPEN(to), OPEN(from);
   UNIT moved[STEPS];
   LOCATE(GROUP_ID);
@@ -15,5 +18,7 @@ KERNEL index_move(OUTPUT(UNIT, to), INPUT(UNIT, from), LOOP) {
   EACH_STEP {
     if (places[step].is_valid)
       to[PUTS ? places[step].table : places[step].dense] = moved[step];
+    else if (!PUTS && places[step].exists)
+      to[places[step].dense] = (UNIT)blank;
   }
 }

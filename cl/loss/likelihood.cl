@@ -1,6 +1,7 @@
 /*
  * The negative log-likelihood of each sample, or with REDUCES their sum or mean. Several groups
- * leave partial sums, which a second launch of one group takes in place of the samples.
+ * leave partial sums, which a second launch of one group takes in place of the samples. A target
+ * out of range has the loss NaN.
  */
 #include "arch/team.cl"
 #include "common/dtypes.cl"
@@ -29,15 +30,15 @@ KERNEL loss_likelihood(INPUT(T, scores), INPUT(TARGET, targets), INPUT(T, weight
   sums sum = {0, 0};
   for (index_t first = get_global_id(0); first < samples; first += STEPS * items) {
     long classes[STEPS];
-    bool counts[STEPS];
+    bool is_wanted[STEPS], counts[STEPS];
     T score[STEPS], weight[STEPS];
     EACH_STEP {
       classes[step] =
           targets[min(first + step * items, samples - 1) * (index_t)shape.target_stride];
     }
     EACH_STEP {
-      counts[step] = first + step * items < samples && classes[step] != shape.ignored &&
-                     IN_RANGE(classes[step], shape.classes.value);
+      is_wanted[step] = first + step * items < samples && classes[step] != shape.ignored;
+      counts[step] = is_wanted[step] && IN_RANGE(classes[step], shape.classes.value);
     }
     EACH_STEP {
       index_t sample = first + step * items, chosen = classes[step];
@@ -50,7 +51,7 @@ KERNEL loss_likelihood(INPUT(T, scores), INPUT(TARGET, targets), INPUT(T, weight
     }
     EACH_STEP {
       VALUE(T) factor = WEIGHTED ? WIDEN(T, weight[step]) : counts[step];
-      sums own = {counts[step] ? -WIDEN(T, score[step]) * factor : 0, factor};
+      sums own = {counts[step] ? -WIDEN(T, score[step]) * factor : is_wanted[step] ? NAN : 0, factor};
       index_t sample = first + step * items;
       if (REDUCES)
         sum = add_sums(sum, own);

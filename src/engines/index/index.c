@@ -29,6 +29,8 @@ static clops_status move(op_call *call, const selection *chosen, const clops_ten
   define_number(&kernel, "PUTS", puts);
   pass_tensor(&kernel, &plan.tensors[puts ? TABLE : DENSE]);
   pass_tensor(&kernel, &plan.tensors[puts ? DENSE : TABLE]);
+  int32_t blank = dtype_in(table->dtype, FLOATS | COMPLEXES) ? -1 : 0; /* All ones are a NaN. */
+  PASS(&kernel, blank);
   return run_loop(&kernel, &plan);
 }
 

@@ -45,7 +45,7 @@ clops_status select_slices(const clops_tensor *table, const clops_tensor *indice
 /* The table over the dense shape, as if every index were 0. */
 clops_tensor selection_base(const selection *chosen, const clops_tensor *table);
 
-/* out = table[chosen] */
+/* out = table[chosen]. A bad index takes NaN, or 0 for dtypes that have none. */
 clops_status index_take(op_call *call, const selection *chosen, const clops_tensor *table,
                         const clops_tensor *out);
 

@@ -2,7 +2,10 @@
 #include "engines/random/random.h"
 
 #include "engines/scan/scan.h"
+#include "engines/topk/topk.h"
 #include "runtime/queue/launch.h"
+
+#include <math.h>
 
 enum { RANDOM_GROUP = 256, VECTOR_BYTES = 16 };
 
@@ -20,6 +23,50 @@ clops_status random_fill(op_call *call, const char *expression, clops_dtype dtyp
   return map_run(call, &job, out);
 }
 
+/* `totals` is NULL, or a row for each of the probabilities' rows, with its total at `column`. */
+static clops_status check_probabilities(op_call *call, const clops_tensor *probabilities,
+                                        double most, const clops_tensor *totals, int64_t column,
+                                        double of_zeros) {
+  clops_tensor merged = *probabilities, own = totals ? *totals : (clops_tensor){0};
+  merge_dimensions(&merged, 1);
+  own.offset += column;
+  int64_t length = totals ? totals->shape[totals->rank - 1] : 0;
+  launch kernel;
+  launch_begin(&kernel, call, "random/check", group_size(call, RANDOM_GROUP));
+  define_dtype(&kernel, "T", merged.dtype);
+  define_number(&kernel, "RANK", merged.rank);
+  pass_tensor(&kernel, &merged);
+  pass_walk(&kernel, &merged);
+  pass_long(&kernel, element_count(&merged));
+  pass_number(&kernel, merged.dtype, clops_float(most));
+  pass_tensor(&kernel, &own);
+  pass_long(&kernel, length);
+  pass_long(&kernel, totals ? element_count(totals) / length : 0);
+  pass_number(&kernel, merged.dtype, clops_float(of_zeros));
+  pass_fault(&kernel);
+  return launch_run(&kernel, divide_up(element_count(&merged), kernel.group));
+}
+
+clops_status flip_coins(op_call *call, const clops_tensor *p, const clops_tensor *out) {
+  if (element_count(out) > 0)
+    TRY(check_probabilities(call, p, 1, NULL, 0, 0));
+  return RANDOM_FILL(call, "fraction_of(draw(a, b, c)) < d & d <= 1", dtype_computed_as(p->dtype),
+                     out, clops_tensor_value(p));
+}
+
+/* The Gumbel-max trick. As logarithms, the keys of tiny and of huge weights stay apart. */
+clops_status draw_without_replacement(op_call *call, const clops_tensor *weights,
+                                      const clops_tensor *out) {
+  clops_dtype dtype = dtype_computed_as(weights->dtype);
+  clops_tensor keys, best;
+  TRY(call_temporary(call, layout_contiguous(dtype, shape_of(weights)), &keys));
+  TRY(call_temporary(call, layout_contiguous(dtype, shape_of(out)), &best));
+  TRY(RANDOM_FILL(call, "log(d) - log(-log(fraction_of(draw(a, b, c))))", dtype, &keys,
+                  clops_tensor_value(weights)));
+  TRY(topk_run(call, &keys, keys.rank - 1, true, &best, out));
+  return check_probabilities(call, weights, INFINITY, &best, 0, -INFINITY);
+}
+
 clops_status draw_with_replacement(op_call *call, const clops_tensor *weights,
                                    const clops_tensor *out) {
   int last = out->rank - 1, group = group_size(call, RANDOM_GROUP);
@@ -27,6 +74,7 @@ clops_status draw_with_replacement(op_call *call, const clops_tensor *weights,
   TRY(call_temporary(call, layout_contiguous(dtype_computed_as(weights->dtype), shape_of(weights)),
                      &sums));
   TRY(scan_run(call, REDUCE_SUM, weights, last, sums.dtype, &sums));
+  TRY(check_probabilities(call, weights, INFINITY, &sums, sums.shape[last] - 1, 0));
   uint64_t seed = 0, stream = 0;
   call_random_stream(call, &seed, &stream);
   divisor samples = divisor_of(out->shape[last]);

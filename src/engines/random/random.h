@@ -16,10 +16,17 @@ clops_status random_fill(op_call *call, const char *expression, clops_dtype dtyp
 #define RANDOM_FILL(call, expression, dtype, out, ...)                                             \
   random_fill(call, expression, dtype, out, (const clops_value[RANDOM_OPERANDS]){__VA_ARGS__})
 
-/* Fills each row of the i64 `out` with indices into its row of `weights`, drawn by those weights.
+/* Each element becomes 1 with its probability. One outside 0 to 1 is a fault, and gives 0. */
+clops_status flip_coins(op_call *call, const clops_tensor *p, const clops_tensor *out);
+
+/*
+ * Fills each row of the i64 `out` with indices into its row of `weights`, drawn by those weights.
+ * A weight that is negative or not finite is a fault, and so is a row of zeros.
  */
 clops_status draw_with_replacement(op_call *call, const clops_tensor *weights,
                                    const clops_tensor *out);
+clops_status draw_without_replacement(op_call *call, const clops_tensor *weights,
+                                      const clops_tensor *out);
 
 /* tensor * mask * scale. */
 map masked_scaling(const clops_tensor *tensor, const clops_tensor *mask, double scale);

@@ -38,15 +38,9 @@ OPERATOR(multinomial, "aten.multinomial.default", FLOATS, (TENSOR, self), (INT, 
   int64_t choices = self->shape[self->rank - 1];
   REQUIRE(num_samples > 0 && (replacement || num_samples <= choices),
           "%" PRId64 " samples cannot be drawn from %" PRId64 " weights", num_samples, choices);
-  clops_tensor drawn = *self, keys;
+  clops_tensor drawn = *self;
   drawn.shape[self->rank - 1] = num_samples;
   TRY(call_result(call, out, layout_contiguous(CLOPS_I64, shape_of(&drawn))));
-  if (replacement && num_samples > 1)
-    return draw_with_replacement(call, self, out);
-  /* A race in which each index takes an exponential time, at the rate of its weight. */
-  TRY(call_temporary(call, layout_contiguous(dtype_computed_as(self->dtype), shape_of(self)),
-                     &keys));
-  TRY(RANDOM_FILL(call, "d / -log(fraction_of(draw(a, b, c)))", keys.dtype, &keys,
-                  clops_tensor_value(self)));
-  return best_places(call, &keys, out);
+  return replacement && num_samples > 1 ? draw_with_replacement(call, self, out)
+                                        : draw_without_replacement(call, self, out);
 }

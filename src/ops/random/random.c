@@ -17,18 +17,13 @@ OPERATOR(bernoulli_, "aten.bernoulli_.float", REALS, (SELF, self), (FLOAT, p, FL
                      clops_int((int64_t)(p * 0x1p62)));
 }
 
-static clops_status flip_coins(op_call *call, const clops_tensor *p, const clops_tensor *out) {
-  return RANDOM_FILL(call, "fraction_of(draw(a, b, c)) < d", dtype_computed_as(p->dtype), out,
-                     clops_tensor_value(p));
-}
-
 OPERATOR(bernoulli_tensor_, "aten.bernoulli_.Tensor", REALS, (SELF, self), (TENSOR, p),
          (IGNORED, generator, NONE)) {
   REQUIRE(dtype_in(p->dtype, FLOATS), "p is %s, but must be floating-point",
           clops_dtype_name(p->dtype));
   clops_tensor expanded;
   TRY(clops_view_expand(p, shape_of(self), &expanded));
-  return flip_coins(call, &expanded, self);
+  return flip_coins(call, p, self);
 }
 
 OPERATOR(bernoulli, "aten.bernoulli.default", FLOATS, (TENSOR, self), (IGNORED, generator, NONE),

@@ -1,7 +1,7 @@
 /* Waiting for the queue: for its results, for a bad index, or because it has grown long. */
 #include "runtime/context.h"
 
-#include "common/fault.h"
+#include "runtime/queue/fault.h"
 
 /* Far more than a device needs queued to stay busy. */
 enum { LAUNCHES_PER_MILESTONE = 4096 };
@@ -14,11 +14,7 @@ static clops_status take_fault(clops_context *context) {
     TRY(DRIVER(clEnqueueWriteBuffer, context->queue, context->fault, CL_TRUE, 0, sizeof none, &none,
                0, NULL, NULL));
   context->may_have_faulted = false;
-  if (!report.raised)
-    return CLOPS_OK;
-  return FAILURE(CLOPS_ERROR_INDEX, "%.*s: index %" PRId64 " is out of range for size %" PRId64,
-                 (int)sizeof report.op.name, (const char *)report.op.name, report.index,
-                 report.size);
+  return report.raised ? fault_failure(&report) : CLOPS_OK;
 }
 
 clops_status context_collect_fault(clops_context *context) {

@@ -22,6 +22,17 @@ static bool plan_randperm(reference_call *call) {
   return plan_draws(call, (urn){.choices = n, .samples = n}, dtype, EXTENTS(n));
 }
 
+static bool has_distributions(const host_tensor *weights, int64_t choices) {
+  for (int64_t first = 0; first < weights->count; first += choices) {
+    double total = 0;
+    for (int64_t at = first; at < first + choices; at++)
+      total += real_at(weights, at) >= 0 ? real_at(weights, at) : NAN;
+    if (!(total > 0 && isfinite(total)))
+      return false;
+  }
+  return true;
+}
+
 static bool plan_multinomial(reference_call *call) {
   host_tensor *self = tensor_argument(call, "self");
   extents shape = self->shape;
@@ -34,6 +45,8 @@ static bool plan_multinomial(reference_call *call) {
       (filled.samples > filled.choices && !flag_argument(call, "replacement")))
     return refuse_call(call, "that many cannot be drawn");
   draw_positive(self);
+  if (self->is_given && !has_distributions(self, filled.choices))
+    return refuse_call(call, "weights must be finite and not negative, and not all 0");
   shape.size[shape.rank - 1] = filled.samples;
   return plan_draws(call, filled, CLOPS_I64, shape);
 }

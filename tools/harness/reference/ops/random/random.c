@@ -31,13 +31,20 @@ static bool is_probability(double p) {
   return p >= 0 && p <= 1;
 }
 
+static bool draw_probabilities(reference_call *call, host_tensor *p) {
+  draw_between(p, 0, 1);
+  for (int64_t at = 0; p->is_given && at < p->count; at++)
+    if (!is_probability(real_at(p, at)) && tensor_argument(call, "self")->count > 0)
+      return refuse_call(call, "a probability must be from 0 to 1");
+  return true;
+}
+
 static bool plan_coins(reference_call *call) {
   host_tensor *self = tensor_argument(call, "self"), *p = tensor_argument(call, "p");
   if (!p)
     return plan_fill(call, is_probability(real_argument(call, "p")));
-  draw_between(p, 0, 1);
   extents shape = self->shape;
-  return plan_fill(call, holds_floats(p->dtype) && extents_broadcast(&shape, &p->shape) &&
+  return draw_probabilities(call, p) && plan_fill(call, holds_floats(p->dtype) && extents_broadcast(&shape, &p->shape) &&
                              extents_equal(&shape, &self->shape));
 }
 
@@ -45,9 +52,8 @@ static bool plan_new_coins(reference_call *call) {
   host_tensor *self = tensor_argument(call, "self");
   if (!holds_floats(self->dtype))
     return refuse_call(call, "self must hold floats");
-  draw_between(self, 0, 1);
   leave_to_judge(call, declare_result(call, self->dtype, self->shape));
-  return split_into(call, EXTENTS(0), 0);
+  return draw_probabilities(call, self) && split_into(call, EXTENTS(0), 0);
 }
 
 static span bernoulli_span(reference_call *call, int64_t position, double value) {
