@@ -2,6 +2,7 @@
 #include "fixtures.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -9,7 +10,7 @@ void assert_holds(const clops_tensor *tensor, const float *expected, size_t coun
   float *found = allocate(count, sizeof *found);
   ASSERT_OK(clops_tensor_download(tensor, found, count * sizeof *found));
   for (size_t i = 0; i < count; i++)
-    ck_assert_msg(found[i] == expected[i], "element %zu is %g, not %g", i, found[i], expected[i]);
+    ck_assert_msg(found[i] == expected[i] || (isnan(found[i]) && isnan(expected[i])), "element %zu is %g, not %g", i, found[i], expected[i]);
   free(found);
 }
 
@@ -42,6 +43,15 @@ clops_statistics statistics_of(clops_context *context) {
   clops_statistics statistics = {.size = sizeof statistics};
   ASSERT_OK(clops_context_statistics(context, &statistics));
   return statistics;
+}
+
+clops_tensor tensor_holding(clops_context *context, clops_dtype dtype, clops_ints shape,
+                            const void *elements) {
+  clops_tensor tensor;
+  ASSERT_OK(clops_tensor_create(context, dtype, shape, &tensor));
+  size_t bytes = (size_t)clops_tensor_count(&tensor) * clops_dtype_size(dtype);
+  ASSERT_OK(clops_tensor_upload(&tensor, elements, bytes));
+  return tensor;
 }
 
 clops_tensor counting_tensor(clops_context *context, clops_ints shape) {

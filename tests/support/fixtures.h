@@ -32,6 +32,10 @@ clops_context *open_context(clops_context_options options);
 
 clops_statistics statistics_of(clops_context *context);
 
+/* A row-major tensor with these elements. */
+clops_tensor tensor_holding(clops_context *context, clops_dtype dtype, clops_ints shape,
+                            const void *elements);
+
 /* A row-major f32 tensor that holds 0, 1, 2 and so on. */
 clops_tensor counting_tensor(clops_context *context, clops_ints shape);
 
