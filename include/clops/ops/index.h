@@ -1,13 +1,15 @@
 /*
  * Indexing, embeddings and the negative log-likelihood.
  *
- * Indices are i32 or i64. One that is out of range causes no stray access: the next call that waits
- * for the device returns CLOPS_ERROR_INDEX, and the results are undefined.
+ * Indices are i32 or i64. One that is out of range causes no stray access, and the next call that
+ * waits for the device returns CLOPS_ERROR_INDEX. It puts and adds nothing. What it takes is NaN, or
+ * 0 in a dtype without NaN, and its bag or its loss is NaN.
  *
- * scatter_add, index_add, index_put with `accumulate` and sparse_to_dense add atomically: where
- * several terms meet, the last bits of a floating-point sum may differ between runs. f16 and bf16
- * are summed in f32 and rounded once. Where scatter or index_put writes an element twice, either
- * value may stay. The other operators repeat bit for bit.
+ * scatter_add, index_add and sparse_to_dense add atomically: where several terms meet, the last bits
+ * of a floating-point sum may differ between runs. Where scatter, index_copy or index_put writes an
+ * element twice, either value may stay. After clops_context_set_deterministic, sums repeat bit for
+ * bit and the last value stays. index_put with `accumulate` and the other operators always repeat.
+ * f16 and bf16 are summed in f32 and rounded once.
  */
 #ifndef CLOPS_OPS_INDEX_H
 #define CLOPS_OPS_INDEX_H
@@ -50,10 +52,7 @@ CLOPS_API clops_status clops_index_add_(clops_context *context, const clops_tens
                                         int64_t dim, const clops_tensor *index,
                                         const clops_tensor *source, clops_scalar alpha);
 
-/**
- * aten.index_copy.default: `self`, with the slices of `source` at `index` along `dim`. If an index
- * comes twice, either slice may stay.
- */
+/** aten.index_copy.default: `self`, with the slices of `source` at `index` along `dim`. */
 CLOPS_API clops_status clops_index_copy(clops_context *context, const clops_tensor *self,
                                         int64_t dim, const clops_tensor *index,
                                         const clops_tensor *source, clops_tensor *out);
@@ -115,7 +114,7 @@ CLOPS_API clops_status clops_embedding_bag(clops_context *context, const clops_t
 
 /**
  * aten._embedding_bag_backward.default: the gradient of `weight`, from the results of the forward
- * call. With `sparse` it is CLOPS_ERROR_UNSUPPORTED. Mode 2 adds atomically.
+ * call. With `sparse` it is CLOPS_ERROR_UNSUPPORTED. Mode 2 adds as scatter_add does.
  */
 CLOPS_API clops_status clops_embedding_bag_backward(
     clops_context *context, const clops_tensor *grad, const clops_tensor *indices,

@@ -13,8 +13,8 @@
 CLOPS_API clops_status clops_bernoulli_(clops_context *context, const clops_tensor *self, double p);
 
 /**
- * aten.bernoulli_.Tensor: likewise, with floats `p` that broadcast to `self`. Unlike in PyTorch,
- * one that is no probability is no error, but counts as 0 or 1.
+ * aten.bernoulli_.Tensor: likewise, with floats `p` that broadcast to `self`. One that is not from 0
+ * to 1 gives 0, and the next call that waits for the device returns CLOPS_ERROR_INDEX.
  */
 CLOPS_API clops_status clops_bernoulli_tensor_(clops_context *context, const clops_tensor *self,
                                                const clops_tensor *p);
@@ -59,8 +59,8 @@ CLOPS_API clops_status clops_randperm(clops_context *context, int64_t n, clops_d
 
 /**
  * aten.multinomial.default: i64 indices into each row of `self`, drawn in proportion to its
- * elements. Unlike in PyTorch those are not checked: if one is negative or not finite, or all are
- * 0, the indices are in range but arbitrary.
+ * elements. If one is negative or not finite, or all of a row are 0, the next call that waits for
+ * the device returns CLOPS_ERROR_INDEX. Even then the indices are in range.
  */
 CLOPS_API clops_status clops_multinomial(clops_context *context, const clops_tensor *self,
                                          int64_t num_samples, bool replacement, clops_tensor *out);

@@ -72,7 +72,7 @@ CLOPS_API clops_status clops_grid_sampler_2d(clops_context *context, const clops
 /**
  * aten.grid_sampler_2d_backward.default. The first flag of `output_mask` asks for `grad_input`;
  * `grad_grid` is always given, as in PyTorch. `grad_input` is added up atomically, in f32 (f64 for
- * f64), so its last bits may differ from run to run.
+ * f64), so its last bits may differ from run to run unless the context is deterministic.
  */
 CLOPS_API clops_status clops_grid_sampler_2d_backward(
     clops_context *context, const clops_tensor *grad_output, const clops_tensor *input,
