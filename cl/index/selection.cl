@@ -76,8 +76,8 @@ INLINE void follow_index(place *moved, long index, looked_up dimension, FAULT) {
   EACH_STEP {                                                                                      \
     index_t number = ((block)*STEPS + step) * GROUP + LOCAL_ID, last = (index_t)total - 1;         \
     coordinates at = coordinates_of(min(number, last), shape);                                     \
-    bool exists = number <= last; \
-    places[step] = (place){offset_at(at, in_table), offset_at(at, in_dense), exists, exists}; \
+    bool exists = number <= last;                                                                  \
+    places[step] = (place){offset_at(at, in_table), offset_at(at, in_dense), exists, exists};      \
     EACH_LOOKUP(FIND)                                                                              \
   }
 

@@ -51,7 +51,10 @@ KERNEL loss_likelihood(INPUT(T, scores), INPUT(TARGET, targets), INPUT(T, weight
     }
     EACH_STEP {
       VALUE(T) factor = WEIGHTED ? WIDEN(T, weight[step]) : counts[step];
-      sums own = {counts[step] ? -WIDEN(T, score[step]) * factor : is_wanted[step] ? NAN : 0, factor};
+      sums own = {counts[step]      ? -WIDEN(T, score[step]) * factor
+                  : is_wanted[step] ? NAN
+                                    : 0,
+                  factor};
       index_t sample = first + step * items;
       if (REDUCES)
         sum = add_sums(sum, own);

@@ -10,7 +10,8 @@
 KERNEL resample_grid_sample_backward(image_sweep sweep, IMAGE_OUTPUT(T, grad_grid),
                                      IMAGE_INPUT(T, in), IMAGE_INPUT(T, grid), REAL centre,
                                      int padding, IMAGE_INPUT(T, grad_out),
-                                     IMAGE_OUTPUT(REAL, terms), IMAGE_OUTPUT(long, targets), long channels) {
+                                     IMAGE_OUTPUT(REAL, terms), IMAGE_OUTPUT(long, targets),
+                                     long channels) {
   share mine;
   if (!find_share(sweep, &mine))
     return;

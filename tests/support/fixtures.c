@@ -10,7 +10,8 @@ void assert_holds(const clops_tensor *tensor, const float *expected, size_t coun
   float *found = allocate(count, sizeof *found);
   ASSERT_OK(clops_tensor_download(tensor, found, count * sizeof *found));
   for (size_t i = 0; i < count; i++)
-    ck_assert_msg(found[i] == expected[i] || (isnan(found[i]) && isnan(expected[i])), "element %zu is %g, not %g", i, found[i], expected[i]);
+    ck_assert_msg(found[i] == expected[i] || (isnan(found[i]) && isnan(expected[i])),
+                  "element %zu is %g, not %g", i, found[i], expected[i]);
   free(found);
 }
 

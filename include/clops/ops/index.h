@@ -2,14 +2,14 @@
  * Indexing, embeddings and the negative log-likelihood.
  *
  * Indices are i32 or i64. One that is out of range causes no stray access, and the next call that
- * waits for the device returns CLOPS_ERROR_INDEX. It puts and adds nothing. What it takes is NaN, or
- * 0 in a dtype without NaN, and its bag or its loss is NaN.
+ * waits for the device returns CLOPS_ERROR_INDEX. It puts and adds nothing. What it takes is NaN,
+ * or 0 in a dtype without NaN, and its bag or its loss is NaN.
  *
- * scatter_add, index_add and sparse_to_dense add atomically: where several terms meet, the last bits
- * of a floating-point sum may differ between runs. Where scatter, index_copy or index_put writes an
- * element twice, either value may stay. After clops_context_set_deterministic, sums repeat bit for
- * bit and the last value stays. index_put with `accumulate` and the other operators always repeat.
- * f16 and bf16 are summed in f32 and rounded once.
+ * scatter_add, index_add and sparse_to_dense add atomically: where several terms meet, the last
+ * bits of a floating-point sum may differ between runs. Where scatter, index_copy or index_put
+ * writes an element twice, either value may stay. After clops_context_set_deterministic, sums
+ * repeat bit for bit and the last value stays. index_put with `accumulate` and the other operators
+ * always repeat. f16 and bf16 are summed in f32 and rounded once.
  */
 #ifndef CLOPS_OPS_INDEX_H
 #define CLOPS_OPS_INDEX_H

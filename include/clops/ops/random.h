@@ -13,8 +13,8 @@
 CLOPS_API clops_status clops_bernoulli_(clops_context *context, const clops_tensor *self, double p);
 
 /**
- * aten.bernoulli_.Tensor: likewise, with floats `p` that broadcast to `self`. One that is not from 0
- * to 1 gives 0, and the next call that waits for the device returns CLOPS_ERROR_INDEX.
+ * aten.bernoulli_.Tensor: likewise, with floats `p` that broadcast to `self`. One that is not from
+ * 0 to 1 gives 0, and the next call that waits for the device returns CLOPS_ERROR_INDEX.
  */
 CLOPS_API clops_status clops_bernoulli_tensor_(clops_context *context, const clops_tensor *self,
                                                const clops_tensor *p);

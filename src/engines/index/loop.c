@@ -9,7 +9,7 @@ POWER_OF_TWO_TUNABLE(index_steps, 4, 1, 1, 8);
 TUNABLE(index_wave, 2048, 2048, 0, 1 << 20);
 
 void plan_loop(loop *plan, const selection *chosen, const clops_tensor *table,
-                      const clops_tensor *dense) {
+               const clops_tensor *dense) {
   plan->lookups = chosen->lookup_count;
   plan->table_span = element_span(table);
   plan->tensors[DENSE] = view_broadcast(dense, selected_shape(chosen));

@@ -44,7 +44,8 @@ static bool plan_coins(reference_call *call) {
   if (!p)
     return plan_fill(call, is_probability(real_argument(call, "p")));
   extents shape = self->shape;
-  return draw_probabilities(call, p) && plan_fill(call, holds_floats(p->dtype) && extents_broadcast(&shape, &p->shape) &&
+  return draw_probabilities(call, p) &&
+         plan_fill(call, holds_floats(p->dtype) && extents_broadcast(&shape, &p->shape) &&
                              extents_equal(&shape, &self->shape));
 }
 
