@@ -16,7 +16,7 @@ static clops_tensor stale(clops_dtype dtype, clops_ints shape) {
 }
 
 static void assert_integers(const clops_tensor *tensor, clops_ints expected) {
-  int64_t found[8];
+  int64_t found[8] = {0};
   ASSERT_OK(clops_tensor_download(tensor, found, expected.count * sizeof *found));
   ck_assert_mem_eq(found, expected.data, expected.count * sizeof *found);
 }
