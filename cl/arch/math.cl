@@ -37,7 +37,11 @@ INLINE float quick_exp2(float x) {
 #endif
 
 INLINE float quick_reciprocal(float x) {
+#ifdef __AMDGCN__
+  return __builtin_amdgcn_rcpf(x); /* Under HAS_EXACT_DIVISION, `/` takes ten instructions. */
+#else
   return 1 / x;
+#endif
 }
 
 #endif

@@ -4,6 +4,7 @@
  * BATCH rows at a time, and the slices are then added in a fixed order. A bag with a bad index or
  * bad offsets gives NaN.
  */
+#include "arch/divide_sqrt.cl"
 #include "common/fault.cl"
 #include "common/vectors.cl"
 #include "common/walk.cl"
@@ -133,7 +134,7 @@ KERNEL bag_sum(INPUT(T, table), INPUT(INDEX, indices), INPUT(INDEX, offsets), IN
     return;
   if (shape.averages && own.count > 1)
     EACH_LANE {
-      own.of[lane] /= own.count;
+      own.of[lane] = QUOTIENT(own.of[lane], own.count);
     }
   STORE(T, out + bag * (index_t)shape.out.row + column * (index_t)shape.out.column, own.of, VECTOR);
   if (sizes && column == 0)

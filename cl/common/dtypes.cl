@@ -49,7 +49,6 @@
     return x;                                                                                      \
   }
 
-DEFINE_NATIVE_DTYPE(b8, uchar, int)
 DEFINE_NATIVE_DTYPE(u8, uchar, int)
 DEFINE_NATIVE_DTYPE(i8, char, int)
 DEFINE_NATIVE_DTYPE(i16, short, int)
@@ -59,6 +58,12 @@ DEFINE_NATIVE_DTYPE(f32, float, float)
 #if HAS_FP64
 DEFINE_NATIVE_DTYPE(f64, double, double)
 #endif
+
+/* Any byte but 0 is true, as in a view of other data. */
+typedef uchar b8;
+typedef int b8_value;
+#define b8_widen(stored) ((int)((b8)(stored) != 0))
+#define b8_narrow(x) ((b8)(x))
 
 typedef ushort f16, bf16;
 typedef float f16_value, bf16_value;

@@ -86,7 +86,7 @@ DEFINE_WORD_ACCESS(load_local_words, store_local_words, local)
 /* Integers of which a word holds `per_word`. */
 #define DEFINE_SMALL_PACKING(T, per_word)                                                          \
   INLINE int T##_unpack(const uint *words, int at) {                                               \
-    return (T)(words[at / per_word] >> at % per_word * (32 / per_word));                           \
+    return WIDEN(T, (T)(words[at / per_word] >> at % per_word * (32 / per_word)));                 \
   }                                                                                                \
   INLINE uint T##_pack(const int *values, int count, int at) {                                     \
     uint word = 0, mask = (1U << 32 / per_word) - 1;                                               \

@@ -2,6 +2,7 @@
  * Euclidean norms of many dense tensors. In the first pass each group adds up its squares. In the
  * second, which FINISHES, a group adds up an entry's sums, and the batch's buffers are the results.
  */
+#include "arch/divide_sqrt.cl"
 #include "arch/team.cl"
 #include "lists/batch.cl"
 
@@ -23,7 +24,7 @@ KERNEL lists_norms(OUTPUT(f32, sums), BATCH) {
     sum += sums[mine.first_group + part];
   sum = team_sum(sum, GROUP, scratch);
   if (LOCAL_ID == 0)
-    WRITE(COMMON, mine.data[0], sqrt(sum));
+    WRITE(COMMON, mine.data[0], SQUARE_ROOT(sum));
 #else
   UNROLL
   for (int step = 0; step < STEPS; step++) {

@@ -3,6 +3,7 @@
  * leave partial sums, which a second launch of one group takes in place of the samples. A target
  * out of range has the loss NaN.
  */
+#include "arch/divide_sqrt.cl"
 #include "arch/team.cl"
 #include "common/dtypes.cl"
 #include "common/fault.cl"
@@ -72,7 +73,7 @@ KERNEL loss_likelihood(INPUT(T, scores), INPUT(TARGET, targets), INPUT(T, weight
   if (LOCAL_ID == 0 && items > GROUP)
     partials[GROUP_ID] = sum;
   if (LOCAL_ID == 0 && items == GROUP)
-    WRITE(T, losses, divides ? sum.loss / sum.weight : sum.loss);
+    WRITE(T, losses, divides ? QUOTIENT(sum.loss, sum.weight) : sum.loss);
 #endif
   if (get_global_id(0) == 0)
     WRITE(T, total_weight, sum.weight);

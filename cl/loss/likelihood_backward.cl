@@ -3,6 +3,7 @@
  * clears STEPS vectors for each work-item, and then writes the targets that lie among them. With a
  * VECTOR above 1 the gradient is contiguous.
  */
+#include "arch/divide_sqrt.cl"
 #include "common/fault.cl"
 #include "common/vectors.cl"
 #include "common/walk.cl"
@@ -39,7 +40,7 @@ KERNEL loss_likelihood_backward(OUTPUT(T, out), INPUT(TARGET, targets), INPUT(T,
     long target = targets[sample * (index_t)shape.target_stride];
     VALUE(T) slope = -READ(T, grad + sample * (index_t)shape.loss_stride);
     if (shape.averages)
-      slope /= READ(T, total_weight);
+      slope = QUOTIENT(slope, READ(T, total_weight));
     if (target == shape.ignored || !IN_RANGE(target, classes))
       continue;
     index_t chosen = target, at = sample * classes + chosen;

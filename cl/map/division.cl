@@ -21,19 +21,13 @@ INLINE real floored_remainder(real a, real b) {
 
 #if IS_FLOAT(COMMON)
 
-/* OpenCL's division may be 2.5 ulp off, which can cross a whole number. */
-INLINE real accurate_quotient(real a, real b) {
-  real quotient = a / b, correction = fma(-quotient, b, a) / b;
-  return isfinite(correction) && correction != 0 ? quotient + correction : quotient;
-}
-
 /* As in PyTorch, the quotient is rounded to the dtype before it is cut. */
 INLINE real truncated_quotient(real a, real b) {
-  return trunc(ROUND(COMMON, accurate_quotient(a, b)));
+  return trunc(ROUND(COMMON, QUOTIENT(a, b)));
 }
 
 INLINE real floored_quotient(real a, real b) {
-  real rest = fmod(a, b), quotient = rint(accurate_quotient(a - rest, b)) - rounded_up(rest, b);
+  real rest = fmod(a, b), quotient = rint(QUOTIENT(a - rest, b)) - rounded_up(rest, b);
   return b == 0 ? a / b : copysign(quotient, a / b);
 }
 

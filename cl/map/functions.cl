@@ -1,4 +1,5 @@
 /* What expressions can use beside OpenCL's own functions. `real` is the type of the arithmetic. */
+#include "arch/divide_sqrt.cl"
 #include "arch/math.cl"
 #include "common/dtypes.cl"
 

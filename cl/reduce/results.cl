@@ -2,6 +2,7 @@
  * Where a team's state goes: into the results, or, if the reduction is SPLIT into parts, into
  * scratch memory for reduce/finish.
  */
+#include "arch/divide_sqrt.cl"
 #include "arch/team.cl"
 #include "common/walk.cl"
 #include "reduce/reducers.cl"

@@ -1,4 +1,5 @@
 /* The arithmetic of pooling elements of the dtype T. */
+#include "arch/divide_sqrt.cl"
 #include "common/dtypes.cl"
 #include "common/fault.cl"
 
@@ -23,5 +24,5 @@ INLINE index_t counted(index_t start, index_t taps, index_t size, index_t margin
 
 /* A reciprocal can be shared, and its error vanishes in the rounding to 16 bits. */
 INLINE real ratio(real value, real count) {
-  return sizeof(T) == 2 ? value * (1 / count) : value / count;
+  return sizeof(T) == 2 ? value * (1 / count) : QUOTIENT(value, count);
 }

@@ -66,8 +66,10 @@ INLINE void pool_strip(window_tiling tiling, strip mine, real fixed_divisor, loc
       rows[i] = rows[i + STRIDE_Y];
     if (MAXIMUM)
       indices[at] = (uint)all.index;
-    else
+    else if (sizeof(T) == 2) /* The rows share the first reciprocal. */
       all.value = ratio(ratio(all.value, across), divisor_down(row, height));
+    else
+      all.value = ratio(all.value, across * divisor_down(row, height));
     WRITE(T, values + at, all.value);
   }
 }

@@ -43,27 +43,11 @@ OPERATOR(elu_backward, "aten.elu_backward.default", FLOATS, (TENSOR, grad_output
                    NAMED(alpha), NAMED(scale), NAMED(input_scale));
 }
 
-static clops_status hard_tanh(op_call *call, const clops_tensor *self, clops_scalar min_val,
-                              clops_scalar max_val, unsigned rules, clops_tensor *out) {
-  if (dtype_in(self->dtype, INTEGERS)) {
-    min_val = scalar_cast(min_val, CLOPS_I64);
-    max_val = scalar_cast(max_val, CLOPS_I64);
-    REQUIRE(self->dtype != CLOPS_U8 || smaller(min_val.as.integer, max_val.as.integer) >= 0,
-            "self is u8, so min_val and max_val must not be negative");
-  }
-  return POINTWISE(call, "clamped(a, b, c)", rules | COEFFICIENTS, out, NAMED(self), NAMED(min_val),
-                   NAMED(max_val));
-}
-
-OPERATOR(hardtanh, "aten.hardtanh.default", NUMBERS, (TENSOR, self), (SCALAR, min_val, INT(-1)),
-         (SCALAR, max_val, INT(1)), (RESULT, out)) {
-  return hard_tanh(call, self, min_val, max_val, PLAIN, out);
-}
-
-OPERATOR(hardtanh_, "aten.hardtanh_.default", NUMBERS, (SELF, self), (SCALAR, min_val, INT(-1)),
-         (SCALAR, max_val, INT(1))) {
-  return hard_tanh(call, self, min_val, max_val, IN_PLACE, NULL);
-}
+POINTWISE_OPERATOR(hardtanh, "aten.hardtanh.default", NUMBERS, "clamped(a, b, c)",
+                   COEFFICIENTS | LOWER_BOUND | UPPER_BOUND, (TENSOR, self),
+                   (SCALAR, min_val, INT(-1)), (SCALAR, max_val, INT(1)))
+IN_PLACE_OPERATOR(hardtanh_, "aten.hardtanh_.default", NUMBERS, hardtanh, (SELF, self),
+                  (SCALAR, min_val, INT(-1)), (SCALAR, max_val, INT(1)))
 
 POINTWISE_OPERATOR(hardtanh_backward, "aten.hardtanh_backward.default", FLOATS,
                    "b <= c || b >= d ? 0 : a", COEFFICIENTS, (TENSOR, grad_output), (TENSOR, self),

@@ -2,6 +2,7 @@
 #include "ops/pointwise.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 POINTWISE_OPERATOR(add, "aten.add.Tensor", REALS, "a + (modular)b * c", ALPHA, (TENSOR, self),
@@ -27,7 +28,7 @@ OPERATOR(addcdiv, "aten.addcdiv.default", REALS, (TENSOR, self), (TENSOR, tensor
   REQUIRE(dtype_in(tensor1->dtype, FLOATS) || dtype_in(tensor2->dtype, FLOATS),
           "tensor1 is %s and tensor2 %s, but one must be floating-point",
           clops_dtype_name(tensor1->dtype), clops_dtype_name(tensor2->dtype));
-  return POINTWISE(call, "a + b / c * d", COEFFICIENTS, out, NAMED(self), NAMED(tensor1),
+  return POINTWISE(call, "a + QUOTIENT(b, c) * d", COEFFICIENTS, out, NAMED(self), NAMED(tensor1),
                    NAMED(tensor2), NAMED(value));
 }
 
@@ -59,14 +60,28 @@ UNARY_OPERATOR(ceil, "aten.ceil.default", NUMBERS, "IF_FLOAT(ceil(a), a)", PLAIN
 UNARY_OPERATOR(trunc, "aten.trunc.default", NUMBERS, "IF_FLOAT(trunc(a), a)", PLAIN)
 UNARY_OPERATOR(round, "aten.round.default", NUMBERS, "IF_FLOAT(rint(a), a)", PLAIN)
 
-/* As on CUDA, a number divides through its reciprocal, unless f32 cannot hold that. */
+/*
+ * CUDA multiplies by a number's reciprocal, which can miss the quotient: 41 / 41 is not 1 then. It
+ * serves where it is exact. For 16 bits so does its sum of two parts, which are both of its sign so
+ * that zeros and infinities come through.
+ */
 static clops_status divide(op_call *call, const clops_tensor *self, clops_value other,
                            unsigned rules, clops_tensor *out) {
-  if (other.kind != CLOPS_KIND_TENSOR && isnormal((float)(1 / scalar_real(other)))) {
-    other = clops_float(1 / scalar_real(other));
-    return POINTWISE(call, mul_expression, rules, out, NAMED(self), NAMED(other));
+  if (other.kind != CLOPS_KIND_TENSOR) {
+    double divisor = self->dtype == CLOPS_F64 ? scalar_real(other) : (float)scalar_real(other);
+    int exponent = 0;
+    bool is_exact = fabs(frexp(divisor, &exponent)) == 0.5;
+    bool is_moderate = isnormal(divisor) && abs(exponent) < 64;
+    clops_scalar high = clops_float(1 / divisor);
+    if (is_moderate && is_exact)
+      return POINTWISE(call, mul_expression, rules, out, NAMED(self), NAMED(high));
+    if (is_moderate && dtype_in(self->dtype, HALVES)) {
+      high = clops_float(nextafterf((float)(1 / divisor), 0));
+      clops_scalar low = clops_float(1 / divisor - high.as.real);
+      return POINTWISE(call, "fma(a, b, a * c)", rules, out, NAMED(self), NAMED(high), NAMED(low));
+    }
   }
-  return POINTWISE(call, "a / b", rules | TO_FLOAT, out, NAMED(self), NAMED(other));
+  return POINTWISE(call, "QUOTIENT(a, b)", rules | TO_FLOAT, out, NAMED(self), NAMED(other));
 }
 
 OPERATOR(div, "aten.div.Tensor", REALS, (TENSOR, self), (OPERAND, other), (RESULT, out)) {

@@ -1,8 +1,8 @@
 /* Pointwise elementary functions: roots, powers, exponentials and trigonometry. */
 #include "ops/pointwise.h"
 
-UNARY_OPERATOR(reciprocal, "aten.reciprocal.default", REALS, "1 / a", TO_FLOAT)
-UNARY_OPERATOR(sqrt, "aten.sqrt.default", REALS, "sqrt(a)", TO_FLOAT)
+UNARY_OPERATOR(reciprocal, "aten.reciprocal.default", REALS, "QUOTIENT(1, a)", TO_FLOAT)
+UNARY_OPERATOR(sqrt, "aten.sqrt.default", REALS, "SQUARE_ROOT(a)", TO_FLOAT)
 UNARY_OPERATOR(rsqrt, "aten.rsqrt.default", REALS, "rsqrt(a)", TO_FLOAT)
 UNARY_OPERATOR(exp, "aten.exp.default", REALS, "exponential(a)", TO_FLOAT)
 UNARY_OPERATOR(exp2, "aten.exp2.default", REALS, "exp2(a)", TO_FLOAT)
@@ -23,8 +23,8 @@ UNARY_OPERATOR(cosh, "aten.cosh.default", REALS, "cosh(a)", TO_FLOAT)
 UNARY_OPERATOR(erf, "aten.erf.default", REALS, "error_function(a)", TO_FLOAT)
 UNARY_OPERATOR(erfinv, "aten.erfinv.default", REALS, "inverse_error_function(a)", TO_FLOAT)
 
-POINTWISE_OPERATOR(pow, "aten.pow.Tensor_Tensor", REALS, "power(a, b)", NO_BOOLS, (TENSOR, self),
-                   (TENSOR, exponent))
+POINTWISE_OPERATOR(pow, "aten.pow.Tensor_Tensor", REALS, "power(a, b)", NARROW_NUMBERS | NO_BOOLS,
+                   (TENSOR, self), (TENSOR, exponent))
 POINTWISE_OPERATOR(pow_scalar_base, "aten.pow.Scalar", REALS, "power(a, b)",
                    NARROW_NUMBERS | NO_BOOLS | ROW_MAJOR, (SCALAR, self), (TENSOR, exponent))
 
@@ -33,8 +33,12 @@ static const char *power_expression(double exponent) {
   static const struct {
     double exponent;
     const char *expression;
-  } special[] = {{1, "a"},          {2, "(modular)a * a"}, {3, "(modular)a * a * a"},
-                 {-1, "1 / a"},     {-2, "1 / (a * a)"},   {0.5, "sqrt(a)"},
+  } special[] = {{1, "a"},
+                 {2, "(modular)a * a"},
+                 {3, "(modular)a * a * a"},
+                 {-1, "QUOTIENT(1, a)"},
+                 {-2, "QUOTIENT(1, a * a)"},
+                 {0.5, "SQUARE_ROOT(a)"},
                  {-0.5, "rsqrt(a)"}};
   for (size_t i = 0; i < COUNT_OF(special); i++)
     if (special[i].exponent == exponent)

@@ -91,7 +91,7 @@ OPERATOR(foreach_mul_tensor_, "aten._foreach_mul_.Tensor", FLOATS, (UPDATED_LIST
 OPERATOR(foreach_div_scalars_, "aten._foreach_div_.ScalarList", FLOATS, (UPDATED_LIST, self),
          (FLOATS, scalars)) {
   TRY(check_scalars(scalars, self));
-  return update(call, self, (list_job){.expression = "a / b", .numbers = scalars.data});
+  return update(call, self, (list_job){.expression = "QUOTIENT(a, b)", .numbers = scalars.data});
 }
 
 OPERATOR(foreach_lerp_scalar_, "aten._foreach_lerp_.Scalar", FLOATS, (UPDATED_LIST, self),
@@ -119,13 +119,13 @@ OPERATOR(foreach_addcdiv_scalars_, "aten._foreach_addcdiv_.ScalarList", FLOATS,
   TRY(check_entries("tensor2", tensor2, self));
   TRY(check_scalars(scalars, self));
   return update(call, self,
-                (list_job){.expression = "a + b / c * d",
+                (list_job){.expression = "a + QUOTIENT(b, c) * d",
                            .inputs = {NULL, tensor1.data, tensor2.data},
                            .numbers = scalars.data});
 }
 
 OPERATOR(foreach_sqrt, "aten._foreach_sqrt.default", FLOATS, (TENSORS, self), (RESULTS, out)) {
-  return create(call, self, (list_job){.expression = "sqrt(a)"}, out);
+  return create(call, self, (list_job){.expression = "SQUARE_ROOT(a)"}, out);
 }
 
 OPERATOR(foreach_norm, "aten._foreach_norm.Scalar", FLOATS, (TENSORS, self), (SCALAR, ord, INT(2)),

@@ -20,11 +20,12 @@ UNARY_OPERATOR(isposinf, "aten.isposinf.default", REALS, "IF_FLOAT(a == INFINITY
 UNARY_OPERATOR(isneginf, "aten.isneginf.default", REALS, "IF_FLOAT(a == -INFINITY, 0)", TO_BOOL)
 UNARY_OPERATOR(signbit, "aten.signbit.default", REALS, "IF_FLOAT(signbit(a), a < 0)", TO_BOOL)
 
-BINARY_OPERATOR(logical_and, "aten.logical_and.default", REALS, "a != 0 && b != 0", TO_BOOL, TENSOR)
+BINARY_OPERATOR(logical_and, "aten.logical_and.default", REALS, "a != 0 && b != 0", COMPARES,
+                TENSOR)
 IN_PLACE_OPERATOR(logical_and_, "aten.logical_and_.default", REALS, logical_and, (SELF, self),
                   (TENSOR, other))
-BINARY_OPERATOR(logical_or, "aten.logical_or.default", REALS, "a != 0 || b != 0", TO_BOOL, TENSOR)
-BINARY_OPERATOR(logical_xor, "aten.logical_xor.default", REALS, "(a != 0) != (b != 0)", TO_BOOL,
+BINARY_OPERATOR(logical_or, "aten.logical_or.default", REALS, "a != 0 || b != 0", COMPARES, TENSOR)
+BINARY_OPERATOR(logical_xor, "aten.logical_xor.default", REALS, "(a != 0) != (b != 0)", COMPARES,
                 TENSOR)
 UNARY_OPERATOR(logical_not, "aten.logical_not.default", REALS, "a == 0", TO_BOOL)
 

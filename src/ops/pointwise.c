@@ -42,13 +42,30 @@ static clops_status check_dtypes(unsigned rules, const named_input *inputs, clop
   return CLOPS_OK;
 }
 
+/* A bound that no integer of the dtype passes binds nothing, and one that all pass is refused. */
+static clops_status take_bound(map *job, unsigned rules, const named_input *inputs, int at) {
+  int64_t most = dtype_last_integer(job->dtype), least = job->dtype == CLOPS_U8 ? 0 : -most - 1;
+  int64_t given = scalar_integer(inputs[at].value);
+  int64_t bound = rules & LOWER_BOUND && at == 1 ? larger(given, least) : smaller(given, most);
+  REQUIRE(bound >= least && bound <= most, "%s is %" PRId64 ", which overflows %s", inputs[at].name,
+          given, clops_dtype_name(job->dtype));
+  job->inputs[at] = clops_int(bound);
+  return CLOPS_OK;
+}
+
 /* Gives the job an input, and a number the precision that PyTorch gives it on CUDA. */
 static clops_status take_input(map *job, unsigned rules, const named_input *inputs, int at) {
   const named_input *input = &inputs[at];
   job->inputs[at] = input->value;
-  if (!is_number(input->value))
-    return CLOPS_OK;
   bool widened = dtype_in(job->dtype, HALVES) && !(rules & NARROW_NUMBERS);
+  if (!is_number(input->value)) {
+    job->unrounded |= (unsigned)(widened && input->value.as.tensor->dtype != job->dtype &&
+                                 input->value.as.tensor->rank == 0)
+                      << at;
+    return CLOPS_OK;
+  }
+  if (rules & (LOWER_BOUND | UPPER_BOUND) && dtype_in(job->dtype, INTEGERS))
+    return take_bound(job, rules, inputs, at);
   clops_dtype dtype = widened ? CLOPS_F32 : job->dtype;
   if (rules & CHECKED_NUMBERS || is_coefficient(rules, inputs, at))
     TRY(scalar_check_fits(input->name, input->value, dtype));

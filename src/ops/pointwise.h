@@ -20,7 +20,7 @@ enum pointwise_rule {
   TO_BOOL = 1 << 1,         /* The result is b8. */
   NO_BOOLS = 1 << 2,        /* Refused if the inputs promote to b8. */
   NO_FLOATS = 1 << 3,       /* Refused if they promote to a floating-point dtype. */
-  NARROW_NUMBERS = 1 << 4,  /* Numbers round to f16 or bf16 as tensors do, and not to f32. */
+  NARROW_NUMBERS = 1 << 4,  /* Numbers and 0-dimensional tensors round to f16 or bf16, not f32. */
   CHECKED_NUMBERS = 1 << 5, /* A number that overflows is refused, and does not wrap. */
   COEFFICIENTS = 1 << 6,    /* Numbers are checked, and have no say in the dtype. */
   ALPHA = 1 << 7,           /* c alone is such a coefficient, and its kind must suit the dtype. */
@@ -28,6 +28,8 @@ enum pointwise_rule {
   DIVIDES = 1 << 9,         /* Integers may not be divided by the number 0. */
   ROW_MAJOR = 1 << 10,      /* The result's strides do not follow the inputs'. */
   IN_PLACE = 1 << 11,       /* The result goes into a. */
+  LOWER_BOUND = 1 << 12,    /* The first number may lie below an integer dtype's range. */
+  UPPER_BOUND = 1 << 13,    /* The last number may lie above it. */
   COMPARES = TO_BOOL | NARROW_NUMBERS
 };
 

@@ -1,5 +1,6 @@
 /* Running sums, and selections of elements by their values. */
 #include "dispatch/operator.h"
+#include "engines/map/copy.h"
 #include "engines/scan/scan.h"
 #include "engines/topk/topk.h"
 
@@ -63,5 +64,8 @@ OPERATOR(sort, "aten.sort.stable", REALS, (TENSOR, self), (IGNORED, stable, NONE
   TRY(wrap_dimension("dim", dim, self->rank, &along));
   TRY(call_result(call, values, layout_like(self->dtype, self)));
   TRY(call_result(call, indices, layout_like(CLOPS_I64, self)));
-  return topk_run(call, self, along, descending, values, indices);
+  clops_tensor keys = *self;
+  if (self->dtype == CLOPS_B8) /* Sorting goes by the bits, and all bytes but 0 must tie. */
+    TRY(input_as(call, self, CLOPS_U8, &keys));
+  return topk_run(call, &keys, along, descending, values, indices);
 }

@@ -6,10 +6,10 @@ BINARY_OPERATOR(minimum, "aten.minimum.default", REALS, "minimum(a, b)", PLAIN, 
 
 enum { CLAMPS = CHECKED_NUMBERS | NO_BOOLS };
 
-POINTWISE_OPERATOR(clamp_min, "aten.clamp_min.default", REALS, "maximum(a, b)", CLAMPS,
-                   (TENSOR, self), (SCALAR, min))
-POINTWISE_OPERATOR(clamp_max, "aten.clamp_max.default", REALS, "minimum(a, b)", CLAMPS,
-                   (TENSOR, self), (SCALAR, max))
+POINTWISE_OPERATOR(clamp_min, "aten.clamp_min.default", REALS, "maximum(a, b)",
+                   CLAMPS | LOWER_BOUND, (TENSOR, self), (SCALAR, min))
+POINTWISE_OPERATOR(clamp_max, "aten.clamp_max.default", REALS, "minimum(a, b)",
+                   CLAMPS | UPPER_BOUND, (TENSOR, self), (SCALAR, max))
 POINTWISE_OPERATOR(clamp_min_tensor, "aten.clamp_min.Tensor", REALS, "maximum(a, b)", PLAIN,
                    (TENSOR, self), (OPERAND, min))
 POINTWISE_OPERATOR(clamp_max_tensor, "aten.clamp_max.Tensor", REALS, "minimum(a, b)", PLAIN,
@@ -20,10 +20,11 @@ OPERATOR(clamp, "aten.clamp.default", REALS, (TENSOR, self), (SCALAR_OR_NONE, mi
          (SCALAR_OR_NONE, max, NONE), (RESULT, out)) {
   REQUIRE(min.kind != CLOPS_KIND_NONE || max.kind != CLOPS_KIND_NONE, "min and max are both None");
   if (max.kind == CLOPS_KIND_NONE)
-    return POINTWISE(call, "a < b ? b : a", CLAMPS, out, NAMED(self), NAMED(min));
+    return POINTWISE(call, "a < b ? b : a", CLAMPS | LOWER_BOUND, out, NAMED(self), NAMED(min));
   if (min.kind == CLOPS_KIND_NONE)
-    return POINTWISE(call, "a > b ? b : a", CLAMPS, out, NAMED(self), NAMED(max));
-  return POINTWISE(call, "clamped(a, b, c)", CLAMPS, out, NAMED(self), NAMED(min), NAMED(max));
+    return POINTWISE(call, "a > b ? b : a", CLAMPS | UPPER_BOUND, out, NAMED(self), NAMED(max));
+  return POINTWISE(call, "clamped(a, b, c)", CLAMPS | LOWER_BOUND | UPPER_BOUND, out, NAMED(self),
+                   NAMED(min), NAMED(max));
 }
 
 OPERATOR(clamp_tensor, "aten.clamp.Tensor", REALS, (TENSOR, self), (TENSOR_OR_NONE, min, NONE),

@@ -61,6 +61,8 @@ static clops_status set_up(clops_context *context, cl_command_queue queue,
 
   device *target = &context->device;
   TRY(device_describe(context->cl_device, &target->info));
+  TRY(DRIVER(clGetDeviceInfo, context->cl_device, CL_DEVICE_SINGLE_FP_CONFIG,
+             sizeof target->fp_config, &target->fp_config, NULL));
   /* llvmpipe imitates a GPU, and cuts short the long loops that suit a CPU. */
   target->gpu_shapes =
       target->info.type != CLOPS_DEVICE_CPU || strstr(target->info.name, "llvmpipe");

@@ -20,7 +20,6 @@ ROOT = Path(__file__).resolve().parents[2]
 DEFAULT_CASES = [
     ROOT / "testdata" / name for name in ("paths", "dataset-pages", "large-products.tsv")
 ]
-OPTIONS = ["-cl-std=CL1.2", "-w"]  # As src/runtime/compile/build.c gives them.
 
 # Each GPU, and the pattern that shows its matrix instruction in the compiler's output.
 GPUS = {
@@ -48,6 +47,12 @@ class Program:
     @property
     def kernel(self) -> str:
         return self.path.stem.rsplit("-", 1)[0]
+
+    @property
+    def flags(self) -> list[str]:
+        """As src/runtime/compile/options.c gives them."""
+        is_exact = self.definitions["HAS_EXACT_DIVISION"] == "1"
+        return ["-cl-std=CL1.2", "-w", *["-cl-fp32-correctly-rounded-divide-sqrt"] * is_exact]
 
     @property
     def uses_matrix_units(self) -> bool:
@@ -89,7 +94,7 @@ def run(command: list[str | Path]) -> str:
 def compile_for_amd(program: Program, options: argparse.Namespace) -> Compiled:
     target = ["-target", "amdgcn-amd-amdhsa", f"-mcpu={program.gpu}"]
     libraries = [f"--rocm-device-lib-path={options.device_libs}"] if options.device_libs else []
-    assembly = run([options.clang, *target, *libraries, *OPTIONS, "-O3", "-S", "-o-", program.path])
+    assembly = run([options.clang, *target, *libraries, *program.flags, "-O3", "-S", "-o-", program.path])
     sizes = re.findall(r"\.private_segment_fixed_size: +(\d+)", assembly)
     if not sizes:
         raise CompileError("the assembly describes no kernel")
@@ -102,7 +107,7 @@ def compile_for_intel(program: Program) -> Compiled:
     with tempfile.TemporaryDirectory() as folder:
         files: list[str | Path] = ["-file", program.path, "-out_dir", folder, "--format", "zebin"]
         log = run(
-            ["ocloc", "compile", "-device", program.gpu, *files, "-options", " ".join(OPTIONS)]
+            ["ocloc", "compile", "-device", program.gpu, *files, "-options", " ".join(program.flags)]
         )
         binary = b"".join(path.read_bytes() for path in Path(folder).glob("*.bin"))
         if "INVALID" in log or b"execution_env:" not in binary:  # ocloc exits with 0 even so.

@@ -73,6 +73,7 @@ STAND_IN(clEnqueueReadBuffer);
 
 cl_int __wrap_clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t room, void *value,
                               size_t *size_out) {
+  uint64_t fp_config = strcmp(target->name, "tgllp") ? CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT : 0;
   const struct {
     cl_device_info query;
     size_t size;
@@ -84,6 +85,7 @@ cl_int __wrap_clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t 
                  {CL_DEVICE_GLOBAL_MEM_SIZE, sizeof(cl_ulong), (uint64_t)16 << 30},
                  {CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, sizeof(cl_ulong), 4 << 20},
                  {CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof(cl_ulong), (uint64_t)16 << 30},
+                 {CL_DEVICE_SINGLE_FP_CONFIG, sizeof(cl_device_fp_config), fp_config},
                  {WAVEFRONT_WIDTH_AMD, sizeof(cl_uint), target->sub_group_size},
                  {SUB_GROUP_SIZES_INTEL, sizeof(size_t), target->sub_group_size}};
   for (size_t i = 0; i < COUNT_OF(numbers); i++)

@@ -98,7 +98,7 @@ CLOPS_API clops_status clops_round(clops_context *context, const clops_tensor *s
 CLOPS_API clops_status clops_div(clops_context *context, const clops_tensor *self,
                                  const clops_tensor *other, clops_tensor *out);
 
-/** aten.div.Scalar: self / other, computed as self * (1 / other), as on CUDA. */
+/** aten.div.Scalar: self / other, which unlike CUDA's self * (1 / other) is rounded once. */
 CLOPS_API clops_status clops_div_scalar(clops_context *context, const clops_tensor *self,
                                         clops_scalar other, clops_tensor *out);
 

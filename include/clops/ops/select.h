@@ -1,4 +1,7 @@
-/* Pointwise choice: by order, or by a b8 mask. Operands broadcast. */
+/*
+ * Pointwise choice: by order, or by a b8 mask. Operands broadcast. A number below the range of an
+ * integer result binds nothing as `min` and is refused as `max`, and one above it the other way.
+ */
 #ifndef CLOPS_OPS_SELECT_H
 #define CLOPS_OPS_SELECT_H
 

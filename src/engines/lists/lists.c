@@ -175,7 +175,7 @@ static clops_status norm_alone(batch *work, size_t entry) {
                     .dims = ALL_DIMS,
                     .dtype = dtype_of_entry(work, entry),
                     .term = "a * a",
-                    .finish = "sqrt(total)",
+                    .finish = "SQUARE_ROOT(total)",
                     .out = &work->job->out[entry]};
   return reduce_run(work->call, &job);
 }

@@ -174,7 +174,8 @@ static void add_tensor(launch *kernel, const map *job, const plan *loop, int inp
     bool staged = loop->staged >> input & 1;
     define_text(kernel, name->source, staged ? "staged" : "tensor");
     define_dtype(kernel, name->type, tensor->dtype);
-    define_dtype(kernel, name->as, job->unconverted >> input & 1 ? tensor->dtype : job->dtype);
+    clops_dtype as = job->unrounded >> input & 1 ? dtype_computed_as(job->dtype) : job->dtype;
+    define_dtype(kernel, name->as, job->unconverted >> input & 1 ? tensor->dtype : as);
     access = staged ? ACCESS_RUN : access;
     pass_tensor(kernel, tensor);
   }

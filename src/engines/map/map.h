@@ -18,6 +18,8 @@ typedef struct map {
   clops_value inputs[MAP_INPUTS];
   /* Inputs that skip the conversion, such as masks. Such a number is an i64 or an f32. */
   unsigned unconverted;
+  /* Tensors that go straight to the VALUE type, as numbers do. */
+  unsigned unrounded;
   /* Tensors without memory, whose value is the element's offset, as a long. */
   unsigned counters;
 } map;

@@ -239,12 +239,11 @@ clops_status reduce_run(op_call *call, const reduce_job *job) {
 
 clops_status sum_tensor(op_call *call, const clops_tensor *from, unsigned dims,
                         const clops_tensor *out) {
-  /* With a factor, sums share their programs with means. */
   reduce_job job = {.reducer = REDUCE_SUM,
                     .a = from,
                     .dims = dims,
                     .dtype = dtype_promote(from->dtype, out->dtype),
-                    .finish = "total * p",
+                    .finish = SUM_OR_MEAN,
                     .p = clops_int(1),
                     .out = out};
   return reduce_run(call, &job);

@@ -39,6 +39,9 @@ typedef struct reduce_job {
   const clops_tensor *out, *second;
 } reduce_job;
 
+/* A `finish` that divides by p, so that sums share their programs with means. */
+#define SUM_OR_MEAN "IS_FLOAT(COMMON) && p != 1 ? (real)QUOTIENT(total, p) : total"
+
 clops_status reduce_run(op_call *call, const reduce_job *job);
 
 /* Sums over `dims`, in the precision that `out` is computed in. */

@@ -26,7 +26,7 @@ static clops_status find_shares(op_call *call, const clops_tensor *grad, const c
   if (sizes)
     TRY(take_by_bag(call, sizes, bag_of, &own_sizes));
   TRY(clops_view_unsqueeze(sizes ? &own_sizes : weights, 1, &column));
-  map job = {.expression = sizes ? "a / b" : "a * b",
+  map job = {.expression = sizes ? "QUOTIENT(a, b)" : "a * b",
              .dtype = shares->dtype,
              .inputs = {clops_tensor_value(&rows), clops_tensor_value(&column)}};
   return map_run(call, &job, shares);

@@ -87,6 +87,11 @@ static clops_status truth(op_call *call, enum reducer reducer, const clops_tenso
   if (list.count || dim.kind == CLOPS_KIND_NONE) /* Here an empty list reduces nothing. */
     TRY(parse_dims(self, list, &job.dims));
   TRY(settle_reduced(call, &job, keepdim, self->dtype == CLOPS_U8 ? CLOPS_U8 : CLOPS_B8, out));
+  clops_tensor bytes = view_as_bits(self);
+  if (self->dtype == CLOPS_B8) { /* The extreme byte tells, so only that need be made 0 or 1. */
+    job.a = &bytes;
+    job.dtype = bytes.dtype;
+  }
   return reduce_run(call, &job);
 }
 

@@ -48,7 +48,7 @@ static reduce_job norm_of_order(double order) {
   if (order == 1)
     return (reduce_job){.reducer = REDUCE_SUM, .term = "fabs(a)"};
   if (order == 2)
-    return (reduce_job){.reducer = REDUCE_SUM, .term = "a * a", .finish = "sqrt(total)"};
+    return (reduce_job){.reducer = REDUCE_SUM, .term = "a * a", .finish = "SQUARE_ROOT(total)"};
   return (reduce_job){.reducer = REDUCE_SUM,
                       .term = "pow(fabs(a), p)",
                       .finish = "pow(total, 1 / p)",

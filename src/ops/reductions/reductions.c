@@ -6,12 +6,11 @@
 
 enum { LOSS_NONE, LOSS_MEAN, LOSS_SUM };
 
-/* Sums and means differ in a factor alone, so that they share their programs. */
 static clops_status add_up(op_call *call, reduce_job *job, bool average, bool keepdim,
                            clops_tensor *out) {
   job->reducer = REDUCE_SUM;
-  job->finish = "total * p";
-  job->p = average ? clops_float(1.0 / (double)reduced_count(job->a, job->dims)) : clops_int(1);
+  job->finish = SUM_OR_MEAN;
+  job->p = clops_int(average ? reduced_count(job->a, job->dims) : 1);
   job->if_empty = clops_float(average ? NAN : 0);
   return reduce_into(call, job, keepdim, out);
 }
@@ -87,7 +86,7 @@ static clops_status describe_variance(const clops_tensor *self, clops_ints dim,
   *job = (reduce_job){.reducer = REDUCE_MOMENTS,
                       .a = self,
                       .dtype = self->dtype,
-                      .finish = "total / p",
+                      .finish = "QUOTIENT(total, p)",
                       .if_empty = clops_float(NAN)};
   TRY(parse_dims(self, dim, &job->dims));
   double lost = correction.kind == CLOPS_KIND_NONE ? 1 : scalar_real(correction);
@@ -106,7 +105,7 @@ OPERATOR(std, "aten.std.correction", FLOATS, (TENSOR, self), (INTS_OR_NONE, dim,
          (SCALAR_OR_NONE, correction, NONE), (BOOL, keepdim, BOOL(false)), (RESULT, out)) {
   reduce_job job;
   TRY(describe_variance(self, dim, correction, &job));
-  job.finish = "sqrt(total / p)";
+  job.finish = "SQUARE_ROOT(QUOTIENT(total, p))";
   return reduce_into(call, &job, keepdim, out);
 }
 

@@ -3,14 +3,12 @@
 
 #include "core/integers.h"
 #include "core/text.h"
+#include "runtime/compile/options.h"
 #include "runtime/compile/retarget.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* -w, because some drivers print their warnings. */
-static const char options[] = "-cl-std=CL1.2 -w";
 
 static clops_status report_log(const build_target *target, cl_program program, const char *name) {
   size_t size = 0;
@@ -27,6 +25,7 @@ static clops_status report_log(const build_target *target, cl_program program, c
 /* The kernel "map/flat" is the function map_flat. It keeps the program alive. */
 static clops_status finish(const build_target *target, cl_program program, const char *name,
                            cl_kernel *kernel) {
+  const char *options = build_options(target->device);
   cl_int code = clBuildProgram(program, 1, &target->cl_device, options, NULL, NULL);
   if (code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_BINARY)
     return report_log(target, program, name);
@@ -139,6 +138,7 @@ static clops_status load_or_compile(const build_target *target, cache_key key, c
 static clops_status build_source(const build_target *target, const char *name, const char *source,
                                  bool for_cache, build_result *result) {
   const clops_device_info *info = &target->device->info;
+  const char *options = build_options(target->device);
   const char *identity[] = {source,       options,      info->name,
                             info->vendor, info->driver, info->platform};
   cache_key key = cache_key_of(identity, COUNT_OF(identity));
@@ -158,6 +158,7 @@ clops_status build_kernel(const build_target *target, const recipe *program, boo
   uint32_t features = target->device->info.features;
   bool uses_sub_groups = features & CLOPS_FEATURE_SUB_GROUPS && target->device->gpu_shapes;
   text source = {0};
+  define_options(&source, target->device);
   text_add(&source, "#define SUB_GROUP %" PRIu64 "\n",
            uses_sub_groups ? target->device->info.sub_group_size : 0);
   text_add(&source, "#define FOR_CPU %d\n", !target->device->gpu_shapes);

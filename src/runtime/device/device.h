@@ -11,7 +11,8 @@ enum { MOST_OVERRIDES = 128 };
 
 typedef struct device {
   clops_device_info info;
-  bool gpu_shapes; /* Whether work is shaped for a GPU. */
+  uint64_t fp_config; /* CL_DEVICE_SINGLE_FP_CONFIG. */
+  bool gpu_shapes;    /* Whether work is shaped for a GPU. */
   struct override {
     const struct tunable *tunable;
     int64_t value;

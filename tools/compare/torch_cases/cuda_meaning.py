@@ -83,6 +83,25 @@ def differs(*names: str) -> Callable[[Rule], Rule]:
     return register
 
 
+@differs(
+    *(f"aten.{name}.default" for name in ("clamp", "clamp_min", "clamp_max")),
+    *("aten.hardtanh.default", "aten.hardtanh_.default"),
+)
+def integer_bounds(call: Call) -> Results:
+    """As the newest PyTorch has it. Older ones wrap or refuse a bound that binds nothing."""
+    dtype = call["self"].dtype
+    bounds = {p.name: call[p.name] for p in call.op._schema.arguments[1:]}
+    if dtype.is_floating_point or dtype == torch.bool or float in map(type, bounds.values()):
+        return run_rounding_once(call)
+    held = torch.iinfo(dtype)
+    for name, bound in bounds.items():
+        if bound is not None:
+            bounds[name] = max(bound, held.min) if "min" in name else min(bound, held.max)
+            if not held.min <= bounds[name] <= held.max:
+                raise RuntimeError(f"{name} is outside the range of {dtype}")
+    return run_rounding_once(call.changed(**bounds))
+
+
 @differs("aten.native_batch_norm.default")
 def batch_norm(call: Call) -> Results:
     """The output is laid out like the input. Statistics stay in f32, and inference has them too."""

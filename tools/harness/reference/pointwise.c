@@ -10,7 +10,7 @@ typedef struct operand {
   host_tensor *tensor; /* NULL for a scalar. */
   clops_value scalar;
   number value; /* Of a scalar. */
-  bool promotes;
+  bool promotes, is_minimum;
 } operand;
 
 typedef struct pointwise_state {
@@ -26,7 +26,11 @@ static void find_operands(const reference_call *call, const char *names, pointwi
     char name[64];
     (void)snprintf(name, sizeof name, "%.*s", (int)length, names);
     operand *next = &state->operands[state->count++];
-    *next = (operand){tensor_argument(call, name), value_argument(call, name), {0}, promotes};
+    *next = (operand){tensor_argument(call, name),
+                      value_argument(call, name),
+                      {0},
+                      promotes,
+                      strncmp(name, "min", 3) == 0};
     if (!next->tensor)
       next->value = number_argument(call, name);
     promotes = promotes && names[length] != ';';
@@ -107,6 +111,18 @@ bool check_scalar_fits(reference_call *call, const char *name) {
   return check_fits(call, number_argument(call, name));
 }
 
+/* Draws a bound that binds nothing in to the end of the dtype's range. */
+static bool settle_bound(reference_call *call, operand *bound) {
+  clops_dtype dtype = pointwise_dtype(call);
+  int64_t given = number_cast(bound->value, CLOPS_I64).integer;
+  if (number_cast(integer_number(given), dtype).integer == given)
+    return true;
+  int64_t half = INT64_C(1) << (8 * clops_dtype_size(dtype) - 1);
+  int64_t least = dtype == CLOPS_U8 ? 0 : -half;
+  bound->value = integer_number(given < 0 ? least : least + 2 * half - 1);
+  return bound->is_minimum == (given < 0) || refuse_call(call, "a bound is past every value");
+}
+
 bool plan_pointwise(reference_call *call) {
   const pointwise_formula *formula = reference_variant(call);
   pointwise_state *state = reference_state(call, sizeof *state);
@@ -120,6 +136,9 @@ bool plan_pointwise(reference_call *call) {
 
   extents shape = NO_EXTENTS;
   for (operand *each = state->operands; each < state->operands + state->count; each++) {
+    if (!each->tensor && formula->traits & BOUNDS && holds_integers(state->dtype) &&
+        !settle_bound(call, each))
+      return false;
     if (!each->tensor && formula->traits & SCALARS_FIT && !check_fits(call, each->value))
       return false;
     if (!each->tensor)
@@ -153,7 +172,8 @@ void pointwise_element(reference_call *call, int64_t position) {
     number value = state->operands[i].value;
     if (tensor) {
       int64_t source = extents_narrow_position(&tensor->shape, result_extents(call, 0), position);
-      value = number_cast(number_at(tensor, source), state->dtype);
+      value = number_cast(number_at(tensor, source),
+                          tensor->shape.rank > 0 ? state->dtype : dtype_of_scalars(call));
       magnitude += fabs(value.real);
     }
     reals[i] = value.real;

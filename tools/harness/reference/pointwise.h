@@ -23,9 +23,10 @@ enum pointwise_trait {
   TO_BOOLEAN = 1 << 3,     /* The result is b8. */
   NO_BOOLEANS = 1 << 4,    /* Refused if the operands promote to b8. */
   SCALARS_FIT = 1 << 5,    /* Refused if a scalar overflows. */
-  NARROW_SCALARS = 1 << 6, /* Scalars round to f16 or bf16 as tensors do, and not to f32. */
+  NARROW_SCALARS = 1 << 6, /* Scalars and 0-dimensional tensors round to f16 or bf16, not f32. */
   POSITIVE_A = 1 << 7,     /* Seeded contents of operand a are positive. */
-  NONZERO_B = 1 << 8       /* Those of operand b are never 0. */
+  NONZERO_B = 1 << 8,      /* Those of operand b are never 0. */
+  BOUNDS = 1 << 9          /* An integer scalar named min... or max... may lie past that end. */
 };
 
 enum { POINTWISE_OPERANDS = 5 };

@@ -43,16 +43,10 @@ FLOAT_REFERENCE(elu_backward, "aten.elu_backward.default",
                 "grad_output self_or_result; alpha scale input_scale",
                 elu_slope(call, b, c, d, e) * a, CANCELS | SCALARS_FIT, .setup = check_invertible)
 
-static bool check_unsigned_bounds(reference_call *call) {
-  return pointwise_dtype(call) != CLOPS_U8 ||
-         fmin(real_argument(call, "min_val"), real_argument(call, "max_val")) > -1 ||
-         refuse_call(call, "u8 has no negative bounds");
-}
-
 #define HARDTANH_REFERENCE(identifier, aten_name)                                                  \
   POINTWISE_REFERENCE(identifier, aten_name, "self; min_val max_val",                              \
                       lesser_of(greater_of(a, b), c), integer_clamp(a, b, c),                      \
-                      EXACT | NO_BOOLEANS | SCALARS_FIT, .setup = check_unsigned_bounds)
+                      EXACT | NO_BOOLEANS | SCALARS_FIT | BOUNDS)
 
 HARDTANH_REFERENCE(hardtanh, "aten.hardtanh.default")
 HARDTANH_REFERENCE(hardtanh_, "aten.hardtanh_.default")

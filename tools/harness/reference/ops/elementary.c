@@ -64,4 +64,4 @@ POINTWISE_REFERENCE(pow_scalar, "aten.pow.Tensor_Scalar", "self exponent", real_
 POINTWISE_REFERENCE(pow_scalar_base, "aten.pow.Scalar", "self exponent", pow(a, b),
                     integer_power(a, b), NARROW_SCALARS | NO_BOOLEANS)
 POINTWISE_REFERENCE(pow, "aten.pow.Tensor_Tensor", "self exponent", pow(a, b), integer_power(a, b),
-                    NO_BOOLEANS | POSITIVE_A)
+                    NO_BOOLEANS | NARROW_SCALARS | POSITIVE_A)

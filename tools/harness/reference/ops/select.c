@@ -6,9 +6,9 @@ POINTWISE_REFERENCE(maximum, "aten.maximum.default", "self other", greater_of(a,
 POINTWISE_REFERENCE(minimum, "aten.minimum.default", "self other", lesser_of(a, b), a < b ? a : b,
                     EXACT)
 POINTWISE_REFERENCE(clamp_min, "aten.clamp_min.default", "self min", greater_of(a, b),
-                    a > b ? a : b, EXACT | NO_BOOLEANS | SCALARS_FIT)
+                    a > b ? a : b, EXACT | NO_BOOLEANS | SCALARS_FIT | BOUNDS)
 POINTWISE_REFERENCE(clamp_max, "aten.clamp_max.default", "self max", lesser_of(a, b), a < b ? a : b,
-                    EXACT | NO_BOOLEANS | SCALARS_FIT)
+                    EXACT | NO_BOOLEANS | SCALARS_FIT | BOUNDS)
 POINTWISE_REFERENCE(clamp_min_tensor, "aten.clamp_min.Tensor", "self min", greater_of(a, b),
                     a > b ? a : b, EXACT)
 POINTWISE_REFERENCE(clamp_max_tensor, "aten.clamp_max.Tensor", "self max", lesser_of(a, b),
@@ -36,7 +36,7 @@ static double real_clamp(const reference_call *call, double x, double low, doubl
   POINTWISE_REFERENCE(identifier, aten_name, "self min max", real_clamp(call, a, b, c),            \
                       integer_clamp(a, has_argument(call, "min") ? b : INT64_MIN,                  \
                                     has_argument(call, "max") ? c : INT64_MAX),                    \
-                      EXACT | SCALARS_FIT, .setup = check_bounds)
+                      EXACT | SCALARS_FIT | BOUNDS, .setup = check_bounds)
 
 CLAMP_REFERENCE(clamp, "aten.clamp.default")
 CLAMP_REFERENCE(clamp_tensor, "aten.clamp.Tensor")
