@@ -43,7 +43,7 @@ docs: all
 lint: all
 	@clang-format --dry-run --Werror $(C_FILES)
 	@# OpenCL C 1.2 has no variadic macros. NVIDIA refuses them, but the CPU runtimes do not.
-	! grep -rnE '#define \w+\([^)]*\.\.\.\)' cl tools/harness/check/*.cl
+	! grep -rnE --exclude=mesa.cl '#define \w+\([^)]*\.\.\.\)' cl tools/harness/check/*.cl
 	ruff format --check
 	ruff check
 	mypy

@@ -47,7 +47,8 @@ on_weak_gpu() {
 }
 
 on_rusticl() {
-  RUSTICL_ENABLE=llvmpipe OCL_ICD_VENDORS=rusticl.icd "$build/clops_tests" kernels
+  CLOPS_TUNING=allow_loop_limit=1 RUSTICL_ENABLE=llvmpipe OCL_ICD_VENDORS=rusticl.icd \
+    "$build/clops_tests" kernels
 }
 
 # Oclgrind exits with 0 whatever it finds, and each context overwrites its log file: so anything on

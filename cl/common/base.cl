@@ -1,7 +1,9 @@
 /*
- * What every kernel uses. The host defines GROUP, SUB_GROUP, WIDE_INDEX and the HAS_ features, and
- * FOR_CPU where work is shaped for a CPU.
+ * What every kernel uses. The host defines GROUP, SUB_GROUP, WIDE_INDEX and the HAS_ features,
+ * FOR_CPU where work is shaped for a CPU, and FOR_MESA.
  */
+#include "arch/mesa.cl"
+
 #if HAS_FP64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif

@@ -63,7 +63,7 @@ static clops_status set_up(clops_context *context, cl_command_queue queue,
   TRY(device_describe(context->cl_device, &target->info));
   TRY(DRIVER(clGetDeviceInfo, context->cl_device, CL_DEVICE_SINGLE_FP_CONFIG,
              sizeof target->fp_config, &target->fp_config, NULL));
-  /* llvmpipe imitates a GPU, and cuts short the long loops that suit a CPU. */
+  /* llvmpipe imitates a GPU: it runs work-items side by side in the lanes of its vectors. */
   target->gpu_shapes =
       target->info.type != CLOPS_DEVICE_CPU || strstr(target->info.name, "llvmpipe");
   if (options->flags & CLOPS_CONTEXT_PORTABLE)

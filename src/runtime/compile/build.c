@@ -3,6 +3,7 @@
 
 #include "core/integers.h"
 #include "core/text.h"
+#include "runtime/compile/mesa.h"
 #include "runtime/compile/options.h"
 #include "runtime/compile/retarget.h"
 
@@ -155,6 +156,7 @@ static clops_status build_source(const build_target *target, const char *name, c
 
 clops_status build_kernel(const build_target *target, const recipe *program, bool for_cache,
                           build_result *result) {
+  TRY(check_mesa_release(target->device));
   uint32_t features = target->device->info.features;
   bool uses_sub_groups = features & CLOPS_FEATURE_SUB_GROUPS && target->device->gpu_shapes;
   text source = {0};
@@ -162,6 +164,7 @@ clops_status build_kernel(const build_target *target, const recipe *program, boo
   text_add(&source, "#define SUB_GROUP %" PRIu64 "\n",
            uses_sub_groups ? target->device->info.sub_group_size : 0);
   text_add(&source, "#define FOR_CPU %d\n", !target->device->gpu_shapes);
+  text_add(&source, "#define FOR_MESA %d\n", is_mesa(target->device));
   text_add(&source, "#define HAS_FP16 %d\n#define HAS_FP64 %d\n#define HAS_PTX %d\n",
            !!(features & CLOPS_FEATURE_FP16), !!(features & CLOPS_FEATURE_FP64),
            !!(features & CLOPS_FEATURE_PTX));

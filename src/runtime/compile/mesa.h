@@ -1,0 +1,15 @@
+/* The faults of Mesa's compiler that the host must know of. docs/devices.md describes them. */
+#ifndef RUNTIME_COMPILE_MESA_H
+#define RUNTIME_COMPILE_MESA_H
+
+#include "runtime/device/device.h"
+
+#include <clops/status.h>
+
+/* Whether kernels need cl/arch/mesa.cl. */
+bool is_mesa(const device *target);
+
+/* Refuses a release that would cut a kernel's loops short, and give wrong results in silence. */
+clops_status check_mesa_release(const device *target);
+
+#endif
