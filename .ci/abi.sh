@@ -1,15 +1,16 @@
 #!/usr/bin/env bash
-# Fails on any change to the ABI but an addition. With --update, records the ABI as it is now.
+# Fails on any change to the last release's ABI but an addition. With --release, this ABI becomes
+# the baseline.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source tools/packages.sh
 
 build=${BUILD:-build}
 install_build_packages
-install_missing clang g++ python3
+install_missing abigail-tools clang g++ python3
 make >/dev/null
 
-tools/dev/check_abi.py include "$build/src" tests/abi/baseline.txt "$@"
+tools/dev/check_abi.py include "$build/src" tests/abi "$@"
 (($# == 0)) || exit 0
 tests/abi/changes.sh "$build/src"
 

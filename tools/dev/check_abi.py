@@ -1,25 +1,30 @@
 #!/usr/bin/env python3
-"""Lists what the headers and the library promise, and holds that against a baseline.
+"""Holds the headers and the libraries to the ABI of a release, which may only grow.
 
-A promise is a line. Each of the baseline's must still be made; the members after a `|` may grow.
+abidiff compares functions and types with release.abi. What it cannot see is listed as lines, which
+are compared with promises.txt: each must still be made, and the members after a `|` may grow.
 """
 
 import argparse
-import json
 import re
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
-Node = dict[str, Any]
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from compare.output import write_whole
+
+OPERATORS = Path(__file__).resolve().parents[2] / "tests/abi/operators.c"
+HEADING = "# Written by .ci/abi.sh --release. docs/guarantees.md explains it.\n"
+PROTOTYPE = re.compile(r'(visibility\("default"\)\)\)[^;]*?(\w+)\(([^;]*)\));')
 
 # The library allocates these, so they may grow at the end, as may those that begin with `size`.
 OWNED_BY_THE_LIBRARY = {"clops_parameter", "clops_profile_record"}
-
-HEADING = "# Written by .ci/abi.sh --update. docs/guarantees.md explains it.\n"
 
 
 def output_of(*command: str | Path, given: str = "") -> str:
@@ -28,160 +33,144 @@ def output_of(*command: str | Path, given: str = "") -> str:
     ).stdout
 
 
-def every_header(include: Path) -> str:
-    return "".join(f'#include "{path}"\n' for path in sorted(include.rglob("*.h")))
+def preprocessed(include: Path, *options: str) -> str:
+    every_header = "".join(f'#include "{path}"\n' for path in sorted(include.rglob("*.h")))
+    return output_of("cc", "-E", *options, f"-I{include}", "-xc", "-", given=every_header)
 
 
-def declarations(include: Path) -> list[Node]:
-    """The headers' own, by Clang's reading."""
+def describe(source: str, library: Path, scratch: Path) -> str:
+    """abidw's reading of the headers with an empty body for each function.
 
-    def read(source: str) -> list[Node]:
-        dump = ["clang", "-fsyntax-only", "-Xclang", "-ast-dump=json", f"-I{include}", "-xc", "-"]
-        return list(json.loads(output_of(*dump, given=source))["inner"])
-
-    standard = '#include "clops/export.h"\n'
-    return read(standard + every_header(include))[len(read(standard)) :]
-
-
-def children(node: Node, kind: str) -> list[Node]:
-    return [child for child in node.get("inner", []) if child["kind"] == kind]
+    Unlike the library itself, that has no private type and no path, and needs no debug build.
+    """
+    (soname,) = re.findall(r"SONAME\s+(\S+)", output_of("objdump", "-p", library / "libclops.so"))
+    stubs = scratch / "stubs.so"
+    flags = ["-w", "-g", "-fno-eliminate-unused-debug-types", "-shared", f"-Wl,-soname,{soname}"]
+    output_of("cc", *flags, "-fPIC", "-xc", "-", "-o", stubs, given=PROTOTYPE.sub(r"\1 {}", source))
+    no_places = ["--no-corpus-path", "--no-comp-dir-path", "--no-show-locs", "--no-elf-needed"]
+    return output_of("abidw", "--load-all-types", *no_places, stubs)
 
 
-def type_of(node: Node) -> str:
-    return re.sub(r"\(unnamed .*\)", "{}", node["type"]["qualType"])
+def member_names(declaration: Element) -> list[str]:
+    members = declaration.findall("enumerator") + declaration.findall("data-member/var-decl")
+    return [member.attrib["name"] for member in members]
 
 
-def printing(text: str, *numbers: str) -> str:
-    """A C statement that prints a line, with a number in place of each %lld."""
-    values = "".join(f", (long long)({number})" for number in numbers)
-    return f"printf({json.dumps(text + chr(10))}{values});\n"
+def named(abi: Element, tag: str) -> dict[str, Element]:
+    found = (each for each in abi.iter(tag) if len(each) and "is-anonymous" not in each.attrib)
+    return {each.attrib["name"]: each for each in found}
 
 
-def print_fields(struct: str, record: Node, path: str = "") -> Iterator[str]:
-    nested: Node = {}
-    for child in record.get("inner", []):
-        if child["kind"] == "RecordDecl":
-            nested = child
-        elif child["kind"] == "FieldDecl":
-            field = path + child["name"]
-            yield printing(
-                f"{struct}.{field} at %lld, %lld bytes: {type_of(child)}",
-                f"offsetof({struct}, {field})",
-                f"sizeof((({struct} *)0)->{field})",
-            )
-            if "{}" in type_of(child):
-                yield from print_fields(struct, nested, field + ".")
+def without_additions(text: str, release: Element) -> str:
+    """abidiff's own suppressions would also hide other changes to a struct that grew."""
+    abi = ElementTree.fromstring(text)
+    structs = named(abi, "class-decl")
+    for name, old in named(release, "class-decl").items():
+        if name in structs and (member_names(old)[0] == "size" or name in OWNED_BY_THE_LIBRARY):
+            del structs[name][len(old) :]
+            structs[name].attrib["size-in-bits"] = old.attrib["size-in-bits"]
+    for tag in ("enum-decl", "union-decl"):
+        known = {name for each in release.iter(tag) for name in member_names(each)}
+        for declaration in abi.iter(tag):
+            members = [each for each in declaration if each.tag != "underlying-type"]
+            for member, name in zip(members, member_names(declaration), strict=True):
+                if name not in known:
+                    declaration.remove(member)
+    # libabigail reads a file only if it begins with these very quotes.
+    return ElementTree.tostring(abi, encoding="unicode").replace('"', "'")
 
 
-def print_struct(record: Node) -> Iterator[str]:
-    struct = f"{record['tagUsed']} {record['name']}"
-    fields = [field["name"] for field in children(record, "FieldDecl")]
-    yield from print_fields(struct, record)
-    if fields[0] == "size" or record["name"] in OWNED_BY_THE_LIBRARY:
-        # A later field in the padding would leave `size` as it is.
-        end = f"offsetof({struct}, {fields[-1]}) + sizeof((({struct} *)0)->{fields[-1]})"
-        padding = f"sizeof({struct}) - ({end})" if fields[0] == "size" else "0"
-        yield f"if ({padding} == 0) " + printing(f"{struct} can grow")
-    else:
-        yield printing(f"{struct} has {len(fields)} fields, %lld bytes", f"sizeof({struct})")
+def abidiff_faults(text: str, release: Path, scratch: Path) -> Iterator[str]:
+    now = scratch / "now.abi"
+    now.write_text(without_additions(text, ElementTree.parse(release).getroot()))
+    # What is harmless to a built program, such as a field's new name, still breaks its source.
+    command: list[str | Path] = ["abidiff", "--harmless", "--no-added-syms", release, now]
+    ended = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    if ended.returncode:
+        yield f"{ended.stdout}abidiff ended with status {ended.returncode}"
 
 
-def print_declaration(node: Node) -> Iterator[str]:
-    name = node.get("name", "")
-    if node["kind"] == "FunctionDecl":
-        parameters = ", ".join(each.get("name", "") for each in children(node, "ParmVarDecl"))
-        yield printing(f"function {name}({parameters}): {type_of(node)}")
-    elif node["kind"] == "EnumDecl":
-        for member in children(node, "EnumConstantDecl"):
-            yield printing(f"enum {name or '{}'}: {member['name']} = %lld", member["name"])
-    elif node["kind"] == "TypedefDecl":
-        yield printing(f"typedef {name}: {type_of(node)}")
-    elif node.get("completeDefinition"):
-        yield from print_struct(node)
+def padding_faults(abi: Element, source: str, scratch: Path) -> list[str]:
+    """A later field in the padding at a struct's end would leave its `size` as it is."""
+    checks = ""
+    for name, struct in named(abi, "class-decl").items():
+        if member_names(struct)[0] == "size":
+            last = f"((struct {name} *)0)->{member_names(struct)[-1]}"
+            checks += f"if ((size_t)(&{last} + 1) != sizeof(struct {name}))"
+            checks += f'  __builtin_puts("{name} ends in padding, so it cannot grow");\n'
+    return run_program(f"{source}int main(void) {{\n{checks}}}\n", scratch)
 
 
-def macros(include: Path) -> Iterator[str]:
-    """Those that stand for values. Include guards and the version's numbers are no promise."""
-    defined = output_of("cc", "-E", "-dM", f"-I{include}", "-xc", "-", given=every_header(include))
-    for line in defined.splitlines():
-        if re.fullmatch(r"#define CLOPS_(?!VERSION_)\S+ .+", line):
-            yield "macro" + line.removeprefix("#define")
-
-
-def run_program(source: str, include: Path, library: Path) -> list[str]:
-    with tempfile.TemporaryDirectory() as scratch:
-        program = Path(scratch, "program")
-        linking = [f"-L{library}", f"-Wl,-rpath,{library}", "-lclops"]
-        output_of("cc", f"-I{include}", "-xc", "-", "-o", program, *linking, given=source)
-        return output_of(program).splitlines()
-
-
-def exported(*library: str | Path) -> set[str]:
-    listing = output_of("nm", "--defined-only", "--extern-only", *library)
-    return {line.split()[2] for line in listing.splitlines() if len(line.split()) == 3}
-
-
-def symbol_faults(nodes: list[Node], library: Path) -> Iterator[str]:
+def symbol_faults(source: str, library: Path) -> Iterator[str]:
     """Both libraries export the declared functions and nothing else, all under one prefix."""
-    declared = {node["name"] for node in nodes if node["kind"] == "FunctionDecl"}
+    declared = {name for _, name, _ in PROTOTYPE.findall(source)}
     yield from (f"{name} lacks the prefix" for name in declared if not name.startswith("clops_"))
     for file, options in (("libclops.so", ["--dynamic"]), ("libclops.a", [])):
-        symbols = exported(*options, library / file)
+        listing = output_of("nm", "--defined-only", "--extern-only", *options, library / file)
+        symbols = {line.split()[2] for line in listing.splitlines() if len(line.split()) == 3}
         yield from (f"{file} does not export {name}" for name in declared - symbols)
         yield from (f"{file} exports {name}, which no header has" for name in symbols - declared)
 
 
-def promises(nodes: list[Node], include: Path, library: Path) -> list[str]:
-    body = "".join(statement for node in nodes for statement in print_declaration(node))
-    layouts = f"{every_header(include)}#include <stdio.h>\nint main(void) {{\n{body}}}\n"
-    operators = (Path(__file__).parents[2] / "tests/abi/operators.c").read_text()
-    dynamic = output_of("objdump", "-p", library / "libclops.so")
-    return sorted(
-        [
-            *(f"soname {name}" for name in re.findall(r"SONAME\s+(\S+)", dynamic)),
-            *(f"header {path.relative_to(include)}" for path in include.rglob("*.h")),
-            *macros(include),
-            *run_program(layouts, include, library),
-            *run_program(operators, include, library),
-        ]
-    )
+def run_program(source: str, scratch: Path, *options: str) -> list[str]:
+    output_of("cc", "-xc", "-", "-o", scratch / "program", *options, given=source)
+    return output_of(scratch / "program").splitlines()
 
 
-def broken(old: list[str], new: list[str]) -> list[str]:
+def header_promises(abi: Element, source: str, include: Path) -> Iterator[str]:
+    yield from (f"header {path.relative_to(include)}" for path in include.rglob("*.h"))
+    # Include guards and the version's numbers are no promise.
+    macros = re.findall(r"#define (CLOPS_(?!VERSION_)\S+ .+)", preprocessed(include, "-dM"))
+    yield from (f"macro {macro}" for macro in macros)
+    for flag in abi.findall(".//enum-decl[@is-anonymous]/enumerator"):  # No function names these.
+        yield "flag {name} = {value}".format(**flag.attrib)
+    for signature in re.findall(r"static inline ([^{]*\bclops_[^{]*)\{", source):
+        yield f"inline {' '.join(signature.split())}"
+    for _, name, parameters in PROTOTYPE.findall(source):  # abidiff reads `const void` as `void`.
+        names = re.findall(r"((?:const void \*)?\w+)(?:\[\w*\])?(?:,|$)", parameters)
+        yield f"parameters {name}({', '.join(names)})"
+
+
+def broken(old: list[str], new: list[str]) -> Iterator[str]:
     def parts(line: str) -> tuple[str, set[str]]:
         fixed, _, members = line.partition(" |")
         return fixed, set(members.split())
 
     made = dict(map(parts, new))
-    return [
-        line
-        for line, (fixed, members) in zip(old, map(parts, old), strict=True)
-        if fixed not in made or not members <= made[fixed]
-    ]
+    for line, (fixed, members) in zip(old, map(parts, old), strict=True):
+        if fixed not in made or not members <= made[fixed]:
+            yield f"no longer true: {line}"
+
+
+def check(given: argparse.Namespace, scratch: Path) -> list[str]:
+    include, library = given.include.resolve(), given.library.resolve()
+    release, promised = given.baseline / "release.abi", given.baseline / "promises.txt"
+    source = preprocessed(include, "-P")
+    text = describe(source, library, scratch)
+    abi = ElementTree.fromstring(text)
+    linking = [f"-I{include}", f"-L{library}", f"-Wl,-rpath,{library}", "-lclops"]
+    by_name = run_program(OPERATORS.read_text(), scratch, *linking)
+    promises = sorted([*header_promises(abi, source, include), *by_name])
+    faults = [*sorted(symbol_faults(source, library)), *padding_faults(abi, source, scratch)]
+    if release.exists() or not given.release:
+        faults += abidiff_faults(text, release, scratch)
+        faults += broken(promised.read_text().splitlines()[1:], promises)
+    if given.release and not faults:
+        write_whole(release, text.encode())
+        write_whole(promised, (HEADING + "".join(f"{line}\n" for line in promises)).encode())
+    return faults
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("include", type=Path, help="the folder that holds clops/")
     parser.add_argument("library", type=Path, help="the folder of libclops.so and libclops.a")
-    parser.add_argument("baseline", type=Path)
-    parser.add_argument("--update", action="store_true", help="rewrite the baseline")
-    given = parser.parse_args()
-    include, library = given.include.resolve(), given.library.resolve()
-
-    nodes = declarations(include)
-    new = promises(nodes, include, library)
-    old = [line for line in given.baseline.read_text().splitlines() if not line.startswith("#")]
-    faults, lost = sorted(symbol_faults(nodes, library)), broken(old, new)
-    for line in faults + [f"no longer true: {line}" for line in lost]:
-        print(line)
-    if given.update and not faults:
-        given.baseline.write_text(HEADING + "".join(f"{line}\n" for line in new))
-        return 0
-    print(f"{len(old) - len(lost)} of {len(old)} promises hold")
-    if not lost and (added := set(new) - set(old)):
-        print(f"{len(added)} are new: record them with .ci/abi.sh --update")
-    return 1 if faults or lost else 0
+    parser.add_argument("baseline", type=Path, help="the folder of release.abi and promises.txt")
+    parser.add_argument("--release", action="store_true", help="make this ABI the baseline")
+    with tempfile.TemporaryDirectory() as scratch:
+        faults = check(parser.parse_args(), Path(scratch))
+    print("\n".join(faults) or "The ABI holds all that the last release promised.")
+    return 1 if faults else 0
 
 
 if __name__ == "__main__":
