@@ -157,7 +157,32 @@ START_TEST(the_weight_of_a_bad_entry_has_the_gradient_nan) {
 }
 END_TEST
 
-SUITE(indexing, a_sparse_pair_becomes_dense_and_equal_indices_add_up,
+static uint64_t launches(void) {
+  return statistics_of(test_context()).launches;
+}
+
+/* A copy of the table would be a launch of its own. */
+START_TEST(a_put_in_place_launches_only_the_move) {
+  clops_context *context = test_context();
+  clops_tensor table = counting_tensor(context, CLOPS_INTS(6)), value;
+  clops_tensor values = counting_tensor(context, CLOPS_INTS(2));
+  clops_tensor all = indices_of(CLOPS_INTS(5), CLOPS_INTS(1, 0, 3, 2, 5)), index = all;
+  ASSERT_OK(clops_view_select(&values, 0, 1, &value));
+  uint64_t before = launches();
+  index.shape[0] = 2;
+  ASSERT_OK(clops_index_copy_(context, &table, 0, &index, &values));
+  index.offset = 2;
+  ASSERT_OK(clops_scatter_(context, &table, 0, &index, &values));
+  ASSERT_OK(clops_index_put_(context, &table, (clops_tensors){&index, 1}, &values, false));
+  index.shape[0] = 1, index.offset = 4;
+  ASSERT_OK(clops_index_fill_tensor_(context, &table, 0, &index, &value));
+  ck_assert_uint_eq(launches() - before, 4);
+  ASSERT_HOLDS(&table, 1, 0, 1, 0, 4, 1);
+  release_all(&table, &values, &all);
+}
+END_TEST
+
+SUITE(indexing, a_put_in_place_launches_only_the_move, a_sparse_pair_becomes_dense_and_equal_indices_add_up,
       a_bad_index_writes_nothing_and_an_alias_is_refused, an_embedding_gradient_checks_its_indices,
       a_bad_index_takes_nan_or_zero, a_bad_target_has_the_loss_nan_and_no_gradient,
       a_bag_with_a_bad_index_or_offset_is_nan, the_weight_of_a_bad_entry_has_the_gradient_nan)

@@ -1,5 +1,5 @@
 /*
- * Indexing, embeddings and the negative log-likelihood.
+ * Indexing, histograms, embeddings and the negative log-likelihood.
  *
  * Indices are i32 or i64. One that is out of range causes no stray access, and the next call that
  * waits for the device returns CLOPS_ERROR_INDEX. It puts and adds nothing. What it takes is NaN,
@@ -20,15 +20,23 @@
 CLOPS_API clops_status clops_gather(clops_context *context, const clops_tensor *self, int64_t dim,
                                     const clops_tensor *index, bool sparse_grad, clops_tensor *out);
 
-/** aten.scatter.src: a copy of `self` with out[i][index[i][j]] = src[i][j] for dim 1. */
+/**
+ * aten.scatter.src: a copy of `self` with out[i][index[i][j]] = src[i][j] for dim 1. aten.scatter_,
+ * like every put in place, touches only the elements that it writes.
+ */
 CLOPS_API clops_status clops_scatter(clops_context *context, const clops_tensor *self, int64_t dim,
                                      const clops_tensor *index, const clops_tensor *src,
                                      clops_tensor *out);
+CLOPS_API clops_status clops_scatter_(clops_context *context, const clops_tensor *self, int64_t dim,
+                                      const clops_tensor *index, const clops_tensor *src);
 
-/** aten.scatter.value: likewise with one number. */
+/** aten.scatter.value and aten.scatter_.value: likewise with one number. */
 CLOPS_API clops_status clops_scatter_value(clops_context *context, const clops_tensor *self,
                                            int64_t dim, const clops_tensor *index,
                                            clops_scalar value, clops_tensor *out);
+CLOPS_API clops_status clops_scatter_value_(clops_context *context, const clops_tensor *self,
+                                            int64_t dim, const clops_tensor *index,
+                                            clops_scalar value);
 
 /** aten.scatter_add and aten.scatter_add_: likewise with +=. */
 CLOPS_API clops_status clops_scatter_add(clops_context *context, const clops_tensor *self,
@@ -52,18 +60,29 @@ CLOPS_API clops_status clops_index_add_(clops_context *context, const clops_tens
                                         int64_t dim, const clops_tensor *index,
                                         const clops_tensor *source, clops_scalar alpha);
 
-/** aten.index_copy.default: `self`, with the slices of `source` at `index` along `dim`. */
+/** aten.index_copy and aten.index_copy_: `self`, with the slices of `source` at `index` along `dim`. */
 CLOPS_API clops_status clops_index_copy(clops_context *context, const clops_tensor *self,
                                         int64_t dim, const clops_tensor *index,
                                         const clops_tensor *source, clops_tensor *out);
+CLOPS_API clops_status clops_index_copy_(clops_context *context, const clops_tensor *self,
+                                         int64_t dim, const clops_tensor *index,
+                                         const clops_tensor *source);
 
 /**
- * aten.index_fill.int_Scalar: `self`, with `value` in those slices. A negative index counts from
- * the end.
+ * aten.index_fill.int_Scalar and aten.index_fill_.int_Scalar: `self`, with `value` in those slices.
+ * A negative index counts from the end.
  */
 CLOPS_API clops_status clops_index_fill(clops_context *context, const clops_tensor *self,
                                         int64_t dim, const clops_tensor *index, clops_scalar value,
                                         clops_tensor *out);
+CLOPS_API clops_status clops_index_fill_(clops_context *context, const clops_tensor *self,
+                                         int64_t dim, const clops_tensor *index,
+                                         clops_scalar value);
+
+/** aten.index_fill_.int_Tensor: likewise with a tensor without dimensions, which is cast. */
+CLOPS_API clops_status clops_index_fill_tensor_(clops_context *context, const clops_tensor *self,
+                                                int64_t dim, const clops_tensor *index,
+                                                const clops_tensor *value);
 
 /**
  * aten.index.Tensor: self[indices], as in NumPy. A zeroed tensor in the list stands for `:`, and a
@@ -170,11 +189,13 @@ CLOPS_API clops_status clops_masked_select(clops_context *context, const clops_t
                                            const clops_tensor *mask, clops_tensor *out);
 
 /**
- * aten.masked_scatter.default: `self`, with the first elements of `source` in those places. It
- * waits too.
+ * aten.masked_scatter and aten.masked_scatter_: `self`, with the first elements of `source` in
+ * those places. They wait too.
  */
 CLOPS_API clops_status clops_masked_scatter(clops_context *context, const clops_tensor *self,
                                             const clops_tensor *mask, const clops_tensor *source,
                                             clops_tensor *out);
+CLOPS_API clops_status clops_masked_scatter_(clops_context *context, const clops_tensor *self,
+                                             const clops_tensor *mask, const clops_tensor *source);
 
 #endif

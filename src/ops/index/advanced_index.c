@@ -188,12 +188,12 @@ OPERATOR(masked_select, "aten.masked_select.default", ALL_DTYPES, (TENSOR, self)
   return index_take(call, &chosen, &table, out);
 }
 
-OPERATOR(masked_scatter, "aten.masked_scatter.default", ALL_DTYPES, (TENSOR, self), (MASK, mask),
-         (TENSOR, source), (RESULT, out)) {
+/* `out` has the shape to which `self` and `mask` broadcast, and may be `self`. */
+static clops_status scatter_masked(op_call *call, const clops_tensor *self,
+                                   const clops_tensor *mask, const clops_tensor *source,
+                                   const clops_tensor *out) {
   TRY(check_dtype("source", source, self->dtype));
-  clops_tensor common = *self, table = *self, values;
-  TRY(broadcast_shapes(&common, mask));
-  TRY(call_result(call, out, layout_contiguous(self->dtype, shape_of(&common))));
+  clops_tensor table = *self, values;
   selection chosen;
   TRY(select_masked(call, &table, mask, &chosen));
   REQUIRE(chosen.shape[0] <= element_count(source),
@@ -202,5 +202,21 @@ OPERATOR(masked_scatter, "aten.masked_scatter.default", ALL_DTYPES, (TENSOR, sel
   TRY(contiguous_input(call, source, &values));
   values.rank = 1, values.shape[0] = chosen.shape[0], values.stride[0] = 1;
   clops_tensor target = view_broadcast(out, shape_of(&table));
-  return index_put(call, &chosen, &table, &values, &target);
+  return index_put(call, &chosen, &table, &values, out == self ? &table : &target);
+}
+
+OPERATOR(masked_scatter, "aten.masked_scatter.default", ALL_DTYPES, (TENSOR, self), (MASK, mask),
+         (TENSOR, source), (RESULT, out)) {
+  clops_tensor common = *self;
+  TRY(broadcast_shapes(&common, mask));
+  TRY(call_result(call, out, layout_contiguous(self->dtype, shape_of(&common))));
+  return scatter_masked(call, self, mask, source, out);
+}
+
+OPERATOR(masked_scatter_, "aten.masked_scatter_.default", ALL_DTYPES, (SELF, self), (MASK, mask),
+         (TENSOR, source)) {
+  clops_tensor expanded;
+  TRY(clops_view_expand(mask, shape_of(self), &expanded));
+  TRY(call_check_written(call, self, false));
+  return scatter_masked(call, self, mask, source, self);
 }

@@ -105,13 +105,29 @@ OPERATOR(scatter, "aten.scatter.src", ALL_DTYPES, (TENSOR, self), (INT, dim), (I
   return index_put(call, &chosen, self, &values, out);
 }
 
-/* Puts one number at all the chosen places. */
+OPERATOR(scatter_, "aten.scatter_.src", ALL_DTYPES, (SELF, self), (INT, dim), (INDICES, index),
+         (TENSOR, src)) {
+  selection chosen;
+  clops_tensor values;
+  TRY(plan_scatter(self, dim, index, src, &chosen, &values));
+  TRY(call_check_written(call, self, false));
+  return index_put(call, &chosen, self, &values, self);
+}
+
+/* Puts one number, which may be a tensor without dimensions, at all the chosen places. */
 static clops_status put_number(op_call *call, const selection *chosen, const clops_tensor *self,
-                               clops_scalar value, const clops_tensor *out) {
-  TRY(scalar_check_fits("value", value, dtype_of_parts(self->dtype)));
+                               clops_value value, const clops_tensor *out) {
   clops_tensor element;
-  TRY(call_temporary(call, layout_contiguous(self->dtype, CLOPS_NO_INTS), &element));
-  TRY(fill_tensor(call, &element, value));
+  if (value.kind == CLOPS_KIND_TENSOR) {
+    TRY(check_shape("value", value.as.tensor, CLOPS_NO_INTS));
+    REQUIRE(dtype_in(self->dtype, COMPLEXES) || dtype_in(value.as.tensor->dtype, REALS),
+            "value is complex, but self is not");
+    TRY(input_as(call, value.as.tensor, self->dtype, &element));
+  } else {
+    TRY(scalar_check_fits("value", value, dtype_of_parts(self->dtype)));
+    TRY(call_temporary(call, layout_contiguous(self->dtype, CLOPS_NO_INTS), &element));
+    TRY(fill_tensor(call, &element, value));
+  }
   clops_tensor values = view_broadcast(&element, selected_shape(chosen));
   return index_put(call, chosen, self, &values, out);
 }
@@ -122,6 +138,14 @@ OPERATOR(scatter_value, "aten.scatter.value", ALL_DTYPES, (TENSOR, self), (INT, 
   TRY(select_elements(self, dim, index, &chosen));
   TRY(result_like(call, self, out));
   return put_number(call, &chosen, self, value, out);
+}
+
+OPERATOR(scatter_value_, "aten.scatter_.value", ALL_DTYPES, (SELF, self), (INT, dim),
+         (INDICES, index), (SCALAR, value)) {
+  selection chosen;
+  TRY(select_elements(self, dim, index, &chosen));
+  TRY(call_check_written(call, self, false));
+  return put_number(call, &chosen, self, value, self);
 }
 
 OPERATOR(scatter_add, "aten.scatter_add.default", REALS, (TENSOR, self), (INT, dim),
@@ -167,27 +191,61 @@ OPERATOR(index_add_, "aten.index_add_.default", REALS, (SELF, self), (INT, dim),
   return index_add(call, &chosen, self, source, alpha, self);
 }
 
+/* Checks an index_copy, and gives `source` the selection's rank. */
+static clops_status plan_index_copy(const clops_tensor *self, int64_t dim,
+                                    const clops_tensor *index, const clops_tensor *source,
+                                    selection *chosen, clops_tensor *values) {
+  TRY(select_along(self, dim, index, chosen));
+  TRY(check_dtype("source", source, self->dtype));
+  *values = *source;
+  if (self->rank <= 1 && source->rank <= 1 && element_count(source) == 1)
+    *values = at_least_a_row(source), values->rank = chosen->rank;
+  return check_shape("source", values, selected_shape(chosen));
+}
+
 OPERATOR(index_copy, "aten.index_copy.default", ALL_DTYPES, (TENSOR, self), (INT, dim),
          (INDICES, index), (TENSOR, source), (RESULT, out)) {
   selection chosen;
-  TRY(select_along(self, dim, index, &chosen));
-  TRY(check_dtype("source", source, self->dtype));
-  clops_tensor values = *source;
-  if (self->rank <= 1 && source->rank <= 1 &&
-      element_count(source) == 1) /* With or without a dimension. */
-    values = at_least_a_row(source), values.rank = chosen.rank;
-  TRY(check_shape("source", &values, selected_shape(&chosen)));
+  clops_tensor values;
+  TRY(plan_index_copy(self, dim, index, source, &chosen, &values));
   TRY(result_like(call, self, out));
   return index_put(call, &chosen, self, &values, out);
 }
 
-OPERATOR(index_fill, "aten.index_fill.int_Scalar", ALL_DTYPES, (TENSOR, self), (INT, dim),
-         (INDICES, index), (SCALAR, value), (RESULT, out)) {
+OPERATOR(index_copy_, "aten.index_copy_.default", ALL_DTYPES, (SELF, self), (INT, dim),
+         (INDICES, index), (TENSOR, source)) {
   selection chosen;
-  clops_tensor table = at_least_a_row(self);
+  clops_tensor values;
+  TRY(plan_index_copy(self, dim, index, source, &chosen, &values));
+  TRY(call_check_written(call, self, false));
+  return index_put(call, &chosen, self, &values, self);
+}
+
+/* `out` may be `self`. */
+static clops_status fill_slices(op_call *call, const clops_tensor *self, int64_t dim,
+                                const clops_tensor *index, clops_value value,
+                                const clops_tensor *out) {
+  selection chosen;
+  clops_tensor table = at_least_a_row(self), filled = at_least_a_row(out);
   TRY(select_along(&table, dim, index, &chosen));
   chosen.wraps = true;
+  return put_number(call, &chosen, &table, value, out == self ? &table : &filled);
+}
+
+OPERATOR(index_fill, "aten.index_fill.int_Scalar", ALL_DTYPES, (TENSOR, self), (INT, dim),
+         (INDICES, index), (SCALAR, value), (RESULT, out)) {
   TRY(call_result(call, out, layout_like(self->dtype, self)));
-  clops_tensor filled = at_least_a_row(out);
-  return put_number(call, &chosen, &table, value, &filled);
+  return fill_slices(call, self, dim, index, value, out);
+}
+
+OPERATOR(index_fill_, "aten.index_fill_.int_Scalar", ALL_DTYPES, (SELF, self), (INT, dim),
+         (INDICES, index), (SCALAR, value)) {
+  TRY(call_check_written(call, self, false));
+  return fill_slices(call, self, dim, index, value, self);
+}
+
+OPERATOR(index_fill_tensor_, "aten.index_fill_.int_Tensor", ALL_DTYPES, (SELF, self), (INT, dim),
+         (INDICES, index), (TENSOR, value)) {
+  TRY(call_check_written(call, self, false));
+  return fill_slices(call, self, dim, index, clops_tensor_value(value), self);
 }

@@ -89,9 +89,13 @@ static bool plan_scatter(reference_call *call) {
 
 static bool plan_putting_number(reference_call *call) {
   indexing *map = indexing_of(call);
-  map->filler = number_cast(number_argument(call, "value"), map->self->dtype);
-  if (!number_fits(number_argument(call, "value"), part_dtype(map->self->dtype)))
+  const host_tensor *tensor = tensor_argument(call, "value");
+  if (tensor && (tensor->shape.rank > 0 ||
+                 (holds_complex(tensor->dtype) && !holds_complex(map->self->dtype))))
+    return refuse_call(call, "the value must have no dimensions, and be real if self is");
+  if (!tensor && !number_fits(number_argument(call, "value"), part_dtype(map->self->dtype)))
     return refuse_call(call, "the value overflows the dtype");
+  map->filler = number_cast(number_argument(call, "value"), map->self->dtype);
   return plan_putting(call, declare_table(call));
 }
 
@@ -237,9 +241,14 @@ TAKING_REFERENCE(gather, "aten.gather.default", plan_gather)
 TAKING_REFERENCE(index_select, "aten.index_select.default", plan_index_select)
 TAKING_REFERENCE(index, "aten.index.Tensor", plan_index)
 WRITING_REFERENCE(scatter, "aten.scatter.src", plan_scatter)
+WRITING_REFERENCE(scatter_, "aten.scatter_.src", plan_scatter)
 WRITING_REFERENCE(scatter_value, "aten.scatter.value", plan_scatter_value)
+WRITING_REFERENCE(scatter_value_, "aten.scatter_.value", plan_scatter_value)
 WRITING_REFERENCE(index_copy, "aten.index_copy.default", plan_index_copy)
+WRITING_REFERENCE(index_copy_, "aten.index_copy_.default", plan_index_copy)
 WRITING_REFERENCE(index_fill, "aten.index_fill.int_Scalar", plan_index_fill)
+WRITING_REFERENCE(index_fill_, "aten.index_fill_.int_Scalar", plan_index_fill)
+WRITING_REFERENCE(index_fill_tensor_, "aten.index_fill_.int_Tensor", plan_index_fill)
 WRITING_REFERENCE(scatter_add, "aten.scatter_add.default", plan_scatter_add)
 WRITING_REFERENCE(scatter_add_, "aten.scatter_add_.default", plan_scatter_add)
 WRITING_REFERENCE(index_add, "aten.index_add.default", plan_index_add)

@@ -23,7 +23,12 @@ static bool plan_masked(reference_call *call) {
     set += broadcast_element(job, job->mask, position).integer;
   if (job->source && (job->source->dtype != job->self->dtype || job->source->count < set))
     return refuse_call(call, "source must have enough elements, of the dtype of self");
-  declare_result(call, job->self->dtype, job->source ? job->shape : EXTENTS(set));
+  if (!reference_variant(call))
+    declare_result(call, job->self->dtype, job->source ? job->shape : EXTENTS(set));
+  else if (extents_equal(&job->shape, &job->self->shape))
+    declare_written(call, job->self);
+  else
+    return refuse_call(call, "the mask must broadcast to self");
   return split_into(call, EXTENTS(1), count);
 }
 
@@ -44,3 +49,5 @@ static void follow_mask(reference_call *call, int64_t unit) {
 
 REFERENCE(masked_select, "aten.masked_select.default", .plan = plan_masked, .unit = follow_mask)
 REFERENCE(masked_scatter, "aten.masked_scatter.default", .plan = plan_masked, .unit = follow_mask)
+REFERENCE(masked_scatter_, "aten.masked_scatter_.default", .plan = plan_masked, .unit = follow_mask,
+          .variant = "in place")
