@@ -20,7 +20,8 @@ enum fault_cause {
   FAULT_ABOVE_ONE,
   /* The number of a row of probabilities. */
   FAULT_ZERO_SUM,
-  FAULT_INFINITE_SUM
+  FAULT_INFINITE_SUM,
+  FAULT_RANGE /* Nothing: a histogram's elements give it no range. */
 };
 
 typedef struct fault_report {

@@ -157,6 +157,18 @@ START_TEST(the_weight_of_a_bad_entry_has_the_gradient_nan) {
 }
 END_TEST
 
+START_TEST(a_histogram_over_nan_is_reported_and_counts_nothing) {
+  clops_context *context = test_context();
+  clops_tensor elements = tensor_holding(context, CLOPS_F32, CLOPS_INTS(3), (float[]){1, NAN, 2});
+  clops_tensor counts = stale(CLOPS_F32, CLOPS_INTS(2));
+  ASSERT_OK(clops_histc(context, &elements, 2, clops_int(0), clops_int(0), &counts));
+  assert_reported("aten.histc.default: the least and the greatest element make no finite range");
+  ASSERT_HOLDS(&counts, 0, 0);
+  clops_tensor_release(&elements);
+  clops_tensor_release(&counts);
+}
+END_TEST
+
 static uint64_t launches(void) {
   return statistics_of(test_context()).launches;
 }
@@ -182,7 +194,8 @@ START_TEST(a_put_in_place_launches_only_the_move) {
 }
 END_TEST
 
-SUITE(indexing, a_put_in_place_launches_only_the_move, a_sparse_pair_becomes_dense_and_equal_indices_add_up,
+SUITE(indexing, a_histogram_over_nan_is_reported_and_counts_nothing,
+      a_put_in_place_launches_only_the_move, a_sparse_pair_becomes_dense_and_equal_indices_add_up,
       a_bad_index_writes_nothing_and_an_alias_is_refused, an_embedding_gradient_checks_its_indices,
       a_bad_index_takes_nan_or_zero, a_bad_target_has_the_loss_nan_and_no_gradient,
       a_bag_with_a_bad_index_or_offset_is_nan, the_weight_of_a_bad_entry_has_the_gradient_nan)

@@ -60,7 +60,8 @@ CLOPS_API clops_status clops_index_add_(clops_context *context, const clops_tens
                                         int64_t dim, const clops_tensor *index,
                                         const clops_tensor *source, clops_scalar alpha);
 
-/** aten.index_copy and aten.index_copy_: `self`, with the slices of `source` at `index` along `dim`. */
+/** aten.index_copy and aten.index_copy_: `self`, with the slices of `source` at `index` along
+ * `dim`. */
 CLOPS_API clops_status clops_index_copy(clops_context *context, const clops_tensor *self,
                                         int64_t dim, const clops_tensor *index,
                                         const clops_tensor *source, clops_tensor *out);
@@ -104,6 +105,15 @@ CLOPS_API clops_status clops_index_put_(clops_context *context, const clops_tens
 CLOPS_API clops_status clops_index_put_impl_(clops_context *context, const clops_tensor *self,
                                              clops_tensors indices, const clops_tensor *values,
                                              bool accumulate, bool unsafe);
+
+/**
+ * aten.histc.default: how many elements lie in each of `bins` equal bins from `min` to `max`, in
+ * the dtype of `self`, which is not f16 or bf16. If the two are equal, the least and the greatest
+ * element take their place. Should those not be finite, the counts are 0, and the next call that
+ * waits for the device returns CLOPS_ERROR_INDEX.
+ */
+CLOPS_API clops_status clops_histc(clops_context *context, const clops_tensor *self, int64_t bins,
+                                   clops_scalar min, clops_scalar max, clops_tensor *out);
 
 /** aten.embedding: the rows of `weight` that `indices` names. The options have no effect. */
 CLOPS_API clops_status clops_embedding(clops_context *context, const clops_tensor *weight,

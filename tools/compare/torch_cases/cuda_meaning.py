@@ -185,6 +185,32 @@ def embedding_bag(call: Call) -> Results:
     return [output, bags.to(dtype), sizes.to(dtype), winners.to(dtype)]
 
 
+@differs("aten.histc.default")
+def histogram(call: Call) -> Results:
+    """CUDA takes integers, with bounds that are integers too, but neither f16 nor bf16."""
+    elements = call["self"]
+    if elements.dtype in WIDER:
+        raise RuntimeError("HalfTensor is not supported")
+    if elements.is_floating_point():
+        return [call.run()]
+    wide = call.changed(self=elements.double(), min=int(call["min"]), max=int(call["max"]))
+    return [wide.run().to(elements.dtype)]
+
+
+@differs("aten.upsample_bilinear2d.default", "aten.upsample_bicubic2d.default")
+def resize(call: Call) -> Results:
+    """CUDA ignores the scales only if both sizes stay. The CPU may do so for each axis alone."""
+    size = call["output_size"]
+    if list(call["self"].shape[2:]) == size:
+        return [call["self"].clone()]
+    if call["align_corners"] or None in (call["scales_h"], call["scales_w"]):
+        return run_rounding_once(call)
+    larger = [new + (new == old) for new, old in zip(size, call["self"].shape[2:], strict=True)]
+    (result,) = run_rounding_once(call.changed(output_size=larger))
+    assert result is not None
+    return [result[..., : size[0], : size[1]].clone()]
+
+
 @differs("aten.nll_loss_forward.default")
 def nll_loss(call: Call) -> Results:
     """The mean of a lone sample that is ignored is 0."""
