@@ -19,11 +19,11 @@ CLOPS_API void clops_buffer_release(clops_buffer *buffer);
 /** Bytes, or 0 for NULL. */
 CLOPS_API size_t clops_buffer_size(const clops_buffer *buffer);
 
-/** Copies `size` bytes to `offset`, after the queued work. `data` is free again on return. */
+/** Copies `size` bytes to `offset`, in the current queue. `data` is free again on return. */
 CLOPS_API clops_status clops_buffer_write(clops_buffer *buffer, size_t offset, const void *data,
                                           size_t size);
 
-/** Waits for the queued work, and copies `size` bytes from `offset`. */
+/** Waits for the current queue, and copies `size` bytes from `offset`. */
 CLOPS_API clops_status clops_buffer_read(clops_buffer *buffer, size_t offset, void *data,
                                          size_t size);
 

@@ -9,6 +9,7 @@
 #include <clops/opencl.h>
 #include <clops/operator.h>
 #include <clops/profile.h>
+#include <clops/queue.h>
 #include <clops/status.h>
 #include <clops/tensor.h>
 #include <clops/tuning.h>

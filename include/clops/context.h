@@ -1,4 +1,4 @@
-/* A context: one device, an in-order queue, a pool of memory and the built kernels. */
+/* A context: one device, its queues, a pool of memory and the built kernels. */
 #ifndef CLOPS_CONTEXT_H
 #define CLOPS_CONTEXT_H
 
@@ -86,8 +86,9 @@ CLOPS_API clops_status clops_context_set_deterministic(clops_context *context, b
 CLOPS_API bool clops_context_is_deterministic(const clops_context *context);
 
 /**
- * Waits for all queued work. If a kernel met an index out of range, it touched no memory through
- * it, and this call (or an earlier one that waits) reports CLOPS_ERROR_INDEX, once.
+ * Waits for the work of all queues. If a kernel met an index out of range, it touched no memory
+ * through it, and the first call that waits for that kernel reports CLOPS_ERROR_INDEX. If another
+ * thread queued the kernel, that thread's next wait reports it too.
  */
 CLOPS_API clops_status clops_synchronize(clops_context *context);
 

@@ -49,7 +49,7 @@ CLOPS_API int64_t clops_tensor_count(const clops_tensor *tensor);
 CLOPS_API clops_status clops_tensor_upload(const clops_tensor *tensor, const void *data,
                                            size_t size);
 
-/** Waits for the queued work, and does the reverse of clops_tensor_upload. */
+/** Waits for the current queue, and does the reverse of clops_tensor_upload. */
 CLOPS_API clops_status clops_tensor_download(const clops_tensor *tensor, void *data, size_t size);
 
 #endif

@@ -1,8 +1,10 @@
-/* Locks between threads. */
+/* Locks between threads, and what each thread has of its own. */
 #ifndef OS_THREAD_H
 #define OS_THREAD_H
 
 #include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 typedef pthread_mutex_t os_mutex;
 #define OS_MUTEX_INITIALIZER PTHREAD_MUTEX_INITIALIZER
@@ -40,5 +42,27 @@ static inline void os_condition_wait(os_condition *changed, os_mutex *held) {
 static inline void os_condition_broadcast(os_condition *changed) {
   pthread_cond_broadcast(changed);
 }
+
+/* A number for each thread, which starts as 0. Those that return a bool can lack resources. */
+typedef pthread_key_t os_thread_key;
+
+static inline bool os_thread_key_create(os_thread_key *key) {
+  return pthread_key_create(key, NULL) == 0;
+}
+
+static inline void os_thread_key_delete(os_thread_key key) {
+  pthread_key_delete(key);
+}
+
+static inline uintptr_t os_thread_key_get(os_thread_key key) {
+  return (uintptr_t)pthread_getspecific(key);
+}
+
+static inline bool os_thread_key_set(os_thread_key key, uintptr_t value) {
+  return pthread_setspecific(key, (void *)value) == 0; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* Unlike the system's own, it never passes to a later thread. */
+uint64_t os_thread_id(void);
 
 #endif

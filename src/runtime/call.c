@@ -3,7 +3,7 @@
 
 #include "core/overlap.h"
 #include "runtime/context.h"
-#include "runtime/memory/tensor.h"
+#include "runtime/tensor.h"
 
 void call_begin(op_call *call, const char *name, clops_context *context, call_mode mode) {
   call->name = name;

@@ -1,11 +1,11 @@
 /* The life of a context. */
 #include "runtime/context.h"
 
-#include "common/fault.h"
 #include "core/version.h"
 #include "runtime/device/clblast.h"
-#include "runtime/queue/launch.h"
-#include "runtime/tuning/tuning.h"
+#include "runtime/queue/fault_slots.h"
+#include "runtime/queue/profile.h"
+#include "runtime/queue/queue.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,7 +36,7 @@ static clops_status read_options(const clops_context_options *given,
 }
 
 static clops_status inspect_queue(clops_context *context, const clops_context_options *options) {
-  cl_command_queue queue = context->queue;
+  cl_command_queue queue = context->queues->cl;
   cl_command_queue_properties properties = 0;
   TRY(DRIVER(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties,
              NULL));
@@ -56,7 +56,7 @@ static clops_status inspect_queue(clops_context *context, const clops_context_op
 static clops_status set_up(clops_context *context, cl_command_queue queue,
                            const clops_context_options *options) {
   TRY(DRIVER(clRetainCommandQueue, queue));
-  context->queue = queue;
+  queue_add(context, queue);
   TRY(inspect_queue(context, options));
 
   device *target = &context->device;
@@ -68,16 +68,14 @@ static clops_status set_up(clops_context *context, cl_command_queue queue,
       target->info.type != CLOPS_DEVICE_CPU || strstr(target->info.name, "llvmpipe");
   if (options->flags & CLOPS_CONTEXT_PORTABLE)
     target->info.features &= CLOPS_FEATURE_FP64; /* No faster path, but the only way to f64. */
-  TRY(tuning_open(context, options));
+  TRY(context_open_tuning(context, options));
   context->programs.target =
       (build_target){.device = target, .cl_device = context->cl_device, .cl = context->cl};
   if (!(options->flags & CLOPS_CONTEXT_NO_DISK_CACHE))
     disk_cache_open(&context->programs.target.cache, options->cache_dir, options->cache_limit);
-
-  fault_report none = {0};
-  cl_int code = CL_SUCCESS;
-  context->fault = clCreateBuffer(context->cl, CL_MEM_COPY_HOST_PTR, sizeof none, &none, &code);
-  return driver_status(code, "clCreateBuffer");
+  context->pool.cl = context->cl;
+  context->pool.info = &target->info;
+  return CLOPS_OK;
 }
 
 static clops_status open_on_queue(cl_command_queue queue, const clops_context_options *options,
@@ -87,6 +85,7 @@ static clops_status open_on_queue(cl_command_queue queue, const clops_context_op
     return OUT_OF_HOST_MEMORY();
   atomic_init(&context->references, 1);
   atomic_init(&context->is_deterministic, false);
+  atomic_init(&context->used_clblast, false);
   os_mutex_init(&context->lock);
   programs_open(&context->programs);
   clops_status status = set_up(context, queue, options);
@@ -130,28 +129,18 @@ clops_status clops_context_create(const clops_context_options *options, clops_co
 void clops_context_release(clops_context *context) {
   if (!context || atomic_fetch_sub(&context->references, 1) > 1)
     return;
-  if (context->queue)
-    clFinish(context->queue); /* CPU runtimes crash if the process ends under a running kernel. */
-  if (context->used_clblast)
+  queues_close(context);
+  if (atomic_load(&context->used_clblast))
     clblast_let_go();
-  tuning_close(context);
+  context_close_tuning(context);
   profile_free(&context->profile);
   programs_close(&context->programs);
-  pool_trim(context);
-  if (context->milestone)
-    clReleaseEvent(context->milestone);
-  if (context->fault)
-    clReleaseMemObject(context->fault);
-  if (context->queue)
-    clReleaseCommandQueue(context->queue);
+  pool_trim(&context->pool);
+  fault_slots_free(context);
   if (context->cl)
     clReleaseContext(context->cl);
   os_mutex_destroy(&context->lock);
   free(context);
-}
-
-cl_command_queue clops_context_queue(const clops_context *context) {
-  return context ? context->queue : NULL;
 }
 
 clops_status clops_context_device(const clops_context *context, clops_device_info *info) {
@@ -162,7 +151,8 @@ clops_status clops_context_device(const clops_context *context, clops_device_inf
 clops_status clops_context_statistics(clops_context *context, clops_statistics *statistics) {
   REQUIRE_POINTER(context);
   os_lock(&context->lock);
-  clops_statistics now = context->statistics;
+  clops_statistics now = context->pool.figures;
+  now.launches = context->launches;
   os_unlock(&context->lock);
   programs_count(&context->programs, &now);
   return sized_struct_write("clops_statistics", &now, sizeof now, statistics);

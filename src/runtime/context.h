@@ -1,26 +1,31 @@
-/* The inside of a context, which the files of src/runtime share. */
+/*
+ * The inside of a context. It is made of the parts in device/, tuning/, compile/ and memory/, which
+ * know nothing of it. queue/ and the files beside this one work on it.
+ */
 #ifndef RUNTIME_CONTEXT_H
 #define RUNTIME_CONTEXT_H
 
 #include "runtime/compile/programs.h"
-#include "runtime/device/device.h"
-#include "runtime/device/driver.h"
 #include "runtime/memory/pool.h"
 
 #include <clops/clops.h>
 
-#include <stdatomic.h>
-
 enum { MOST_VERDICTS = 8 };
 
-struct clops_buffer {
-  clops_context *context; /* Holds a reference, except while the buffer is idle. */
-  cl_mem memory;
-  size_t size;
-  size_t capacity; /* 0 if the memory is the caller's. */
-  atomic_int references;
-  clops_buffer *next_idle;
-  uint64_t idle_since;
+/* A released queue is kept for the next that is asked for, so any thread can always wait for it. */
+struct clops_queue {
+  /* These never change. */
+  clops_context *context; /* Holds a reference while it is open, unless it is the default queue. */
+  cl_command_queue cl;
+  int index;
+
+  bool is_open;
+  uintptr_t ticket;  /* What threads know it by: its index, plus MOST_QUEUES for each release. */
+  struct milestone { /* See keep_pace. */
+    cl_event event;
+    uint64_t time;
+    int launches_since;
+  } milestone;
 };
 
 typedef struct profiled_launch {
@@ -39,24 +44,23 @@ struct clops_context {
   device device;
   cl_device_id cl_device;
   cl_context cl;
-  cl_command_queue queue;
   bool can_profile;
   struct tuning_state *tuning;
-  cl_mem fault; /* Where kernels report a bad index. */
 
   atomic_int references;
-  atomic_bool is_deterministic;
+  atomic_bool is_deterministic, used_clblast;
   program_table programs;
 
   /* Guards all that follows, and kernels' arguments. Nothing is built while it is held. */
   os_mutex lock;
-  clops_statistics statistics;
   buffer_pool pool;
-  cl_event milestone; /* See context_keep_pace. */
-  uint64_t launches_at_milestone;
+  clops_queue queues[MOST_QUEUES]; /* The first is the default one. */
+  int queue_count;
+  os_thread_key current_ticket; /* Only once there is a second queue. */
+  struct fault_slot *fault_slots;
+  cl_command_queue fault_reader; /* Made at need. It holds no work that a read would wait for. */
   verdict verdicts[MOST_VERDICTS];
-  bool may_have_faulted, used_clblast;
-  uint64_t seed, random_calls;
+  uint64_t launches, seed, random_calls;
   struct profile {
     bool recording;
     profiled_launch *launches;
@@ -64,19 +68,8 @@ struct clops_context {
   } profile;
 };
 
-/* Reports a bad index, if a finished kernel met one. Takes the lock. */
-clops_status context_collect_fault(clops_context *context);
-
-/* pool_retries, for a caller that does not hold the lock. */
-bool context_retries(clops_context *context, attempt *last);
-
-/* Keeps the queue from growing without end. Needs the lock, and lets go of it while it waits. */
-clops_status context_keep_pace(clops_context *context);
-
-/* Needs the lock, or a context that nobody else holds. */
-void profile_free(struct profile *profile);
-
-/* Makes room for one more launch while recording, else gives NULL. Needs the lock. */
-clops_status profile_reserve(clops_context *context, profiled_launch **entry);
+/* Gives a new context its tuning file, and then the options' settings. Close it in any case. */
+clops_status context_open_tuning(clops_context *context, const clops_context_options *options);
+void context_close_tuning(clops_context *context);
 
 #endif

@@ -2,7 +2,8 @@
 #include "runtime/self_test.h"
 
 #include "runtime/compile/source.h"
-#include "runtime/context.h"
+#include "runtime/queue/transfer.h"
+#include "runtime/queue/waiting.h"
 #include "runtime/tuning/tuning.h"
 
 #include <stdio.h>
@@ -119,12 +120,7 @@ void fast_path_give_up(op_call *call, const fast_path *path) {
 }
 
 clops_status self_test_wait(const op_call *test) {
-  return DRIVER(clFinish, test->context->queue);
-}
-
-static clops_status read_whole(const clops_buffer *buffer, char *data) {
-  return DRIVER(clEnqueueReadBuffer, buffer->context->queue, buffer->memory, CL_TRUE, 0,
-                buffer->size, data, 0, NULL, NULL);
+  return queue_finish(clops_context_current_queue(test->context));
 }
 
 clops_status self_test_require_same(const op_call *test, const clops_tensor *found,
@@ -133,9 +129,9 @@ clops_status self_test_require_same(const op_call *test, const clops_tensor *fou
     return CLOPS_OK;
   size_t size = found->buffer->size;
   char *both = malloc(2 * size);
-  clops_status status = both ? read_whole(found->buffer, both) : OUT_OF_HOST_MEMORY();
+  clops_status status = both ? transfer_read(found->buffer, 0, both, size) : OUT_OF_HOST_MEMORY();
   if (status == CLOPS_OK)
-    status = read_whole(expected->buffer, both + size);
+    status = transfer_read(expected->buffer, 0, both + size, size);
   if (status == CLOPS_OK && memcmp(both, both + size, size) != 0)
     status = FAILURE(CLOPS_ERROR_UNSUPPORTED, "its result differs from the portable kernel's");
   free(both);

@@ -50,10 +50,11 @@ static void check_teams(size_t assumed, size_t forced) {
   cl_kernel kernel = build(context, assumed, forced);
   cl_mem memory = clCreateBuffer(context->cl, CL_MEM_WRITE_ONLY, sizeof sums, NULL, NULL);
   const size_t group = GROUP;
-  ck_assert(
-      !clSetKernelArg(kernel, 0, sizeof(cl_mem), &memory) &&
-      !clEnqueueNDRangeKernel(context->queue, kernel, 1, NULL, &group, &group, 0, NULL, NULL) &&
-      !clEnqueueReadBuffer(context->queue, memory, CL_TRUE, 0, sizeof sums, sums, 0, NULL, NULL));
+  ck_assert(!clSetKernelArg(kernel, 0, sizeof(cl_mem), &memory) &&
+            !clEnqueueNDRangeKernel(context->queues->cl, kernel, 1, NULL, &group, &group, 0, NULL,
+                                    NULL) &&
+            !clEnqueueReadBuffer(context->queues->cl, memory, CL_TRUE, 0, sizeof sums, sums, 0,
+                                 NULL, NULL));
   clReleaseMemObject(memory);
   clReleaseKernel(kernel);
 

@@ -90,6 +90,56 @@ START_TEST(a_million_calls_with_changing_shapes_stay_flat) {
 }
 END_TEST
 
+/* As a program does that loads each batch in one queue, and uses it in another. */
+START_TEST(memory_that_passes_between_queues_is_reused) {
+  clops_context *context = open_without_cache(NULL);
+  clops_queue *training = clops_context_default_queue(context), *loading = NULL;
+  ASSERT_OK(clops_queue_create(context, &loading));
+  int64_t objects = 0;
+  for (int step = 0; step < 100; step++) {
+    clops_tensor batch, out = {0};
+    clops_event *loaded = NULL, *trained = NULL;
+    ASSERT_OK(clops_queue_make_current(loading));
+    ASSERT_OK(clops_tensor_create(context, CLOPS_I64, CLOPS_INTS(4), &batch));
+    ASSERT_OK(clops_buffer_write(batch.buffer, 0, "x", 1));
+    ASSERT_OK(clops_queue_record(loading, &loaded));
+    ASSERT_OK(clops_queue_make_current(training));
+    ASSERT_OK(clops_queue_wait(training, loaded));
+    ASSERT_OK(clops_index_select(context, &batch, 0, &batch, &out));
+    clops_tensor_release(&batch);
+    clops_tensor_release(&out);
+    ASSERT_OK(clops_queue_record(training, &trained));
+    ASSERT_OK(clops_queue_wait(loading, trained));
+    clops_event_release(loaded);
+    clops_event_release(trained);
+    objects = step == 10 ? mock.objects : objects;
+  }
+  ck_assert_int_eq(mock.objects, objects);
+  clops_queue_release(loading);
+  clops_context_release(context);
+  ck_assert_int_eq(mock.objects, 0);
+}
+END_TEST
+
+START_TEST(queues_are_limited_and_a_released_one_makes_room) {
+  clops_context *context = open_without_cache(NULL);
+  clops_queue *queues[63];
+  for (int round = 0; round < 2; round++) {
+    for (size_t i = 0; i < COUNT_OF(queues); i++)
+      ASSERT_OK(clops_queue_create(context, &queues[i]));
+    ASSERT_FAILS(clops_queue_create(context, &(clops_queue *){NULL}), CLOPS_ERROR_UNSUPPORTED,
+                 "only 64 queues");
+    for (size_t i = 0; i < COUNT_OF(queues); i++) {
+      ASSERT_OK(clops_queue_make_current(queues[i]));
+      ck_assert(train_step(context, 8, 8));
+      clops_queue_release(queues[i]);
+    }
+  }
+  clops_context_release(context);
+  ck_assert_int_eq(mock.objects, 0);
+}
+END_TEST
+
 START_TEST(stale_sizes_make_way_for_those_in_use) {
   mock.memory = 1024 * MIB;
   clops_context *context = open_without_cache(NULL);
@@ -171,5 +221,6 @@ START_TEST(the_pool_makes_way_for_clblast) {
 END_TEST
 
 SUITE(memory, a_hundred_contexts_leave_nothing, a_million_calls_with_changing_shapes_stay_flat,
+      memory_that_passes_between_queues_is_reused, queues_are_limited_and_a_released_one_makes_room,
       stale_sizes_make_way_for_those_in_use, a_full_device_is_trimmed_and_then_an_error,
       likewise_if_the_driver_tells_only_at_first_use, the_pool_makes_way_for_clblast)

@@ -75,6 +75,12 @@ cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint waits, const 
   return enqueue(queue, NULL, 0, event);
 }
 
+cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint waits,
+                                    const cl_event *wait_list, cl_event *event) {
+  mock_use(*wait_list, EVENT);
+  return enqueue(queue, NULL, 0, event);
+}
+
 cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocks, size_t offset,
                             size_t size, const void *data, cl_uint waits, const cl_event *wait_list,
                             cl_event *event) {
@@ -87,6 +93,11 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocks
   cl_int code = transfer(queue, memory, offset + size, event);
   memset(data, code == CL_SUCCESS ? 0 : 0xff, size);
   return code;
+}
+
+cl_int clFlush(cl_command_queue queue) {
+  mock_use(queue, QUEUE);
+  return fault_strikes(FAULT_DRIVER);
 }
 
 cl_int clFinish(cl_command_queue queue) {

@@ -97,3 +97,9 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info query, size_t r
                                size_t *size_out) {
   return ANSWER(cl_ulong, mock_use(event, EVENT)->last_command);
 }
+
+cl_int clGetEventInfo(cl_event event, cl_event_info query, size_t room, void *value,
+                      size_t *size_out) {
+  bool is_done = mock_use(event, EVENT)->last_command <= mock_add(&mock.finished, 0);
+  return ANSWER(cl_int, is_done ? CL_COMPLETE : CL_QUEUED);
+}

@@ -10,6 +10,8 @@ enum { SIDE = 64 };
 
 typedef struct tensors {
   clops_tensor matrix, index, wrapped, rows, product;
+  clops_queue *side;
+  clops_event *selected;
 } tensors;
 
 clops_status workload_open(const char *cache_dir, const char *tuning, clops_context **context) {
@@ -33,8 +35,18 @@ static clops_status compute(clops_context *context, clops_dtype dtype, tensors *
   all->wrapped.buffer = NULL;
   TRY(clops_buffer_wrap(context, clops_buffer_memory(all->index.buffer), &all->wrapped.buffer));
   TRY(clops_index_select(context, &all->matrix, 0, &all->wrapped, &all->rows));
+
+  TRY(clops_queue_create(context, &all->side));
+  TRY(clops_queue_record(clops_context_current_queue(context), &all->selected));
+  TRY(clops_queue_make_current(all->side));
+  /* This memory staged the upload, so the pool has to order the queues. */
+  TRY(clops_buffer_write(all->rows.buffer, 0, data, 1));
+  TRY(clops_queue_wait(all->side, all->selected));
   TRY(clops_mm(context, &all->rows, &all->matrix, &all->product));
   TRY(clops_tensor_download(&all->product, data, bytes));
+  TRY(clops_event_query(all->selected, &(bool){false}));
+  TRY(clops_event_synchronize(all->selected));
+  TRY(clops_queue_synchronize(all->side));
   return clops_synchronize(context);
 }
 
@@ -47,6 +59,8 @@ clops_status workload_run(clops_context *context, clops_dtype dtype) {
   clops_tensor *each[] = {&all.matrix, &all.index, &all.wrapped, &all.rows, &all.product};
   for (size_t i = 0; i < COUNT_OF(each); i++)
     clops_tensor_release(each[i]);
+  clops_event_release(all.selected);
+  clops_queue_release(all.side);
   TRY(status);
   /* Another thread may have stopped the profile already. */
   status = clops_profile_stop(context, ignore_record, NULL);

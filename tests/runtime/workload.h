@@ -9,7 +9,7 @@
 /* With profiling. A NULL folder turns the disk cache off. */
 clops_status workload_open(const char *cache_dir, const char *tuning, clops_context **context);
 
-/* Transfers, a wrapped buffer, an index check and a product, under the profiler. */
+/* Transfers, a wrapped buffer, an index check and a product on a second queue, profiled. */
 clops_status workload_run(clops_context *context, clops_dtype dtype);
 
 /* All of a context's life. `launches` gets the mock's hash of a run that builds nothing. */

@@ -1,5 +1,5 @@
 /* Products through CLBlast. It refuses zero strides and counts in int, so it gets dense tensors. */
-#include "runtime/device/clblast.h"
+#include "runtime/queue/clblast.h"
 #include "engines/gemm/gemm.h"
 #include "engines/map/copy.h"
 
@@ -29,7 +29,7 @@ bool gemm_suits_clblast(const op_call *call, const gemm *job) {
 }
 
 clops_status gemm_run_on_clblast(op_call *call, const gemm *job) {
-  clblast_product plain = {
+  clblast_batch plain = {
       .out = job->out, .alpha = job->alpha, .beta = job->bias.dtype ? job->beta : 0};
   TRY(plain_factor(call, &job->a, &plain.a, &plain.a_transposed));
   TRY(plain_factor(call, &job->b, &plain.b, &plain.b_transposed));
@@ -37,6 +37,6 @@ clops_status gemm_run_on_clblast(op_call *call, const gemm *job) {
     TRY(call_temporary(call, layout_contiguous(job->out.dtype, shape_of(&job->out)), &plain.out));
   if (job->bias.dtype)
     TRY(copy_tensor(call, &job->bias, &plain.out));
-  TRY(clblast_multiply(call, &plain));
+  TRY(launch_clblast(call, &plain));
   return is_plain(&job->out) ? CLOPS_OK : copy_tensor(call, &plain.out, &job->out);
 }

@@ -2,20 +2,21 @@
 #ifndef RUNTIME_DEVICE_CLBLAST_H
 #define RUNTIME_DEVICE_CLBLAST_H
 
-#include "runtime/call.h"
+#include "runtime/device/driver.h"
 
-/*
- * out = alpha * a * b + beta * out, for f32 or f64 tensors of [batch, rows, columns] that have from
- * 1 to INT32_MAX elements. All start at offset 0 and are contiguous, except that a factor whose
- * `transposed` flag is set has its last two dimensions exchanged in memory.
- */
+/* out = alpha * a * b + beta * out, for one of the dense row-major matrices in each buffer. */
 typedef struct clblast_product {
-  clops_tensor a, b, out;
-  bool a_transposed, b_transposed;
+  cl_mem a, b, out, workspace;
+  size_t m, n, k, index;
+  bool is_f64, a_transposed, b_transposed;
   double alpha, beta;
 } clblast_product;
 
-clops_status clblast_multiply(op_call *call, const clblast_product *job);
+clops_status clblast_workspace_bytes(const clblast_product *p, cl_command_queue queue,
+                                     size_t *bytes);
+
+/* This may build programs. `event` may be NULL. */
+clops_status clblast_enqueue(const clblast_product *p, cl_command_queue queue, cl_event *event);
 
 /* Empties CLBlast's global cache of programs, which would keep a cl_context alive. */
 void clblast_let_go(void);

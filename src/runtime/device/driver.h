@@ -22,4 +22,11 @@ static inline clops_status driver_status(cl_int code, const char *function) {
 
 #define DRIVER(function, ...) driver_status(function(__VA_ARGS__), #function)
 
+static inline clops_status driver_event_is_done(cl_event event, bool *is_done) {
+  cl_int state = CL_QUEUED;
+  TRY(DRIVER(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL));
+  *is_done = state == CL_COMPLETE;
+  return state < 0 ? driver_status(state, "a queued command") : CLOPS_OK;
+}
+
 #endif

@@ -2,31 +2,40 @@
 #ifndef RUNTIME_MEMORY_POOL_H
 #define RUNTIME_MEMORY_POOL_H
 
+#include "runtime/device/driver.h"
+#include "runtime/memory/timeline.h"
+
 #include <clops/buffer.h>
+
+#include <stdatomic.h>
 
 enum { SIZE_CLASSES = 64 * 8 };
 
+struct clops_buffer {
+  clops_context *context; /* Holds a reference, except while the buffer is idle. */
+  cl_mem memory;
+  size_t size;
+  size_t capacity; /* 0 if the memory is the caller's. */
+  atomic_int references;
+  /* The context's lock guards the rest. */
+  queue_set users;        /* Since it left the pool. The queue that took it is one. */
+  queue_set former_users; /* Before its last release. */
+  uint64_t released_at;
+  clops_buffer *next_idle;
+};
+
 typedef struct buffer_pool {
+  cl_context cl;
+  const clops_device_info *info;
+  clops_statistics figures;         /* Those of memory. */
   clops_buffer *idle[SIZE_CLASSES]; /* In each list, the last to be released comes first. */
-  uint64_t clock;                   /* Ticks at each release. */
   uint64_t oldest;                  /* No idle buffer was released before this. */
+  timeline order;
 } buffer_pool;
 
-/* A buffer with room for `size` bytes, which must not exceed the device's largest. */
-clops_status pool_take(clops_context *context, size_t size, clops_buffer **buffer);
-void pool_put(clops_context *context, clops_buffer *buffer);
-void pool_trim(clops_context *context);
-
-/* The state of `do result.status = ...; while (pool_retries(context, &result));`. Starts zeroed. */
-typedef struct attempt {
-  clops_status status;
-  bool is_second;
-} attempt;
-
-/*
- * After a first lack of memory, frees all that it can and asks for another attempt. Many drivers
- * allocate a buffer only at its first use, so launches and writes need this as much as creation.
- */
-bool pool_retries(clops_context *context, attempt *last);
+/* A buffer that `queue` can use at once. `size` must not exceed the device's largest. */
+clops_status pool_take(buffer_pool *pool, size_t size, int queue, clops_buffer **buffer);
+void pool_put(buffer_pool *pool, clops_buffer *buffer);
+void pool_trim(buffer_pool *pool);
 
 #endif

@@ -3,7 +3,8 @@
 
 #include "common/fault.h"
 #include "core/scalar.h"
-#include "runtime/context.h"
+#include "runtime/queue/submit.h"
+#include "runtime/queue/waiting.h"
 #include "runtime/tuning/tuning.h"
 
 #include <string.h>
@@ -69,8 +70,9 @@ void pass_long(launch *kernel, int64_t number) {
 }
 
 void pass_buffer(launch *kernel, const clops_buffer *buffer) {
-  cl_mem memory = buffer ? buffer->memory : NULL;
-  pass_memory(kernel, memory);
+  pass_memory(kernel, buffer ? buffer->memory : NULL);
+  if (buffer && !kernel->overflowed) /* Only its record of users will change. */
+    kernel->buffers[kernel->buffer_count++] = (clops_buffer *)buffer;
 }
 
 void pass_tensor(launch *kernel, const clops_tensor *tensor) {
@@ -89,10 +91,10 @@ void pass_number(launch *kernel, clops_dtype dtype, clops_scalar number) {
 
 void pass_fault(launch *kernel) {
   const op_call *call = kernel->call;
-  cl_mem memory = call->context ? call->context->fault : NULL;
   fault_origin origin = {{0}};
   memcpy(origin.name, call->name, strnlen(call->name, sizeof origin.name));
-  pass_memory(kernel, memory);
+  kernel->fault_at = kernel->bytes_used;
+  pass_memory(kernel, NULL);
   PASS(kernel, origin);
   kernel->may_fault = true;
 }
@@ -147,30 +149,43 @@ static clops_status set_arguments(const launch *kernel, built_kernel *built) {
   return CLOPS_OK;
 }
 
-static clops_status enqueue(clops_context *context, const launch *kernel, built_kernel *built,
-                            int64_t groups) {
-  TRY(context_keep_pace(context));
-  profiled_launch *profiled = NULL;
-  TRY(profile_reserve(context, &profiled));
-  TRY(set_arguments(kernel, built));
-  size_t local = (size_t)kernel->group, global = local * (size_t)groups;
-  cl_event event = NULL;
-  attempt queueing = {0};
-  do
-    queueing.status = DRIVER(clEnqueueNDRangeKernel, context->queue, built->kernel, 1, NULL,
-                             &global, &local, 0, NULL, profiled ? &event : NULL);
-  while (pool_retries(context, &queueing));
-  if (queueing.status != CLOPS_OK) {
+typedef struct ready_launch {
+  launch *kernel;
+  built_kernel *built;
+  int64_t groups;
+} ready_launch;
+
+static clops_status enqueue(void *job, cl_command_queue queue, cl_mem fault, cl_event *event) {
+  const ready_launch *ready = job;
+  launch *kernel = ready->kernel;
+  if (fault)
+    memcpy(kernel->argument_bytes + kernel->fault_at, &fault, sizeof(cl_mem));
+  TRY(set_arguments(kernel, ready->built));
+  size_t local = (size_t)kernel->group, global = local * (size_t)ready->groups;
+  clops_status status = DRIVER(clEnqueueNDRangeKernel, queue, ready->built->kernel, 1, NULL,
+                               &global, &local, 0, NULL, event);
+  if (status != CLOPS_OK)
     error_add_context(kernel->program.head.name);
-    return queueing.status;
-  }
-  if (profiled) {
-    *profiled = (profiled_launch){kernel->call->name, kernel->program.head.name, event};
-    context->profile.count++;
-  }
-  context->may_have_faulted |= kernel->may_fault;
-  context->statistics.launches++;
-  return CLOPS_OK;
+  return status;
+}
+
+static clops_status build_and_submit(launch *kernel, int64_t groups) {
+  const op_call *call = kernel->call;
+  ready_launch ready = {.kernel = kernel, .groups = groups};
+  attempt build = {0};
+  do
+    build.status = programs_get(&call->context->programs, &kernel->program,
+                                call->mode == CALL_PRECOMPILE, &ready.built);
+  while (attempt_again(call->context, &build));
+  if (build.status != CLOPS_OK || call->mode != CALL_RUN)
+    return build.status;
+  return submit(call->context, &(command){.op = call->name,
+                                          .kernel = kernel->program.head.name,
+                                          .buffers = kernel->buffers,
+                                          .buffer_count = kernel->buffer_count,
+                                          .may_fault = kernel->may_fault,
+                                          .enqueue = enqueue,
+                                          .job = &ready});
 }
 
 clops_status launch_run(launch *kernel, int64_t groups) {
@@ -188,16 +203,5 @@ clops_status launch_run(launch *kernel, int64_t groups) {
                    kernel->program.head.name, kernel->group);
   if (kernel->needs_fp64 && !(call->device->info.features & CLOPS_FEATURE_FP64))
     return FAILURE(CLOPS_ERROR_UNSUPPORTED, "%s has no f64 arithmetic", call->device->info.name);
-  built_kernel *built = NULL;
-  attempt build = {0};
-  do
-    build.status = programs_get(&call->context->programs, &kernel->program,
-                                call->mode == CALL_PRECOMPILE, &built);
-  while (build.status != CLOPS_OK && context_retries(call->context, &build));
-  if (build.status != CLOPS_OK || call->mode != CALL_RUN)
-    return build.status;
-  os_lock(&call->context->lock);
-  clops_status status = enqueue(call->context, kernel, built, groups);
-  os_unlock(&call->context->lock);
-  return status;
+  return build_and_submit(kernel, groups);
 }

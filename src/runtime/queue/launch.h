@@ -19,10 +19,11 @@ typedef struct launch {
   op_call *call;
   int group;
   bool needs_fp64, needs_wide_index, may_fault, overflowed;
-  int argument_count;
-  size_t bytes_used;
-  uint64_t buffer_arguments; /* A bit for each. */
+  int argument_count, buffer_count;
+  size_t bytes_used, fault_at; /* The latter is where the fault slot goes, once that is known. */
+  uint64_t buffer_arguments;   /* A bit for each. */
   recipe program;
+  clops_buffer *buffers[MOST_ARGUMENTS];
   size_t argument_sizes[MOST_ARGUMENTS];
   unsigned char argument_bytes[ARGUMENT_BYTES];
 } launch;

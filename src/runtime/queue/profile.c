@@ -1,5 +1,7 @@
 /* Recording the launches' events, and reading their times. */
-#include "runtime/context.h"
+#include "runtime/queue/profile.h"
+
+#include "runtime/queue/fault_slots.h"
 
 #include <stdlib.h>
 
@@ -12,21 +14,25 @@ clops_status clops_profile_start(clops_context *context) {
   return CLOPS_OK;
 }
 
-clops_status profile_reserve(clops_context *context, profiled_launch **entry) {
-  struct profile *profile = &context->profile;
-  *entry = NULL;
-  if (!profile->recording)
+static bool make_room(struct profile *profile) {
+  if (profile->count < profile->capacity)
+    return true;
+  size_t capacity = 2 * profile->capacity + 64;
+  profiled_launch *launches = realloc(profile->launches, capacity * sizeof *launches);
+  if (!launches)
+    return false;
+  profile->launches = launches;
+  profile->capacity = capacity;
+  return true;
+}
+
+clops_status profile_add(struct profile *profile, profiled_launch launched) {
+  if (profile->recording && make_room(profile)) {
+    profile->launches[profile->count++] = launched;
     return CLOPS_OK;
-  if (profile->count == profile->capacity) {
-    size_t capacity = 2 * profile->capacity + 64;
-    profiled_launch *launches = realloc(profile->launches, capacity * sizeof *launches);
-    if (!launches)
-      return OUT_OF_HOST_MEMORY();
-    profile->launches = launches;
-    profile->capacity = capacity;
   }
-  *entry = &profile->launches[profile->count];
-  return CLOPS_OK;
+  clReleaseEvent(launched.event);
+  return profile->recording ? OUT_OF_HOST_MEMORY() : CLOPS_OK;
 }
 
 void profile_free(struct profile *profile) {
@@ -36,8 +42,9 @@ void profile_free(struct profile *profile) {
 }
 
 static clops_status show(const struct profile *profile, clops_profile_visitor *visit, void *user) {
-  if (profile->count > 0)
-    TRY(DRIVER(clWaitForEvents, 1, &profile->launches[profile->count - 1].event));
+  /* They may be in several queues. Going backwards, only the last of each queue has to wait. */
+  for (size_t i = profile->count; i-- > 0;)
+    TRY(DRIVER(clWaitForEvents, 1, &profile->launches[i].event));
   for (size_t i = 0; visit && i < profile->count; i++) {
     const profiled_launch *launched = &profile->launches[i];
     clops_profile_record record = {.op = launched->op, .kernel = launched->kernel};
@@ -59,5 +66,5 @@ clops_status clops_profile_stop(clops_context *context, clops_profile_visitor *v
   REQUIRE(profile.recording, "clops_profile_start was not called");
   clops_status status = show(&profile, visit, user);
   profile_free(&profile);
-  return status == CLOPS_OK ? context_collect_fault(context) : status;
+  return status == CLOPS_OK ? fault_slots_report(context, ALL_QUEUES) : status;
 }

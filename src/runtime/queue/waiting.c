@@ -1,57 +1,65 @@
-/* Waiting for the queue: for its results, for a bad index, or because it has grown long. */
-#include "runtime/context.h"
+/* Waiting for queues: for their results, or for the memory that their work holds. */
+#include "runtime/queue/waiting.h"
 
-#include "runtime/queue/fault.h"
+#include "runtime/queue/fault_slots.h"
 
-/* Far more than a device needs queued to stay busy. */
-enum { LAUNCHES_PER_MILESTONE = 4096 };
+#include <stdio.h>
 
-static clops_status take_fault(clops_context *context) {
-  fault_report report, none = {0};
-  TRY(DRIVER(clEnqueueReadBuffer, context->queue, context->fault, CL_TRUE, 0, sizeof report,
-             &report, 0, NULL, NULL));
-  if (report.raised)
-    TRY(DRIVER(clEnqueueWriteBuffer, context->queue, context->fault, CL_TRUE, 0, sizeof none, &none,
-               0, NULL, NULL));
-  context->may_have_faulted = false;
-  return report.raised ? fault_failure(&report) : CLOPS_OK;
+void queue_has_finished(const clops_queue *queue, uint64_t time) {
+  clops_context *context = queue->context;
+  os_lock(&context->lock);
+  timeline_advance(&context->pool.order.finished[queue->index], time);
+  os_unlock(&context->lock);
 }
 
-clops_status context_collect_fault(clops_context *context) {
-  os_lock(&context->lock);
-  clops_status status = context->may_have_faulted ? take_fault(context) : CLOPS_OK;
-  os_unlock(&context->lock);
-  return status;
+clops_status queue_finish(const clops_queue *queue) {
+  os_lock(&queue->context->lock);
+  uint64_t time = queue->context->pool.order.now;
+  os_unlock(&queue->context->lock);
+  TRY(DRIVER(clFinish, queue->cl));
+  queue_has_finished(queue, time);
+  return CLOPS_OK;
+}
+
+clops_status clops_queue_synchronize(clops_queue *queue) {
+  REQUIRE_POINTER(queue);
+  TRY(queue_finish(queue));
+  return fault_slots_report(queue->context, ONLY_QUEUE(queue->index));
 }
 
 clops_status clops_synchronize(clops_context *context) {
   REQUIRE_POINTER(context);
-  TRY(DRIVER(clFinish, context->queue));
-  return context_collect_fault(context);
+  os_lock(&context->lock);
+  int count = context->queue_count;
+  os_unlock(&context->lock);
+  for (int i = 0; i < count; i++)
+    TRY(queue_finish(&context->queues[i]));
+  return fault_slots_report(context, ALL_QUEUES);
 }
 
-bool context_retries(clops_context *context, attempt *last) {
-  if (last->status == CLOPS_OK)
-    return false;
-  os_lock(&context->lock);
-  bool retries = pool_retries(context, last);
-  os_unlock(&context->lock);
-  return retries;
+static clops_status make_room(clops_context *context) {
+  pool_trim(&context->pool);
+  for (int i = 0; i < context->queue_count; i++) /* Queued work holds on to what was freed. */
+    TRY(DRIVER(clFinish, context->queues[i].cl));
+  return CLOPS_OK;
 }
 
-/* CPU runtimes queue as much as they are given, at some host memory for each launch. */
-clops_status context_keep_pace(clops_context *context) {
-  if (context->statistics.launches - context->launches_at_milestone < LAUNCHES_PER_MILESTONE)
-    return CLOPS_OK;
-  cl_event previous = context->milestone, next = NULL;
-  TRY(DRIVER(clEnqueueMarkerWithWaitList, context->queue, 0, NULL, &next));
-  context->milestone = next;
-  context->launches_at_milestone = context->statistics.launches;
-  if (!previous)
-    return CLOPS_OK;
-  os_unlock(&context->lock);
-  clops_status status = DRIVER(clWaitForEvents, 1, &previous);
-  clReleaseEvent(previous);
-  os_lock(&context->lock);
-  return status;
+static void add_usage_to_error(const clops_context *context) {
+  char usage[96];
+  snprintf(usage, sizeof usage, "the context uses %" PRIu64 " of the device's %" PRIu64 " MiB",
+           context->pool.figures.bytes_in_use >> 20, context->device.info.global_memory >> 20);
+  error_add_context(usage);
+}
+
+bool attempt_after_making_room(clops_context *context, attempt *last) {
+  if (!last->holds_lock)
+    os_lock(&context->lock);
+  if (last->is_second)
+    add_usage_to_error(context);
+  else
+    last->status = make_room(context);
+  if (!last->holds_lock)
+    os_unlock(&context->lock);
+  last->is_second = true;
+  return last->status == CLOPS_OK;
 }

@@ -8,8 +8,6 @@
 
 #include "runtime/device/device.h"
 
-#include <clops/context.h>
-
 #include <stdatomic.h>
 
 typedef struct tunable {
@@ -62,9 +60,5 @@ void tuning_drop_override(device *target, const tunable *choice);
  * max_group_size, local_memory and fp64, so that one device can stand in for another.
  */
 clops_status tuning_apply(device *target, const char *settings);
-
-/* Gives a new context its tuning file, and then the options' settings. Close it in any case. */
-clops_status tuning_open(clops_context *context, const clops_context_options *options);
-void tuning_close(clops_context *context);
 
 #endif

@@ -1,12 +1,13 @@
-/* Buffers: their references and their contents. */
-#include "runtime/context.h"
+/* Buffers: taking them from the pool, and counting their references. */
+#include "runtime/queue/queue.h"
+#include "runtime/queue/waiting.h"
 
 #include <stdlib.h>
 
 clops_status clops_context_trim(clops_context *context) {
   REQUIRE_POINTER(context);
   os_lock(&context->lock);
-  pool_trim(context);
+  pool_trim(&context->pool);
   os_unlock(&context->lock);
   return CLOPS_OK;
 }
@@ -14,17 +15,18 @@ clops_status clops_context_trim(clops_context *context) {
 clops_status clops_context_reset_peaks(clops_context *context) {
   REQUIRE_POINTER(context);
   os_lock(&context->lock);
-  clops_statistics *now = &context->statistics;
+  clops_statistics *now = &context->pool.figures;
   now->peak_bytes_in_use = now->bytes_in_use;
   now->peak_bytes_held = now->bytes_in_use + now->bytes_pooled;
   os_unlock(&context->lock);
   return CLOPS_OK;
 }
 
-static clops_buffer *hand_out(clops_buffer *buffer, size_t size) {
+static clops_buffer *hand_out(clops_context *context, clops_buffer *buffer, size_t size) {
+  buffer->context = context;
   buffer->size = size;
   atomic_init(&buffer->references, 1); /* Nobody else holds it. */
-  atomic_fetch_add(&buffer->context->references, 1);
+  atomic_fetch_add(&context->references, 1);
   return buffer;
 }
 
@@ -37,11 +39,14 @@ clops_status clops_buffer_create(clops_context *context, size_t size, clops_buff
                    context->device.info.max_buffer);
   clops_buffer *taken = NULL;
   os_lock(&context->lock);
-  clops_status status = pool_take(context, size, &taken);
+  attempt taking = {.holds_lock = true};
+  do
+    taking.status = pool_take(&context->pool, size, queue_current(context)->index, &taken);
+  while (attempt_again(context, &taking));
   os_unlock(&context->lock);
-  if (status == CLOPS_OK)
-    *buffer = hand_out(taken, size);
-  return status;
+  if (taking.status == CLOPS_OK)
+    *buffer = hand_out(context, taken, size);
+  return taking.status;
 }
 
 clops_status clops_buffer_wrap(clops_context *context, cl_mem memory, clops_buffer **buffer) {
@@ -62,10 +67,10 @@ clops_status clops_buffer_wrap(clops_context *context, cl_mem memory, clops_buff
   clops_buffer *wrapper = malloc(sizeof *wrapper);
   if (!wrapper)
     return OUT_OF_HOST_MEMORY();
-  *wrapper = (clops_buffer){.context = context, .memory = memory};
+  *wrapper = (clops_buffer){.memory = memory};
   clops_status status = DRIVER(clRetainMemObject, memory);
   if (status == CLOPS_OK)
-    *buffer = hand_out(wrapper, size);
+    *buffer = hand_out(context, wrapper, size);
   else
     free(wrapper);
   return status;
@@ -82,7 +87,7 @@ void clops_buffer_release(clops_buffer *buffer) {
   clops_context *context = buffer->context;
   if (buffer->capacity) {
     os_lock(&context->lock);
-    pool_put(context, buffer);
+    pool_put(&context->pool, buffer);
     os_unlock(&context->lock);
   } else {
     clReleaseMemObject(buffer->memory);
@@ -97,36 +102,4 @@ size_t clops_buffer_size(const clops_buffer *buffer) {
 
 cl_mem clops_buffer_memory(const clops_buffer *buffer) {
   return buffer ? buffer->memory : NULL;
-}
-
-static clops_status check_range(const clops_buffer *buffer, size_t offset, const void *data,
-                                size_t size) {
-  REQUIRE(buffer, "buffer is NULL");
-  REQUIRE(data || size == 0, "data is NULL");
-  REQUIRE(offset <= buffer->size && size <= buffer->size - offset,
-          "%zu bytes at offset %zu do not fit a buffer of %zu", size, offset, buffer->size);
-  return CLOPS_OK;
-}
-
-clops_status clops_buffer_write(clops_buffer *buffer, size_t offset, const void *data,
-                                size_t size) {
-  TRY(check_range(buffer, offset, data, size));
-  if (size == 0)
-    return CLOPS_OK;
-  clops_context *context = buffer->context;
-  attempt writing = {0};
-  do
-    writing.status = DRIVER(clEnqueueWriteBuffer, context->queue, buffer->memory, CL_TRUE, offset,
-                            size, data, 0, NULL, NULL);
-  while (context_retries(context, &writing));
-  return writing.status;
-}
-
-clops_status clops_buffer_read(clops_buffer *buffer, size_t offset, void *data, size_t size) {
-  TRY(check_range(buffer, offset, data, size));
-  if (size == 0)
-    return clops_synchronize(buffer->context);
-  TRY(DRIVER(clEnqueueReadBuffer, buffer->context->queue, buffer->memory, CL_TRUE, offset, size,
-             data, 0, NULL, NULL));
-  return context_collect_fault(buffer->context);
 }

@@ -1,6 +1,6 @@
 /* A context's tuning: loading it, and the functions of <clops/tuning.h>. */
-#include "runtime/context.h"
 #include "core/version.h"
+#include "runtime/context.h"
 #include "runtime/tuning/file.h"
 
 #include <stdio.h>
@@ -28,7 +28,7 @@ static clops_status load_file(tuning_state *state, device *target) {
   return status == CLOPS_ERROR_OUT_OF_MEMORY || skipped.failed ? OUT_OF_HOST_MEMORY() : CLOPS_OK;
 }
 
-clops_status tuning_open(clops_context *context, const clops_context_options *options) {
+clops_status context_open_tuning(clops_context *context, const clops_context_options *options) {
   device *target = &context->device;
   size_t count = options->flags & CLOPS_CONTEXT_TUNING ? clops_tunable_count() : 0;
   tuning_state *state = context->tuning =
@@ -54,7 +54,7 @@ clops_status tuning_open(clops_context *context, const clops_context_options *op
   return CLOPS_OK;
 }
 
-void tuning_close(clops_context *context) {
+void context_close_tuning(clops_context *context) {
   if (context->tuning)
     free(context->tuning->path.data);
   free(context->tuning);

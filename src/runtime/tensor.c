@@ -1,5 +1,5 @@
 /* Tensors together with their buffers. */
-#include "runtime/memory/tensor.h"
+#include "runtime/tensor.h"
 
 #include "core/layout.h"
 #include "runtime/context.h"

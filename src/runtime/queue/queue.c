@@ -1,0 +1,135 @@
+/* The life of queues, and the order between them. */
+#include "runtime/queue/queue.h"
+
+clops_queue *queue_add(clops_context *context, cl_command_queue handle) {
+  int index = context->queue_count++;
+  context->queues[index] =
+      (clops_queue){.context = context, .cl = handle, .index = index, .ticket = (uintptr_t)index};
+  return &context->queues[index];
+}
+
+void queues_close(clops_context *context) {
+  for (int i = 0; i < context->queue_count; i++) {
+    const clops_queue *queue = &context->queues[i];
+    clFinish(queue->cl); /* CPU runtimes crash if the process ends under a running kernel. */
+    if (queue->milestone.event)
+      clReleaseEvent(queue->milestone.event);
+    clReleaseCommandQueue(queue->cl);
+  }
+  if (context->queue_count > 1)
+    os_thread_key_delete(context->current_ticket);
+}
+
+static clops_status find_closed_queue(clops_context *context, clops_queue **queue) {
+  for (int i = 1; i < context->queue_count; i++)
+    if (!context->queues[i].is_open) {
+      *queue = &context->queues[i];
+      return CLOPS_OK;
+    }
+  if (context->queue_count == MOST_QUEUES)
+    return FAILURE(CLOPS_ERROR_UNSUPPORTED, "a context can have only %d queues", MOST_QUEUES);
+  cl_int code = CL_SUCCESS;
+  cl_command_queue handle = clCreateCommandQueue(
+      context->cl, context->cl_device, context->can_profile ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
+  TRY(driver_status(code, "clCreateCommandQueue"));
+  if (context->queue_count == 1 && !os_thread_key_create(&context->current_ticket)) {
+    clReleaseCommandQueue(handle);
+    return OUT_OF_HOST_MEMORY();
+  }
+  *queue = queue_add(context, handle);
+  return CLOPS_OK;
+}
+
+clops_status clops_queue_create(clops_context *context, clops_queue **queue) {
+  REQUIRE_POINTER(context);
+  REQUIRE_POINTER(queue);
+  os_lock(&context->lock);
+  clops_status status = find_closed_queue(context, queue);
+  if (status == CLOPS_OK) {
+    (*queue)->is_open = true;
+    atomic_fetch_add(&context->references, 1);
+  }
+  os_unlock(&context->lock);
+  return status;
+}
+
+void clops_queue_release(clops_queue *queue) {
+  if (!queue || queue->index == 0)
+    return;
+  clops_context *context = queue->context;
+  clops_event *end = NULL; /* Behind an event, a bad index shows at a wait for any queue. */
+  if (clops_queue_record(queue, &end) == CLOPS_OK)
+    clops_event_release(end);
+  clFinish(queue->cl);
+  os_lock(&context->lock);
+  queue->is_open = false;
+  queue->ticket += MOST_QUEUES;
+  os_unlock(&context->lock);
+  clops_context_release(context);
+}
+
+clops_queue *clops_context_default_queue(clops_context *context) {
+  return context ? context->queues : NULL;
+}
+
+clops_queue *clops_context_current_queue(clops_context *context) {
+  if (!context)
+    return NULL;
+  os_lock(&context->lock);
+  clops_queue *queue = queue_current(context);
+  os_unlock(&context->lock);
+  return queue;
+}
+
+clops_status clops_queue_make_current(clops_queue *queue) {
+  REQUIRE_POINTER(queue);
+  clops_context *context = queue->context;
+  os_lock(&context->lock);
+  bool is_set =
+      context->queue_count == 1 || os_thread_key_set(context->current_ticket, queue->ticket);
+  os_unlock(&context->lock);
+  return is_set ? CLOPS_OK : OUT_OF_HOST_MEMORY();
+}
+
+cl_command_queue clops_queue_handle(const clops_queue *queue) {
+  return queue ? queue->cl : NULL;
+}
+
+cl_command_queue clops_context_queue(const clops_context *context) {
+  return context ? context->queues->cl : NULL;
+}
+
+clops_status queue_mark(const clops_queue *queue, cl_event *marker) {
+  TRY(DRIVER(clEnqueueMarkerWithWaitList, queue->cl, 0, NULL, marker));
+  clops_status status = DRIVER(clFlush, queue->cl);
+  if (status != CLOPS_OK)
+    clReleaseEvent(*marker);
+  return status;
+}
+
+clops_status queue_follow(const clops_queue *queue, const clops_queue *other, cl_event marker,
+                          uint64_t time) {
+  TRY(DRIVER(clEnqueueBarrierWithWaitList, queue->cl, 1, &marker, NULL));
+  timeline_advance(&queue->context->pool.order.follows[queue->index][other->index], time);
+  return CLOPS_OK;
+}
+
+/* The pool made sure of the order for the queue that took the buffer, and for no other. */
+clops_status queue_use_buffer(const clops_queue *queue, clops_buffer *buffer) {
+  if (buffer->users & ONLY_QUEUE(queue->index))
+    return CLOPS_OK;
+  const clops_context *context = queue->context;
+  const timeline *order = &context->pool.order;
+  queue_set busy =
+      timeline_unordered(order, buffer->former_users, buffer->released_at, queue->index);
+  for (int i = 0; i < context->queue_count; i++)
+    if (busy & ONLY_QUEUE(i)) {
+      cl_event marker = NULL;
+      TRY(queue_mark(&context->queues[i], &marker));
+      clops_status status = queue_follow(queue, &context->queues[i], marker, order->now);
+      clReleaseEvent(marker);
+      TRY(status);
+    }
+  buffer->users |= ONLY_QUEUE(queue->index);
+  return CLOPS_OK;
+}
