@@ -9,13 +9,13 @@ INLINE ulong random_word(ulong key, ulong counter) {
   return z ^ z >> 31;
 }
 
-/* A call's word number `counter`. See call_random_stream. */
-INLINE ulong draw(long counter, long seed, long stream) {
-  return random_word(random_word(seed, stream), counter);
+/* A call's word number `counter`. See call_random_subsequence. */
+INLINE ulong draw(long counter, long seed, long subsequence) {
+  return random_word(random_word(seed, subsequence), counter);
 }
 
 /* Whether dropout keeps an element, which it does `kept` times in 2^32. Two share a word. */
-INLINE bool survives(long element, long seed, long stream, long kept) {
-  ulong word = draw(element >> 1, seed, stream);
+INLINE bool survives(long element, long seed, long subsequence, long kept) {
+  ulong word = draw(element >> 1, seed, subsequence);
   return (uint)(element & 1 ? word >> 32 : word) < kept;
 }

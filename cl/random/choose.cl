@@ -4,14 +4,14 @@
 
 KERNEL random_choose(INPUT(COMMON, weights), WALK(RANK) weights_walk, INPUT(real, sums),
                      OUTPUT(i64, out), WALK(RANK) out_walk, long total, divisor samples,
-                     long choices, long seed, long stream) {
+                     long choices, long seed, long subsequence) {
   index_t sample = GROUP_ID * GROUP + LOCAL_ID;
   if (sample >= (index_t)total)
     return;
   OPEN(weights), OPEN(sums), OPEN(out);
   index_t first = divide(sample, samples) * (index_t)choices;
   index_t low = first, high = first + (index_t)choices - 1;
-  real target = sums[high] * fraction_of(draw(sample, seed, stream));
+  real target = sums[high] * fraction_of(draw(sample, seed, subsequence));
   while (low < high) {
     index_t middle = low + (high - low) / 2;
     if (sums[middle] <= target)

@@ -9,7 +9,7 @@
     LOAD(ELEMENT, values, input + (first), count);                                                 \
     UNROLL                                                                                         \
     for (int lane = 0; lane < (count); lane++) {                                                   \
-      flags[lane] = survives((first) + lane, seed, stream, kept);                                  \
+      flags[lane] = survives((first) + lane, seed, subsequence, kept);                             \
       values[lane] *= flags[lane] ? scale : 0;                                                     \
     }                                                                                              \
     STORE(ELEMENT, out + (first), values, count);                                                  \
@@ -17,7 +17,7 @@
   } while (0)
 
 KERNEL random_dropout(INPUT(ELEMENT, input), OUTPUT(ELEMENT, out), OUTPUT(b8, mask), long total,
-                      long seed, long stream, long kept, VALUE(ELEMENT) scale) {
+                      long seed, long subsequence, long kept, VALUE(ELEMENT) scale) {
   OPEN(input), OPEN(out), OPEN(mask);
   index_t first = (GROUP_ID * GROUP + LOCAL_ID) * VECTOR;
   if (first + VECTOR <= (index_t)total)

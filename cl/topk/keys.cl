@@ -6,13 +6,13 @@
 #include "topk/topk.h"
 
 /* The first parameters of every kernel. */
-#define SOURCE LINES(INPUT, BITS, in, IN_RANK), selection task
+#define SOURCE LINES(INPUT, BITS, in, IN_RANK), topk_task task
 
 typedef struct {
   KEY key, index;
 } entry;
 
-INLINE KEY key_of(KEY bits, selection task) {
+INLINE KEY key_of(KEY bits, topk_task task) {
   KEY sign = task.sign, size = bits & (sign - 1);
   KEY of_float = size > (KEY)task.infinity ? sign + (sign - 1)
                  : bits & sign             ? sign - size

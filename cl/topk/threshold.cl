@@ -4,7 +4,7 @@
 #define DIGITS ((int)sizeof(BITS))
 
 /* `totals` has a histogram for each pass and line. The whole group must call it. */
-INLINE KEY find_threshold(global const long *totals, index_t line, int passes, selection task,
+INLINE KEY find_threshold(global const long *totals, index_t line, int passes, topk_task task,
                           local int *digits) {
   for (int i = LOCAL_ID; i < passes * DIGIT_VALUES; i += GROUP) {
     int pass = i / DIGIT_VALUES, digit = i % DIGIT_VALUES;

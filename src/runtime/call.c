@@ -161,12 +161,12 @@ void call_release_since(op_call *call, int mark) {
     clops_buffer_release(call->allocations[--call->allocation_count].buffer);
 }
 
-void call_random_stream(op_call *call, uint64_t *seed, uint64_t *stream) {
-  *seed = *stream = 0;
+void call_random_subsequence(op_call *call, uint64_t *seed, uint64_t *subsequence) {
+  *seed = *subsequence = 0;
   if (call->mode != CALL_RUN)
     return;
   os_lock(&call->context->lock);
   *seed = call->context->seed;
-  *stream = call->context->random_calls++;
+  *subsequence = call->context->random_calls++;
   os_unlock(&call->context->lock);
 }

@@ -85,7 +85,7 @@ static inline int call_mark(const op_call *call) {
 void call_release_since(op_call *call, int mark);
 
 /* The context's seed, and a number that no other call since the seeding has had. */
-void call_random_stream(op_call *call, uint64_t *seed, uint64_t *stream);
+void call_random_subsequence(op_call *call, uint64_t *seed, uint64_t *subsequence);
 
 /* Whether results must repeat bit for bit. The answer holds for the whole call. */
 static inline bool call_is_deterministic(const op_call *call) {

@@ -11,13 +11,13 @@ enum { RANDOM_GROUP = 256, VECTOR_BYTES = 16 };
 
 clops_status random_fill(op_call *call, const char *expression, clops_dtype dtype,
                          const clops_tensor *out, const clops_value *operands) {
-  uint64_t seed = 0, stream = 0;
-  call_random_stream(call, &seed, &stream);
+  uint64_t seed = 0, subsequence = 0;
+  call_random_subsequence(call, &seed, &subsequence);
   clops_tensor numbering = layout_contiguous(CLOPS_I64, shape_of(out));
   map job = {.expression = expression,
              .dtype = dtype,
              .inputs = {clops_tensor_value(&numbering), clops_int((int64_t)seed),
-                        clops_int((int64_t)stream), operands[0], operands[1], operands[2]},
+                        clops_int((int64_t)subsequence), operands[0], operands[1], operands[2]},
              .unconverted = INPUT_B | INPUT_C,
              .counters = INPUT_A};
   return map_run(call, &job, out);
@@ -75,8 +75,8 @@ clops_status draw_with_replacement(op_call *call, const clops_tensor *weights,
                      &sums));
   TRY(scan_run(call, REDUCE_SUM, weights, last, sums.dtype, &sums));
   TRY(check_probabilities(call, weights, INFINITY, &sums, sums.shape[last] - 1, 0));
-  uint64_t seed = 0, stream = 0;
-  call_random_stream(call, &seed, &stream);
+  uint64_t seed = 0, subsequence = 0;
+  call_random_subsequence(call, &seed, &subsequence);
   divisor samples = divisor_of(out->shape[last]);
   launch kernel;
   launch_begin(&kernel, call, "random/choose", group);
@@ -91,7 +91,7 @@ clops_status draw_with_replacement(op_call *call, const clops_tensor *weights,
   PASS(&kernel, samples);
   pass_long(&kernel, weights->shape[last]);
   pass_long(&kernel, (int64_t)seed);
-  pass_long(&kernel, (int64_t)stream);
+  pass_long(&kernel, (int64_t)subsequence);
   return launch_run(&kernel, divide_up(element_count(out), group));
 }
 
@@ -118,8 +118,8 @@ clops_status dropout_run(op_call *call, const clops_tensor *input, double p,
     return map_run(call, &scaling, out);
   }
 
-  uint64_t seed = 0, stream = 0;
-  call_random_stream(call, &seed, &stream);
+  uint64_t seed = 0, subsequence = 0;
+  call_random_subsequence(call, &seed, &subsequence);
   launch kernel;
   int group = group_size(call, RANDOM_GROUP);
   launch_begin(&kernel, call, "random/dropout", group);
@@ -130,7 +130,7 @@ clops_status dropout_run(op_call *call, const clops_tensor *input, double p,
   pass_tensor(&kernel, mask);
   pass_long(&kernel, count);
   pass_long(&kernel, (int64_t)seed);
-  pass_long(&kernel, (int64_t)stream);
+  pass_long(&kernel, (int64_t)subsequence);
   pass_long(&kernel, kept);
   pass_number(&kernel, input->dtype, clops_float(scale));
   return launch_run(&kernel, divide_up(count, (int64_t)group * vector));

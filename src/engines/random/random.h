@@ -8,7 +8,7 @@ enum { RANDOM_OPERANDS = 3 };
 
 /*
  * Writes an expression of the map engine, in which draw(a, b, c) is the element's random word, and
- * d to f are the operands. Each call takes a new stream.
+ * d to f are the operands. Each call takes a new subsequence.
  */
 clops_status random_fill(op_call *call, const char *expression, clops_dtype dtype,
                          const clops_tensor *out, const clops_value *operands);

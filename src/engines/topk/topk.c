@@ -27,14 +27,14 @@ enum {
 typedef struct plan {
   op_call *call;
   lines in, values, indices;
-  selection task;
+  topk_task task;
   int group;
   bool wide_keys;
   divisor parts; /* Of a line, during the selection. */
   int64_t part_length;
 } plan;
 
-static void describe_keys(selection *task, clops_dtype dtype, bool largest) {
+static void describe_keys(topk_task *task, clops_dtype dtype, bool largest) {
   uint64_t all = UINT64_MAX >> (64 - 8 * dtype_size(dtype));
   task->sign = dtype == CLOPS_U8 ? 0 : all / 2 + 1;
   task->inverted = largest ? 0 : all;
@@ -176,7 +176,7 @@ clops_status topk_run(op_call *call, const clops_tensor *from, int dim, bool lar
               .group = group_size(call, TUNED(call, topk_group))};
   int64_t length = top.in.length;
   top.task =
-      (selection){.lines = element_count(&top.in.starts), .length = length, .k = top.values.length};
+      (topk_task){.lines = element_count(&top.in.starts), .length = length, .k = top.values.length};
   describe_keys(&top.task, from->dtype, largest);
   top.wide_keys = dtype_size(from->dtype) == 8 || length > INT32_MAX;
   if (affordable_run(&top, length) >= length)

@@ -1,4 +1,4 @@
-/* Random fills. An element depends on the seed, the call's stream and its row-major number. */
+/* Random fills. An element depends on the seed, the call's subsequence and its row-major number. */
 #include "engines/random/random.h"
 #include "dispatch/operator.h"
 #include "engines/map/copy.h"
