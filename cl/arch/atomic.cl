@@ -39,7 +39,7 @@ INLINE void add_global_f32(global float *sum, float term) {
 DEFINE_SWAPPING_ADD(global, f32, float, uint, atomic_cmpxchg)
 #endif
 
-/* Devices that have f64 have this extension too. */
+/* Without this extension, which Mesa lacks, the host sorts the terms of f64 sums instead. */
 #if HAS_FP64 && defined(cl_khr_int64_base_atomics)
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 DEFINE_SWAPPING_ADD(global, f64, double, ulong, atom_cmpxchg)

@@ -63,6 +63,8 @@ static clops_status set_up(clops_context *context, cl_command_queue queue,
   TRY(device_describe(context->cl_device, &target->info));
   TRY(DRIVER(clGetDeviceInfo, context->cl_device, CL_DEVICE_SINGLE_FP_CONFIG,
              sizeof target->fp_config, &target->fp_config, NULL));
+  TRY(device_has_extension(context->cl_device, "cl_khr_int64_base_atomics",
+                           &target->has_64_bit_atomics));
   /* llvmpipe imitates a GPU: it runs work-items side by side in the lanes of its vectors. */
   target->gpu_shapes =
       target->info.type != CLOPS_DEVICE_CPU || strstr(target->info.name, "llvmpipe");

@@ -1,5 +1,6 @@
 /* The order in which terms and values reach a place that several indices name. */
 #include "fixtures.h"
+#include "runtime/context.h"
 #include "tuned_replay.h"
 
 #include <math.h>
@@ -134,6 +135,24 @@ START_TEST(every_operator_that_could_race_sorts_and_is_right) {
 }
 END_TEST
 
-SUITE(index_order, a_deterministic_context_adds_and_puts_in_the_order_of_the_indices,
+START_TEST(f64_sums_sort_on_a_device_without_64_bit_atomics) {
+  SKIP_UNLESS(test_context()->device.info.features & CLOPS_FEATURE_FP64, "the device has no f64");
+  clops_context *context = open_profiled(false, NULL);
+  context->device.has_64_bit_atomics = false;
+  double sums[] = {1, 0x1p-40};
+  clops_tensor table = tensor_holding(context, CLOPS_F64, CLOPS_INTS(2), sums), out = {0};
+  clops_tensor index = tensor_holding(context, CLOPS_I64, CLOPS_INTS(2), (int64_t[]){0, 0});
+  ASSERT_OK(clops_scatter_add(context, &table, 0, &index, &table, &out));
+  ASSERT_OK(clops_tensor_download(&out, sums, sizeof sums));
+  ck_assert(sums[0] == 2 + 0x1p-40 && sums[1] == 0x1p-40);
+  clops_tensor_release(&table);
+  clops_tensor_release(&index);
+  clops_tensor_release(&out);
+  close_profiled(context, 1);
+}
+END_TEST
+
+SUITE(index_order, f64_sums_sort_on_a_device_without_64_bit_atomics,
+      a_deterministic_context_adds_and_puts_in_the_order_of_the_indices,
       index_put_accumulates_in_that_order_by_default, a_crowded_place_is_added_up_in_blocks,
       every_operator_that_could_race_sorts_and_is_right)

@@ -145,10 +145,15 @@ static clops_status add_widened(op_call *call, const addition *job, const clops_
   return copy_tensor(call, &sums, out);
 }
 
-/* Integers add up to the same in any order, so only the sums of floats are sorted to repeat. */
+/* Integers add up to the same in any order. */
+bool may_add_atomically(const op_call *call, clops_dtype dtype) {
+  return !dtype_in(dtype, FLOATS) ||
+         (!call_is_deterministic(call) && (dtype != CLOPS_F64 || call->device->has_64_bit_atomics));
+}
+
 static bool adds_sorted(const op_call *call, const selection *chosen, const clops_tensor *out) {
-  if (TUNED(call, index_sorts) ||
-      (dtype_in(out->dtype, FLOATS) && (chosen->repeats || call_is_deterministic(call))))
+  if (TUNED(call, index_sorts) || !may_add_atomically(call, out->dtype) ||
+      (chosen->repeats && dtype_in(out->dtype, FLOATS)))
     return true;
   return dtype_computed_as(out->dtype) != out->dtype &&
          element_count(out) >= TUNED(call, index_sparse_least) &&

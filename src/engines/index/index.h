@@ -45,6 +45,9 @@ clops_status select_slices(const clops_tensor *table, const clops_tensor *indice
 /* The table over the dense shape, as if every index were 0. */
 clops_tensor selection_base(const selection *chosen, const clops_tensor *table);
 
+/* Whether terms of this dtype may be added atomically, in whatever order they arrive. */
+bool may_add_atomically(const op_call *call, clops_dtype dtype);
+
 /* out = table[chosen]. A bad index takes NaN, or 0 for dtypes that have none. */
 clops_status index_take(op_call *call, const selection *chosen, const clops_tensor *table,
                         const clops_tensor *out);

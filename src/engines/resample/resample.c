@@ -190,8 +190,9 @@ clops_status grid_sample_backward(op_call *call, const grid_sampling *how,
   if (widened)
     TRY(call_temporary(call, layout_like(CLOPS_F32, grad_input), &sums));
   TRY(fill_tensor(call, &sums, clops_int(0)));
-  TRY(call_is_deterministic(call) ? differentiate_in_order(call, how, grad_output, grad_grid, &sums)
-                                  : differentiate(call, how, grad_output, grad_grid, &sums, NULL));
+  TRY(may_add_atomically(call, sums.dtype)
+          ? differentiate(call, how, grad_output, grad_grid, &sums, NULL)
+          : differentiate_in_order(call, how, grad_output, grad_grid, &sums));
   return widened ? copy_tensor(call, &sums, grad_input) : CLOPS_OK;
 }
 

@@ -156,6 +156,14 @@ static clops_status describe_features(cl_device_id id, clops_device_info *info) 
   return CLOPS_OK;
 }
 
+clops_status device_has_extension(cl_device_id id, const char *name, bool *has) {
+  char *extensions = NULL;
+  TRY(device_text(id, CL_DEVICE_EXTENSIONS, &extensions));
+  *has = strstr(extensions, name);
+  free(extensions);
+  return CLOPS_OK;
+}
+
 clops_status device_describe(cl_device_id id, clops_device_info *info) {
   *info = (clops_device_info){.size = sizeof *info};
   TRY(describe_names(id, info));

@@ -12,7 +12,8 @@ enum { MOST_OVERRIDES = 128 };
 typedef struct device {
   clops_device_info info;
   uint64_t fp_config; /* CL_DEVICE_SINGLE_FP_CONFIG. */
-  bool gpu_shapes;    /* Whether work is shaped for a GPU. */
+  bool has_64_bit_atomics;
+  bool gpu_shapes; /* Whether work is shaped for a GPU. */
   struct override {
     const struct tunable *tunable;
     int64_t value;
@@ -32,6 +33,8 @@ static inline bool has_few_registers(const device *target) {
 extern const device imagined_device;
 
 clops_status device_describe(struct _cl_device_id *id, clops_device_info *info);
+
+clops_status device_has_extension(struct _cl_device_id *id, const char *name, bool *has);
 
 /* The features that follow from a device's name, sub-group size and extensions: all but NVIDIA's.
  */
