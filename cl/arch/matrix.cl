@@ -1,16 +1,17 @@
 /*
- * The matrix instructions of a TIER, behind one set of primitives:
+ * The matrix instructions of a TIER, behind one set of primitives. The group's first CONSUMERS
+ * work-items share tiles of TILE_ROWS rows, and a constant number of columns up to TILE_COLUMNS.
+ * Each tier defines the layout that tile/accumulators.cl describes, and these:
  *
- *   MATRIX_KERNEL                KERNEL, with the sub-group size that the instructions need
- *   multiply_stage(sums, stage)  starts to add the product of a stage (gemm/stage.cl) to the sums
- *   await_products(sums, n)      waits until at most n of those are under way
- *   run_place(i)                 the row and column in the tile of sums[SUM_RUN * i]
+ *   multiply_operands(accumulators, columns, a, b, depth, adds)
+ *       starts the product of two operands in local memory, which is added or else assigned
+ *   await_products(accumulators, columns, n)
+ *       waits until at most the last n products are under way, so that these may be read
  *
- * A work-item has SUMS sums, in runs of SUM_RUN (1, 2 or 4) that are adjacent in a row and start at
- * a multiple of SUM_RUN. The group's first MULTIPLIERS work-items have sums.
+ * With HAS_REGISTER_OPERANDS, multiply_registers is the same for an `a` of packed accumulators.
  */
+#include "arch/tiers.h"
 #include "common/base.cl"
-#include "gemm/problem.h"
 
 /* An emulation need not be fast, and builds much sooner with its loops rolled. */
 #define IS_EMULATED (TIER == TIER_EMULATED || TIER > TIER_EMULATION)
@@ -20,11 +21,18 @@
 #endif
 
 #include "arch/async_copy.cl"
+#include "arch/matrix/operand.cl"
 #include "common/vectors.cl"
-#include "gemm/stage.cl"
 
-#define MULTIPLIERS (2 * TILE_ROWS)
-#define SUMS (TILE_ROWS * TILE_COLUMNS / MULTIPLIERS)
+#define CONSUMERS (2 * TILE_ROWS)
+#define ACCUMULATORS(columns) ((columns) / 2)
+#define HAS_REGISTER_OPERANDS (TIER == TIER_MMA || TIER == TIER_WGMMA)
+
+#define CLEAR_UNLESS(adds, accumulators, columns)                                                  \
+  UNROLL                                                                                           \
+  for (int i_ = 0; i_ < ACCUMULATORS(TILE_COLUMNS); i_++)                                          \
+    if (!(adds) && i_ < ACCUMULATORS(columns))                                                     \
+  (accumulators)[i_] = 0
 
 #if TIER > TIER_WGMMA
 #include "arch/matrix/waves.cl"
@@ -39,9 +47,8 @@
 #endif
 #endif
 
-/* Lets multiply_stage see what has been written into a stage, beside a barrier or a signal. */
-INLINE void expose_stage(void) {
-#if TIER == TIER_WGMMA
-  __asm__ volatile("fence.proxy.async.shared::cta;" : : : "memory");
+/* Only wgmma works in the background, and reads local memory by a way of its own. */
+#if TIER != TIER_WGMMA
+#define await_products(accumulators, columns, pending)
+#define expose_operands()
 #endif
-}

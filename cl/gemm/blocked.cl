@@ -5,7 +5,7 @@
  */
 #include "common/dtypes.cl"
 #include "gemm/blocked.h"
-#include "gemm/layout.cl"
+#include "tile/layout.cl"
 
 typedef VALUE(T) real;
 
@@ -19,7 +19,7 @@ typedef float16 tile_row;
 
 /* Rows past the edge repeat it. */
 INLINE void copy_rows(local real panel[PANEL_ROWS][SIDE], global const T *a,
-                      const gemm_layout *layout, index_t top, int rows, index_t done, int depth) {
+                      const matrix_layout *layout, index_t top, int rows, index_t done, int depth) {
   index_t across = layout->columns.stride;
   for (int row = 0; row < PANEL_ROWS; row++) {
     global const T *line = a + offset_on(&layout->rows, top + min(row, rows - 1));
@@ -34,7 +34,7 @@ INLINE void copy_rows(local real panel[PANEL_ROWS][SIDE], global const T *a,
 }
 
 /* So do columns. */
-INLINE void copy_columns(local tile_row *panel, global const T *b, const gemm_layout *layout,
+INLINE void copy_columns(local tile_row *panel, global const T *b, const matrix_layout *layout,
                          index_t left, int columns, index_t done, int depth) {
   bool is_adjacent =
       layout->columns.stride == 1 && even_run(&layout->columns, left, columns) >= PANEL_COLUMNS;
@@ -60,7 +60,7 @@ INLINE void copy_columns(local tile_row *panel, global const T *b, const gemm_la
   }
 }
 
-INLINE void add_tile(local tile_row *sums, bool is_first, local real a[PANEL_ROWS][SIDE],
+INLINE void add_tile(local tile_row *accumulators, bool is_first, local real a[PANEL_ROWS][SIDE],
                      local const tile_row *b, int depth) {
   tile_row tile[PANEL_ROWS] = {0};
 #pragma unroll 2
@@ -71,14 +71,14 @@ INLINE void add_tile(local tile_row *sums, bool is_first, local real a[PANEL_ROW
   }
   UNROLL
   for (int row = 0; row < PANEL_ROWS; row++) {
-    local tile_row *sum = sums + row * (SIDE / PANEL_COLUMNS);
+    local tile_row *sum = accumulators + row * (SIDE / PANEL_COLUMNS);
     *sum = is_first ? tile[row] : *sum + tile[row];
   }
 }
 
 KERNEL gemm_blocked(blocked_problem problem, INPUT(T, a), INPUT(T, b), OUTPUT(T, out),
                     INPUT(T, bias), real alpha, real beta) {
-  local tile_row sums[MOST_BLOCK_ROWS(SIDE)][SIDE / PANEL_COLUMNS];
+  local tile_row accumulators[MOST_BLOCK_ROWS(SIDE)][SIDE / PANEL_COLUMNS];
   local tile_row b_panels[SIDE / PANEL_COLUMNS][SIDE];
   local real a_panel[PANEL_ROWS][SIDE];
   index_t matrix = GROUP_ID;
@@ -98,7 +98,7 @@ KERNEL gemm_blocked(blocked_problem problem, INPUT(T, a), INPUT(T, b), OUTPUT(T,
     for (int row = 0; row < rows; row += PANEL_ROWS) {
       copy_rows(a_panel, a, &problem.a, top + row, rows - row, done, depth);
       for (int panel = 0; panel * PANEL_COLUMNS < columns; panel++)
-        add_tile(&sums[row][panel], done == 0, a_panel, b_panels[panel], depth);
+        add_tile(&accumulators[row][panel], done == 0, a_panel, b_panels[panel], depth);
     }
   }
 
@@ -107,7 +107,7 @@ KERNEL gemm_blocked(blocked_problem problem, INPUT(T, a), INPUT(T, b), OUTPUT(T,
     global T *line = out + offset_on(&problem.out.rows, top + row);
     global const T *added = bias + (bias_offset + matrix * problem.bias.batch +
                                     (top + row) * problem.bias.row + left * bias_across);
-    local const real *totals = (local const real *)sums[row];
+    local const real *totals = (local const real *)accumulators[row];
     for (int column = 0; column < columns;) {
       global T *to = line + offset_on(&problem.out.columns, left + column);
       int run = even_run(&problem.out.columns, left + column, columns - column);

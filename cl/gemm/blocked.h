@@ -2,7 +2,7 @@
 #ifndef GEMM_BLOCKED_H
 #define GEMM_BLOCKED_H
 
-#include "gemm/layout.h"
+#include "tile/layout.h"
 
 /* A tile of 6 rows of 64 bytes takes 12 of AVX2's 16 registers, and 24 of NEON's 32. */
 #define PANEL_ROWS 6
@@ -14,8 +14,8 @@
 typedef struct blocked_problem {
   int64_t rows, columns, depth, block_rows, block_columns;
   divisor blocks_down, blocks_across;
-  gemm_layout a, b, out;
-  gemm_strides bias;
+  matrix_layout a, b, out;
+  matrix_strides bias;
 } blocked_problem;
 
 #endif

@@ -1,5 +1,5 @@
 /*
- * Adds up the partial products of a split depth, in a fixed order, and stores the result. WAYS
+ * Adds up the partial products of split-K, in a fixed order, and stores the result. WAYS
  * work-items share each vector, so that many splits of a small product still fill the device.
  */
 #include "gemm/result.cl"
@@ -16,28 +16,28 @@ KERNEL gemm_finish(gemm_problem problem, long vectors, divisor rows, divisor col
   index_t column = take_digit(&matrix, columns), row = take_digit(&matrix, rows);
   partials += matrix * splits * size + row * pitch + column;
 
-  sum_t sums[OUT_VECTOR] = {0};
+  sum_t accumulators[OUT_VECTOR] = {0};
 #pragma unroll 4
   for (int split = way; split < splits; split += WAYS) {
     sum_t terms[OUT_VECTOR];
     LOAD(PARTIAL, terms, partials + split * size, OUT_VECTOR);
     UNROLL
     for (int i = 0; i < OUT_VECTOR; i++)
-      sums[i] += terms[i];
+      accumulators[i] += terms[i];
   }
 #if WAYS > 1
   UNROLL
   for (int i = 0; i < OUT_VECTOR; i++)
-    shares[way][i][lane] = sums[i];
+    shares[way][i][lane] = accumulators[i];
   barrier(CLK_LOCAL_MEM_FENCE);
   for (int other = 1; other < WAYS && way == 0; other++) {
     UNROLL
     for (int i = 0; i < OUT_VECTOR; i++)
-      sums[i] += shares[other][i][lane];
+      accumulators[i] += shares[other][i][lane];
   }
 #endif
   if (way == 0 && vector < vectors) {
     result_writer writer = OPEN_COLUMNS(matrix, column);
-    write_row(&writer, row, offset_on(&problem.out.rows, row), sums);
+    write_row(&writer, row, offset_on(&problem.out.rows, row), accumulators);
   }
 }

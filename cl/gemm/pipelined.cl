@@ -1,30 +1,27 @@
-/* Products of f16 or bf16 on matrix units: a group sums one tile, and stores it. */
-#include "gemm/ring.cl"
-#include "gemm/table.cl"
+/* Products of f16 or bf16 on matrix units: a group multiplies one tile, and stores it. */
+#include "gemm/epilogue.cl"
 
-MATRIX_KERNEL gemm_pipelined(gemm_problem problem, INPUT(T, a), INPUT(T, b),
-                             global PARTIAL *partials, OUTPUT(T, out), INPUT(T, bias), float alpha,
-                             float beta) {
-  RING(ring, tile_table);
+TILE_KERNEL gemm_pipelined(gemm_problem problem, INPUT(T, a), INPUT(T, b), global PARTIAL *partials,
+                           OUTPUT(T, out), INPUT(T, bias), float alpha, float beta) {
+  STAGES_OF(stages, epilogue_staging);
   tile_place tile = place_tile(&problem, GROUP_ID);
-  OPEN_FACTORS(from_a, from_b);
-  T own_bias[OWN_HEADINGS];
+  T own_bias[OWN_LINES];
   fetch_bias(own_bias, bias + bias_offset, &problem, tile);
-  float sums[SUMS] = {0};
-  sum_tile(sums, ring, &from_a, &from_b, &problem, tile);
+  float accumulators[ACCUMULATORS(TILE_COLUMNS)] = {0};
+  multiply_tile(accumulators, stages, a + a_offset, b + b_offset, &problem, tile);
 
   if (partials) {
-    store_partials(partials, sums, &problem, tile);
+    store_partials(partials, accumulators, &problem, tile);
     if (HAS_PTX)
       return;
   }
-  local tile_table *table = (local tile_table *)ring;
+  local epilogue_staging *staging = (local epilogue_staging *)stages;
   barrier(CLK_LOCAL_MEM_FENCE);
-  write_headings(table, own_bias, beta, &problem, tile);
+  stage_bias_and_offsets(staging, own_bias, beta, &problem, tile);
   barrier(CLK_LOCAL_MEM_FENCE);
-  write_sums(table, sums, bias, alpha);
+  stage_accumulators(staging, accumulators, bias, alpha);
   barrier(CLK_LOCAL_MEM_FENCE);
   NO_UNROLL
   for (int left = 0; left < TILE_COLUMNS && !partials; left += 64)
-    store_panel(out + out_offset, table, &problem, tile, left);
+    store_panel(out + out_offset, staging, &problem, tile, left);
 }

@@ -1,7 +1,8 @@
-/* Scaling sums, adding the bias and storing: OUT_VECTOR adjacent columns at a time. */
+/* The epilogue in registers: scaling, adding the bias and storing, OUT_VECTOR adjacent columns at a
+ * time. */
 #include "common/vectors.cl"
-#include "gemm/layout.cl"
 #include "gemm/problem.h"
+#include "tile/layout.cl"
 
 typedef VALUE(T) sum_t;
 
@@ -20,7 +21,7 @@ typedef struct result_writer {
 
 INLINE result_writer open_columns(const gemm_problem *problem, global T *out, global const T *bias,
                                   sum_t alpha, sum_t beta, index_t matrix, index_t column) {
-  gemm_strides from = problem->bias;
+  matrix_strides from = problem->bias;
   out += matrix * (index_t)problem->out.batch_stride + offset_on(&problem->out.columns, column);
   bias += matrix * (index_t)from.batch + column * (index_t)from.column;
   result_writer writer = {out, bias, from.row, from.column, alpha, beta};
@@ -32,11 +33,12 @@ INLINE result_writer open_columns(const gemm_problem *problem, global T *out, gl
 }
 
 /* `offset` is that of the row in `out`. */
-INLINE void write_row(const result_writer *writer, index_t row, index_t offset, const sum_t *sums) {
+INLINE void write_row(const result_writer *writer, index_t row, index_t offset,
+                      const sum_t *accumulators) {
   sum_t values[OUT_VECTOR];
   UNROLL
   for (int i = 0; i < OUT_VECTOR; i++) {
-    values[i] = writer->alpha * sums[i];
+    values[i] = writer->alpha * accumulators[i];
     if (BIAS == BIAS_PER_COLUMN)
       values[i] += writer->column_bias[i];
     if (BIAS == BIAS_ANY)

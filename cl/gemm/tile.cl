@@ -1,7 +1,6 @@
-/* Which tile of which product a work-group computes. */
-#include "common/vectors.cl"
-#include "gemm/layout.cl"
+/* Which tile of which product a work-group computes, and the parts of the factors that it needs. */
 #include "gemm/problem.h"
+#include "tile/product.cl"
 
 typedef struct tile_place {
   index_t batch;
@@ -26,9 +25,35 @@ INLINE tile_place place_tile(const gemm_problem *problem, index_t among_all) {
   return tile;
 }
 
-/* A place of the tile among the partial products, whose rows have room for whole tiles. */
-INLINE global PARTIAL *partial_at(global PARTIAL *partials, const gemm_problem *problem,
-                                  tile_place tile, int row, int column) {
-  index_t line = tile.matrix * (index_t)problem->rows + tile.row + row;
-  return partials + (line * (index_t)problem->partial_pitch + tile.column + column);
+#define A_SLICING ((slicing){TILE_ROWS, A_VECTOR, A_K_MAJOR, A_NESTED})
+#define B_SLICING ((slicing){TILE_COLUMNS, B_VECTOR, B_K_MAJOR, B_NESTED})
+
+INLINE factor a_of_tile(global const T *a, const gemm_problem *problem, tile_place tile) {
+  a += tile.batch * (index_t)problem->a.batch_stride;
+  return (factor){a, &problem->a, tile.row, problem->rows, A_SLICING};
+}
+
+INLINE factor b_of_tile(global const T *b, const gemm_problem *problem, tile_place tile) {
+  b += tile.batch * (index_t)problem->b.batch_stride;
+  return (factor){b, &problem->b, tile.column, problem->columns, B_SLICING};
+}
+
+INLINE void multiply_tile(accumulator *accumulators, local uchar *stages, global const T *a,
+                          global const T *b, const gemm_problem *problem, tile_place tile) {
+  multiply_factors(accumulators, stages, a_of_tile(a, problem, tile), b_of_tile(b, problem, tile),
+                   tile.depth, tile.depth_end);
+}
+
+/* The accumulators of a split leave as they are. Partial products have room for whole tiles. */
+INLINE void store_partials(global accumulator *partials, const accumulator *accumulators,
+                           const gemm_problem *problem, tile_place tile) {
+  uint2 first = place_of(TILE_COLUMNS, 0);
+  index_t rows = problem->rows, pitch = problem->partial_pitch, top = tile.row + (int)first.x;
+  partials += (tile.matrix * rows + top) * pitch + tile.column + (int)first.y;
+  FOR_EACH_RUN(i, TILE_COLUMNS) {
+    int2 step = as_int2(place_of(TILE_COLUMNS, i) - first);
+    global accumulator *to = partials + step.x * pitch + step.y;
+    if (top + step.x < rows)
+      STORE(PARTIAL, to, accumulators + i, ACCUMULATOR_RUN);
+  }
 }

@@ -2,41 +2,39 @@
  * One step of an LSTM on matrix units. The rows of `a` are the pieces of each sample's operands,
  * and the columns of `b` the gates of each cell. So a tile holds all that its cells need.
  */
-#include "gemm/ring.cl"
+#include "gemm/tile.cl"
 #include "lstm/cell.cl"
 
 #define CELLS_ACROSS (TILE_COLUMNS / GATES)
 #define SAMPLES_AT_ONCE (GROUP / CELLS_ACROSS)
 #define OWN_CELLS (TILE_ROWS / PIECES / SAMPLES_AT_ONCE)
 
-typedef struct sum_table {
-  float sums[TILE_ROWS][TILE_COLUMNS + 8]; /* The padding spreads a column over the banks. */
-} sum_table;
+typedef struct gate_staging {
+  float values[TILE_ROWS][TILE_COLUMNS + 8]; /* The padding spreads a column over the banks. */
+} gate_staging;
 
 /* `cells` has the states before the step, and behind them room for those after it. */
-MATRIX_KERNEL lstm_fused(gemm_problem problem, INPUT(T, a), INPUT(T, b), OUTPUT(f32, cells),
-                         OUTPUT(T, hidden), long hidden_pitch) {
-  RING(ring, sum_table);
+TILE_KERNEL lstm_fused(gemm_problem problem, INPUT(T, a), INPUT(T, b), OUTPUT(f32, cells),
+                       OUTPUT(T, hidden), long hidden_pitch) {
+  STAGES_OF(stages, gate_staging);
   OPEN(cells), OPEN(hidden);
   tile_place tile = place_tile(&problem, GROUP_ID);
-  OPEN_FACTORS(from_a, from_b);
   int down = (uint)LOCAL_ID / CELLS_ACROSS, across = (uint)LOCAL_ID % CELLS_ACROSS;
   index_t batch = (index_t)problem.rows / PIECES, width = (index_t)problem.columns / GATES;
   index_t first = tile.row / PIECES + down, column = tile.column / GATES + across;
-  float states[OWN_CELLS], sums[SUMS] = {0};
+  float states[OWN_CELLS], accumulators[ACCUMULATORS(TILE_COLUMNS)] = {0};
   UNROLL
   for (int i = 0; i < OWN_CELLS; i++) { /* Early, to hide their latency. */
     index_t sample = first + i * SAMPLES_AT_ONCE;
     states[i] = sample < batch && column < width ? cells[sample * width + column] : 0;
   }
-  sum_tile(sums, ring, &from_a, &from_b, &problem, tile);
+  multiply_tile(accumulators, stages, a + a_offset, b + b_offset, &problem, tile);
 
-  local sum_table *table = (local sum_table *)ring;
+  local gate_staging *staging = (local gate_staging *)stages;
   barrier(CLK_LOCAL_MEM_FENCE);
-  UNROLL
-  for (int i = 0; i < SUMS; i++) {
-    uint2 place = run_place(i / SUM_RUN);
-    table->sums[place.x][place.y + i % SUM_RUN] = sums[i];
+  FOR_EACH_ACCUMULATOR(i, TILE_COLUMNS) {
+    uint2 place = place_of(TILE_COLUMNS, i);
+    staging->values[place.x][place.y] = accumulators[i];
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -46,8 +44,8 @@ MATRIX_KERNEL lstm_fused(gemm_problem problem, INPUT(T, a), INPUT(T, b), OUTPUT(
     float gates[GATES] = {0};
     UNROLL
     for (int at = 0; at < PIECES * GATES; at++)
-      gates[at % GATES] +=
-          worth_of_piece(at / GATES) * table->sums[row + at / GATES][across * GATES + at % GATES];
+      gates[at % GATES] += worth_of_piece(at / GATES) *
+                           staging->values[row + at / GATES][across * GATES + at % GATES];
     activate(gates);
     float state = next_state(gates, states[i]), output = gates[OUTPUT_GATE] * tanh(state);
     index_t sample = first + i * SAMPLES_AT_ONCE;

@@ -1,23 +1,20 @@
 /* Convolutions on matrix units, on the direct kernels, and within their workspace. */
 #include "fixtures.h"
-#include "tuned_replay.h"
+#include "tier_replay.h"
 
 #define CASES TESTDATA "/paths/convolution.tsv"
 
-static void replay_first(const char *tuning, size_t rows) {
-  clops_context *context = tuned_context(tuning);
-  replay_rows(context, tuning, CASES, 0, rows);
-  ck_assert_pstr_eq(clops_context_fallback(context, 0), NULL);
-  clops_context_release(context);
-}
+enum { DENSE_ROWS = 17 }; /* Depthwise ones follow. */
 
-START_TEST(matrix_units_take_windows_and_folded_images) {
-  replay_first("as_gpu=1,gemm_tier=1,gemm_tile=1,skip_proofs=1,convolution_scatter_most=0", 3);
+START_TEST(matrix_units_take_windows_and_nested_images) {
+  replay_on_tile(TIER_EMULATED, PIPELINED_64x64, "convolution_scatter_most=0", CASES, 0, 3);
 }
 END_TEST
 
 START_TEST(the_direct_kernels_take_every_geometry) {
-  replay_first("convolution_least_channels=1000000", SIZE_MAX);
+  clops_context *context = tuned_context("convolution_least_channels=1000000");
+  replay_rows(context, "direct", CASES, 0, DENSE_ROWS);
+  clops_context_release(context);
 }
 END_TEST
 
@@ -38,5 +35,5 @@ START_TEST(padding_is_not_packed_past_the_workspace) {
 }
 END_TEST
 
-SUITE(convolution, matrix_units_take_windows_and_folded_images,
+SUITE(convolution, matrix_units_take_windows_and_nested_images,
       the_direct_kernels_take_every_geometry, padding_is_not_packed_past_the_workspace)

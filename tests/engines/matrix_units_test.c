@@ -1,7 +1,7 @@
 /* AMD's and Intel's matrix units: which device gets which, and each tier through its emulation. */
 #include "gemm/problem.h"
 #include "runtime/device/device.h"
-#include "tuned_replay.h"
+#include "tier_replay.h"
 
 #include <stdio.h>
 
@@ -45,6 +45,9 @@ static void check_emulated(int tier, const char *name) {
   ck_assert_pstr_eq(clops_context_fallback(context, 0), NULL);
   ck_assert_pstr_eq(clops_context_fast_path(context, 0), name);
   clops_context_release(context);
+  if (is_full_run())
+    for (gemm_tile tile = PIPELINED_64x128; tile <= PIPELINED_128x128; tile++)
+      replay_on_tile(tier + TIER_EMULATION, tile, "", TESTDATA "/paths/products.tsv", 0, 1);
 }
 
 START_TEST(the_tiers_of_amd_are_right) {
@@ -60,5 +63,14 @@ START_TEST(the_tiers_of_intel_are_right) {
 }
 END_TEST
 
+START_TEST(a_tier_that_flushes_subnormals_is_dropped) {
+  clops_context *context = tuned_context("as_gpu=1,gemm_tier=6,gemm_emulate=2");
+  replay_rows(context, "flushing", TESTDATA "/paths/products.tsv", 0, 1);
+  ck_assert_pstr_eq(clops_context_fallback(context, 0),
+                    "emulated MFMA: its result differs from the portable kernel's");
+  clops_context_release(context);
+}
+END_TEST
+
 SUITE(matrix_units, matrix_units_follow_from_the_architecture, the_tiers_of_amd_are_right,
-      the_tiers_of_intel_are_right)
+      the_tiers_of_intel_are_right, a_tier_that_flushes_subnormals_is_dropped)

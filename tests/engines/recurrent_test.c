@@ -1,7 +1,7 @@
 /* The LSTM's two passes together, its way on matrix units, and the networks that are refused. */
 #include "run_clops.h"
 #include "testing.h"
-#include "tuned_replay.h"
+#include "tier_replay.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -28,18 +28,15 @@ START_TEST(an_unsupported_mode_is_named) {
 END_TEST
 
 START_TEST(matrix_units_keep_states_and_gradients_precise) {
-  clops_context *context = tuned_context("gemm_tier=1,gemm_tile=1,skip_proofs=1");
-  replay_rows(context, "in pieces", TESTDATA "/paths/recurrent.tsv", 1, 4);
-  ck_assert_pstr_eq(clops_context_fallback(context, 0), NULL);
-  clops_context_release(context);
+  replay_on_tile(TIER_EMULATED, PIPELINED_64x64, "", TESTDATA "/paths/recurrent.tsv", 1, 4);
 }
 END_TEST
 
-enum { STEPS = 3, WIDTH = 2, MOST_ELEMENTS = 4 * WIDTH * WIDTH };
+enum { STEPS = 3, WIDTH = 2, MOST_VALUES = 4 * WIDTH * WIDTH };
 
 /* Its elements are arbitrary, but for the middle one. */
 static clops_tensor small_tensor(clops_ints shape, float middle) {
-  float values[MOST_ELEMENTS];
+  float values[MOST_VALUES];
   size_t count = 1;
   for (size_t i = 0; i < shape.count; i++)
     count *= (size_t)shape.data[i];
@@ -70,13 +67,13 @@ static float score_at(float weight, float *slope) {
                                      0, true, false, none, NULL, &all[RESERVE],
                                      CLOPS_INTS(1, 1, 1, 1), &all[GRADIENTS], &all[GRADIENTS + 1],
                                      &all[GRADIENTS + 2], &of_weights));
-  float first[WIDTH], last[WIDTH], slopes[MOST_ELEMENTS];
+  float first[WIDTH], last[WIDTH], slopes[MOST_VALUES];
   ASSERT_OK(clops_tensor_download(state, first, sizeof first));
   ASSERT_OK(clops_tensor_download(&all[HY], last, sizeof last));
   ASSERT_OK(clops_tensor_download(&of_weights.slots[1], slopes, sizeof slopes));
   for (size_t i = 0; i < COUNT_OF(all); i++)
     clops_tensor_release(&all[i]);
-  *slope = slopes[MOST_ELEMENTS / 2];
+  *slope = slopes[MOST_VALUES / 2];
   return first[0] * last[0] + first[1] * last[1];
 }
 

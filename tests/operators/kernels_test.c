@@ -49,9 +49,9 @@ static void replay_with(const char *shapes, bool *launched, case_tally *tally) {
 
 /* Whether a file holds a kernel that the device can be given. */
 static bool must_launch(const embedded_file *file) {
-  if (strcmp(file->path, "gemm/streamed.cl") == 0) /* No plan takes it with less. */
+  if (strcmp(file->path, "gemm/persistent.cl") == 0) /* No plan takes it with less. */
     return test_context()->device.info.local_memory >= 48 << 10;
-  return strstr(file->text, "\nKERNEL ") || strstr(file->text, "\nMATRIX_KERNEL ");
+  return strstr(file->text, "\nKERNEL ") || strstr(file->text, "\nTILE_KERNEL ");
 }
 
 START_TEST(every_kernel_is_launched_and_right) {

@@ -1,14 +1,13 @@
-/* The primitives in plain loops, so that any device can test the pipeline around them. */
+/* The primitives in plain loops, so that any device can test the pipelines around them. */
 
-INLINE void multiply_stage(float *sums, local const uchar *stage) {
-  for (int i = 0; i < SUMS; i++) {
-    uint2 place = run_place(i / 2);
-    for (int depth = 0; depth < TILE_DEPTH; depth++) {
-      local const uchar *a = stage + byte_of_element(A_DEEP, place.x, depth);
-      local const uchar *b = stage + A_BYTES + byte_of_element(B_DEEP, place.y + i % 2, depth);
-      sums[i] += READ(T, (local const T *)a) * READ(T, (local const T *)b);
-    }
+INLINE void multiply_operands(float *accumulators, int columns, operand a, operand b, int depth,
+                              bool adds) {
+  for (int i = 0; i < ACCUMULATORS(columns); i++) {
+    uint2 place = place_of(columns, i);
+    float sum = adds ? accumulators[i] : 0;
+    for (int at = 0; at < depth; at++)
+      sum += READ(T, (local const T *)(a.data + byte_of(a, place.x, at))) *
+             READ(T, (local const T *)(b.data + byte_of(b, place.y, at)));
+    accumulators[i] = sum;
   }
 }
-
-#define await_products(sums, pending)

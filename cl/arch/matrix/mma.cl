@@ -7,41 +7,56 @@
                    : "memory")
 
 /* Loads four blocks of 8 by 8. Each 8 lanes name the corner of one. */
-INLINE void load_fragment(uint *fragment, uint slice, bool deep, uint across, uint depth) {
+INLINE void load_fragment(uint *fragment, operand from, uint across, uint depth) {
   uint line = (uint)LOCAL_ID % 8;
-  uint address =
-      slice + (deep ? byte_in_slice(across + line, depth) : byte_in_slice(depth + line, across));
-  if (deep)
+  uint address = local_address(from.data) + (from.k_major ? byte_of(from, across + line, depth)
+                                                          : byte_of(from, across, depth + line));
+  if (from.k_major)
     LOAD_BLOCKS("");
   else
     LOAD_BLOCKS(".trans");
 }
 
-INLINE void multiply_block(float *sums, const uint *a, const uint *b) {
+INLINE void multiply_block(float *c, const uint *a, const uint *b) {
   __asm__("mma.sync.aligned.m16n8k16.row.col." PTX_TYPES ".f32 "
           "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-          : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+          : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
           : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
 }
 
-INLINE void multiply_stage(float *sums, local const uchar *stage) {
-  uint2 corner = warp_corner();
-  uint odd = LOCAL_ID & 8, late = (LOCAL_ID & 16) / 2, address = local_address(stage);
+/* Adds the 16 depths from `at` on. `a` has a fragment for each 16 of the warp's rows. */
+INLINE void multiply_fragments(float *accumulators, int columns, const uint *a, operand b, int at) {
+  enum { MOST_ACROSS = TILE_COLUMNS / WARPS_ACROSS / 8 };
+  int across = columns / WARPS_ACROSS / 8;
+  uint fragments[MOST_ACROSS / 2][4], odd = LOCAL_ID & 8, late = (LOCAL_ID & 16) / 2;
   UNROLL
-  for (int depth = 0; depth < TILE_DEPTH; depth += 16) {
-    uint a[WARP_ROWS / 16][4], b[WARP_COLUMNS / 16][4];
-    UNROLL
-    for (int i = 0; i < WARP_ROWS / 16; i++)
-      load_fragment(a[i], address, A_DEEP, corner.x + 16 * i + odd, depth + late);
-    UNROLL
-    for (int j = 0; j < WARP_COLUMNS / 16; j++)
-      load_fragment(b[j], address + A_BYTES, B_DEEP, corner.y + 16 * j + late, depth + odd);
-    UNROLL
-    for (int block = 0; block < SUMS / 4; block++) {
-      int i = block / (WARP_COLUMNS / 8), j = block % (WARP_COLUMNS / 8);
-      multiply_block(sums + 4 * block, a[i], b[j / 2] + j % 2 * 2);
-    }
+  for (int j = 0; j < MOST_ACROSS / 2; j++)
+    if (j < across / 2)
+      load_fragment(fragments[j], b, warp_corner(columns).y + 16 * j + late, at + odd);
+  UNROLL
+  for (int block = 0; block < WARP_ROWS / 16 * MOST_ACROSS; block++) {
+    int i = block / MOST_ACROSS, j = block % MOST_ACROSS;
+    if (j < across)
+      multiply_block(accumulators + 4 * (i * across + j), a + 4 * i, fragments[j / 2] + j % 2 * 2);
   }
 }
 
-#define await_products(sums, pending)
+INLINE void multiply_operands(float *accumulators, int columns, operand a, operand b, int depth,
+                              bool adds) {
+  uint odd = LOCAL_ID & 8, late = (LOCAL_ID & 16) / 2;
+  CLEAR_UNLESS(adds, accumulators, columns);
+  FOR_EACH_16_OF(at, depth) {
+    uint fragments[WARP_ROWS / 16 * 4];
+    UNROLL
+    for (int i = 0; i < WARP_ROWS / 16; i++)
+      load_fragment(fragments + 4 * i, a, warp_corner(columns).x + 16 * i + odd, at + late);
+    multiply_fragments(accumulators, columns, fragments, b, at);
+  }
+}
+
+INLINE void multiply_registers(float *accumulators, int columns, const uint *a, operand b,
+                               int depth) {
+  FOR_EACH_16_OF(at, depth) {
+    multiply_fragments(accumulators, columns, a + at / 4, b, at);
+  }
+}

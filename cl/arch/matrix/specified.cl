@@ -48,13 +48,18 @@ enum { SPECIFIED_LANES = 16, SPECIFIED_A = 4, SPECIFIED_B = 8, SPECIFIED_D = 8 }
   { j, i }
 #endif
 
-INLINE float element_in(const uint *operand, uint words, seat at) {
-  return WIDEN(T, operand[at.lane * words + at.word] >> 16 * at.upper);
+INLINE float element_in(const uint *given, uint words, seat at) {
+  float value = WIDEN(T, given[at.lane * words + at.word] >> 16 * at.upper);
+#ifdef FLUSHES_SUBNORMALS /* As some chips do, which the self-test must find. */
+  return fabs(value) < 0x1p-14f ? 0 : value;
+#else
+  return value;
+#endif
 }
 
 /* D += A * B, for the elements of D that lie in this lane. In every table they are of one column.
  */
-INLINE void multiply_block(float *sums, const uint *a, const uint *b) {
+INLINE void multiply_block(float *c, const uint *a, const uint *b) {
   const uint columns = SPECIFIED_LANES < 16 ? SPECIFIED_LANES : 16;
   uint lane = (uint)LOCAL_ID % SPECIFIED_LANES, j = lane % columns;
   NO_UNROLL
@@ -63,7 +68,7 @@ INLINE void multiply_block(float *sums, const uint *a, const uint *b) {
     NO_UNROLL
     for (uint k = 0; k < 16 && in_d.lane == lane; k++) {
       seat in_a = SEAT_OF_A(i, k), in_b = SEAT_OF_B(k, j);
-      sums[in_d.word] += element_in(a, SPECIFIED_A, in_a) * element_in(b, SPECIFIED_B, in_b);
+      c[in_d.word] += element_in(a, SPECIFIED_A, in_a) * element_in(b, SPECIFIED_B, in_b);
     }
   }
 }

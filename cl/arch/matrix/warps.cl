@@ -1,22 +1,26 @@
-/* What NVIDIA's instructions share: where the sums lie, and the names of their types. */
+/* What NVIDIA's instructions share: where the accumulators lie, and the names of their types. */
 
-#define MATRIX_KERNEL KERNEL
-#define SUM_RUN 2
+#define TILE_KERNEL KERNEL
+#define ACCUMULATOR_RUN 2
 
-/* The part of the tile that 32 work-items sum, in blocks of 16 rows and 8 columns. */
-#define WARPS_ACROSS (TIER == TIER_WGMMA ? 1 : 2)
+/* A warp has blocks of 16 rows and 8 columns. mma.sync loads less for a squarer part of a tile. */
+#define WARPS_ACROSS (TIER == TIER_WGMMA || BY_ROWS ? 1 : 2)
 #define WARP_ROWS (16 * WARPS_ACROSS)
-#define WARP_COLUMNS (TILE_COLUMNS / WARPS_ACROSS)
 
-INLINE uint2 warp_corner(void) {
+#define OWN_ROWS 2
+#define ROW_STEP 2
+#define ROW_SHARERS 4
+#define ROW_SHARER ((uint)LOCAL_ID % 4)
+
+INLINE uint2 warp_corner(int columns) {
   uint warp = (uint)LOCAL_ID / 32;
-  return (uint2)(warp / WARPS_ACROSS * WARP_ROWS, warp % WARPS_ACROSS * WARP_COLUMNS);
+  return (uint2)(warp / WARPS_ACROSS * WARP_ROWS, warp % WARPS_ACROSS * (columns / WARPS_ACROSS));
 }
 
-INLINE uint2 run_place(uint pair) {
-  uint lane = (uint)LOCAL_ID % 32, block = pair / 2, blocks_across = WARP_COLUMNS / 8;
-  return warp_corner() + (uint2)(block / blocks_across * 16 + pair % 2 * 8 + lane / 4,
-                                 block % blocks_across * 8 + lane % 4 * 2);
+INLINE uint2 place_of(int columns, uint i) {
+  uint lane = (uint)LOCAL_ID % 32, block = i / 4, blocks_across = columns / WARPS_ACROSS / 8;
+  return warp_corner(columns) + (uint2)(block / blocks_across * 16 + i / 2 % 2 * 8 + lane / 4,
+                                        block % blocks_across * 8 + lane % 4 * 2 + i % 2);
 }
 
 #define TEXT_OF(x) TEXT_OF_EXPANDED(x)

@@ -1,14 +1,15 @@
 /*
  * The primitives for AMD and Intel. Their instructions let a WAVE of work-items add a product that
- * is 16 deep to a block of BLOCK_ROWS by BLOCK_COLUMNS sums. An instruction's file defines these,
+ * is 16 deep to a block of BLOCK_ROWS by BLOCK_COLUMNS. An instruction's file defines these,
  *
  *   A_ROWS, A_DEPTHS     the patch of A that a lane holds, row by row
  *   B_DEPTHS             likewise of B, in one column
- *   ROW_OF_SUM(lane, i)  where in the block a lane's sums lie, all in the column that it has of B
+ *   ROW_IN_BLOCK(l, i)   the rows of lane l's accumulators, all in the column that it has of B
+ *   ADJACENT_ROWS        how many of those at a time are adjacent
  *   multiply_block       the instruction
  *
- * Successive lanes take the patches across the block first, and then along the depth. If the file
- * sets SWAPPED, the instruction gets our b as its A and our a as its B, and so sums the transpose.
+ * Successive lanes take the patches across the block first, and then along the depth. With
+ * SWAPPED the instruction gets our b as its A and our a as its B, and so sums the transpose.
  */
 #define INSTRUCTION (TIER % TIER_EMULATION)
 
@@ -28,96 +29,115 @@
 #define HELD_LANES 1
 #endif
 
-#ifndef SWAPPED
-#define SWAPPED 0
+#ifndef PREFERS_SWAPPED
+#define PREFERS_SWAPPED 0
 #endif
-#ifndef MATRIX_KERNEL
-#define MATRIX_KERNEL KERNEL
+#ifndef TILE_KERNEL
+#define TILE_KERNEL KERNEL
 #endif
 #if TILE_COLUMNS != 64 && TILE_COLUMNS != 128
 #error These tiers need a power of two of columns.
 #endif
-#define SUM_RUN (SWAPPED ? 4 : 1)
-#define BLOCK_SUMS (BLOCK_ROWS * BLOCK_COLUMNS / WAVE)
 
-/* The part of the tile that a wave sums, and the same in the instruction's rows and columns. */
+/* Swapped, a lane has much of a few rows. */
+#if BY_ROWS
+#define SWAPPED 1
+#else
+#define SWAPPED PREFERS_SWAPPED
+#endif
+#define ACCUMULATOR_RUN (SWAPPED ? ADJACENT_ROWS : 1)
+#define BLOCK_ACCUMULATORS (BLOCK_ROWS * BLOCK_COLUMNS / WAVE)
+
+/* The part of a tile that a wave has, and the same in the instruction's rows and columns. */
 #define WAVES_ACROSS (32 / BLOCK_COLUMNS)
 #define WAVE_ROWS (WAVE * WAVES_ACROSS / 2)
-#define WAVE_COLUMNS (TILE_COLUMNS / WAVES_ACROSS)
-#define BLOCKS_DOWN ((SWAPPED ? WAVE_COLUMNS : WAVE_ROWS) / BLOCK_ROWS)
-#define BLOCKS_ACROSS ((SWAPPED ? WAVE_ROWS : WAVE_COLUMNS) / BLOCK_COLUMNS)
+#define BLOCKS_DOWN(columns) ((SWAPPED ? (columns) / WAVES_ACROSS : WAVE_ROWS) / BLOCK_ROWS)
+#define BLOCKS_ACROSS(columns) ((SWAPPED ? WAVE_ROWS : (columns) / WAVES_ACROSS) / BLOCK_COLUMNS)
 
-INLINE uint2 wave_corner(void) {
+#define OWN_ROWS (WAVE_ROWS / BLOCK_COLUMNS)
+#define ROW_STEP BLOCK_ACCUMULATORS
+#define ROW_SHARERS (WAVES_ACROSS * WAVE / BLOCK_COLUMNS)
+#define ROW_SHARER ((uint)LOCAL_ID / BLOCK_COLUMNS % ROW_SHARERS)
+
+INLINE uint2 wave_corner(int columns) {
   uint wave = (uint)LOCAL_ID / WAVE;
-  return (uint2)(wave / WAVES_ACROSS * WAVE_ROWS, wave % WAVES_ACROSS * WAVE_COLUMNS);
+  return (uint2)(wave / WAVES_ACROSS * WAVE_ROWS, wave % WAVES_ACROSS * (columns / WAVES_ACROSS));
 }
 
-INLINE uint2 run_place(uint run) {
-  uint lane = (uint)LOCAL_ID % WAVE, sum = run * SUM_RUN, block = sum / BLOCK_SUMS;
-  uint2 place = (uint2)(block / BLOCKS_ACROSS * BLOCK_ROWS + ROW_OF_SUM(lane, sum % BLOCK_SUMS),
-                        block % BLOCKS_ACROSS * BLOCK_COLUMNS + lane % BLOCK_COLUMNS);
-  return wave_corner() + (SWAPPED ? place.yx : place);
+INLINE uint2 place_of(int columns, uint i) {
+  uint lane = (uint)LOCAL_ID % WAVE, block = i / BLOCK_ACCUMULATORS;
+  uint2 place = (uint2)(block / BLOCKS_ACROSS(columns) * BLOCK_ROWS +
+                            ROW_IN_BLOCK(lane, i % BLOCK_ACCUMULATORS),
+                        block % BLOCKS_ACROSS(columns) * BLOCK_COLUMNS + lane % BLOCK_COLUMNS);
+  return wave_corner(columns) + (SWAPPED ? place.yx : place);
 }
 
 /*
  * The byte of an element whose place is the sum of two that share no bits: a lane's own, and a
- * constant step. The permutation of chunks is then all that a lane must compute for a step.
+ * constant step. The swizzle is then all that a lane must compute for a step.
  */
-INLINE uint byte_after_step(bool deep, uint2 own, uint2 step) {
+INLINE uint byte_after_step(operand factor, uint2 own, uint2 step) {
   const uint chunk_bits = 7 * 16;
-  uint moved = byte_of_element(deep, step.x, step.y);
-  return (byte_of_element(deep, own.x, own.y) ^ (moved & chunk_bits)) + (moved & ~chunk_bits);
+  uint moved = byte_of(factor, step.x, step.y);
+  return (byte_of(factor, own.x, own.y) ^ (moved & chunk_bits)) + (moved & ~chunk_bits);
 }
 
 /*
- * Defines name(words, stage, block, depth), which loads a lane's patch, `wide` by `depths`, from
- * one of the wave's blocks of a factor, each `size` wide. It reads as much of a line at once as it
- * can.
+ * Loads a lane's patch, `wide` by `depths`, of the block that is `size` wide and lies `step` from
+ * the wave's `corner`. It reads as much of a line at once as it can.
  */
-#define DEFINE_PATCH_LOADER(name, of_b, size, wide, depths)                                        \
-  INLINE void name(uint *words, local const uchar *stage, uint block, uint depth) {                \
-    enum { DEEP = (of_b) ? B_DEEP : A_DEEP, ALONG = DEEP ? depths : wide };                        \
-    enum { RUN = ALONG < 8 ? ALONG : 8, COUNT = wide * depths };                                   \
-    local const uchar *slice = stage + ((of_b) ? A_BYTES : 0);                                     \
-    uint corner = (of_b) ? wave_corner().y : wave_corner().x;                                      \
-    UNROLL                                                                                         \
-    for (int held = 0; held < HELD_LANES; held++) {                                                \
-      uint lane = IS_EMULATED ? held : (uint)LOCAL_ID % WAVE, patch[COUNT];                        \
-      uint2 own =                                                                                  \
-          (uint2)(corner + lane % (size / wide) * wide, lane / (size / wide) * depths % 16);       \
-      UNROLL                                                                                       \
-      for (int i = 0; i < COUNT; i += RUN) {                                                       \
-        uint2 at = DEEP ? (uint2)(i / ALONG, i % ALONG) : (uint2)(i % ALONG, i / ALONG);           \
-        uint run[4], byte = byte_after_step(DEEP, own, (uint2)(block * size, depth) + at);         \
-        load_local_words(run, slice + byte, 2 * RUN);                                              \
-        UNROLL                                                                                     \
-        for (int j = 0; j < RUN; j++)                                                              \
-          patch[at.x * depths + at.y + j * (DEEP ? 1 : depths)] = run[j / 2] >> j % 2 * 16;        \
-      }                                                                                            \
-      UNROLL                                                                                       \
-      for (int i = 0; i < COUNT / 2; i++)                                                          \
-        words[held * COUNT / 2 + i] = (patch[2 * i] & 0xffff) | patch[2 * i + 1] << 16;            \
-    }                                                                                              \
-  }
-
-DEFINE_PATCH_LOADER(load_patch_of_a, SWAPPED, BLOCK_ROWS, A_ROWS, A_DEPTHS)
-DEFINE_PATCH_LOADER(load_patch_of_b, !SWAPPED, BLOCK_COLUMNS, 1, B_DEPTHS)
-
-INLINE void multiply_stage(float *sums, local const uchar *stage) {
+INLINE void load_patch(uint *words, operand from, uint corner, uint2 step, int size, int wide,
+                       int depths) {
+  enum { MOST = 16 };
+  int along = from.k_major ? depths : wide, run = along < 8 ? along : 8, count = wide * depths;
   UNROLL
-  for (int depth = 0; depth < TILE_DEPTH; depth += 16) {
-    uint a[BLOCKS_DOWN][HELD_LANES * A_ROWS * A_DEPTHS / 2], b[HELD_LANES * B_DEPTHS / 2];
+  for (int held = 0; held < HELD_LANES; held++) {
+    uint lane = IS_EMULATED ? held : (uint)LOCAL_ID % WAVE, patch[MOST];
+    uint2 own = (uint2)(corner + lane % (size / wide) * wide, lane / (size / wide) * depths % 16);
     UNROLL
-    for (int i = 0; i < BLOCKS_DOWN; i++)
-      load_patch_of_a(a[i], stage, i, depth);
-    UNROLL
-    for (int j = 0; j < BLOCKS_ACROSS; j++) {
-      load_patch_of_b(b, stage, j, depth);
+    for (int i = 0; i < MOST; i++) {
+      if (i >= count || i % run)
+        continue;
+      uint2 at = from.k_major ? (uint2)(i / along, i % along) : (uint2)(i % along, i / along);
+      uint loaded[4];
+      load_local_words(loaded, from.data + byte_after_step(from, own, step + at), 2 * run);
       UNROLL
-      for (int i = 0; i < BLOCKS_DOWN; i++)
-        multiply_block(sums + (i * BLOCKS_ACROSS + j) * BLOCK_SUMS, a[i], b);
+      for (int j = 0; j < 8; j++)
+        if (j < run)
+          patch[at.x * depths + at.y + j * (from.k_major ? 1 : depths)] =
+              loaded[j / 2] >> j % 2 * 16;
     }
+    UNROLL
+    for (int i = 0; i < MOST / 2; i++)
+      if (i < count / 2)
+        words[held * count / 2 + i] = (patch[2 * i] & 0xffff) | patch[2 * i + 1] << 16;
   }
 }
 
-#define await_products(sums, pending)
+INLINE void multiply_operands(float *accumulators, int columns, operand a, operand b, int depth,
+                              bool adds) {
+  uint2 corner = SWAPPED ? wave_corner(columns).yx : wave_corner(columns);
+  operand left = SWAPPED ? b : a, right = SWAPPED ? a : b;
+  CLEAR_UNLESS(adds, accumulators, columns);
+  FOR_EACH_16_OF(at, depth) {
+    uint lefts[BLOCKS_DOWN(TILE_COLUMNS)][HELD_LANES * A_ROWS * A_DEPTHS / 2];
+    uint patch[HELD_LANES * B_DEPTHS / 2];
+    UNROLL
+    for (int i = 0; i < BLOCKS_DOWN(TILE_COLUMNS); i++)
+      if (i < BLOCKS_DOWN(columns))
+        load_patch(lefts[i], left, corner.x, (uint2)(i * BLOCK_ROWS, at), BLOCK_ROWS, A_ROWS,
+                   A_DEPTHS);
+    UNROLL
+    for (int j = 0; j < BLOCKS_ACROSS(TILE_COLUMNS); j++) {
+      if (j >= BLOCKS_ACROSS(columns))
+        continue;
+      load_patch(patch, right, corner.y, (uint2)(j * BLOCK_COLUMNS, at), BLOCK_COLUMNS, 1,
+                 B_DEPTHS);
+      UNROLL
+      for (int i = 0; i < BLOCKS_DOWN(TILE_COLUMNS); i++)
+        if (i < BLOCKS_DOWN(columns))
+          multiply_block(accumulators + (i * BLOCKS_ACROSS(columns) + j) * BLOCK_ACCUMULATORS,
+                         lefts[i], patch);
+    }
+  }
+}

@@ -18,10 +18,6 @@
 #define REGISTERS_256 REGISTERS_192 \
   ",%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111" \
   ",%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
-#define DESCRIPTORS_64 "%32, %33"
-#define DESCRIPTORS_128 "%64, %65"
-#define DESCRIPTORS_192 "%96, %97"
-#define DESCRIPTORS_256 "%128, %129"
 
 #define OPERANDS_8(s) "+f"((s)[0]), "+f"((s)[1]), "+f"((s)[2]), "+f"((s)[3])
 #define OPERANDS_32(s) OPERANDS_8(s), OPERANDS_8(s + 4), OPERANDS_8(s + 8), OPERANDS_8(s + 12)
@@ -29,41 +25,80 @@
 #define OPERANDS_128(s) OPERANDS_64(s), OPERANDS_64(s + 32)
 #define OPERANDS_192(s) OPERANDS_128(s), OPERANDS_64(s + 64)
 #define OPERANDS_256(s) OPERANDS_128(s), OPERANDS_128(s + 64)
-#define ALL_SUMS JOIN(OPERANDS_, TILE_COLUMNS)(sums)
 
-#define TRANSPOSED_IF_DEEP_IS_0 "1"
-#define TRANSPOSED_IF_DEEP_IS_1 "0"
-#define TRANSPOSED(deep) JOIN(TRANSPOSED_IF_DEEP_IS_, deep)
+/* Does `statement(n)`, where n is the literal number that the constant `columns` equals. */
+#define WITH_LITERAL(columns, statement) \
+  if (columns == 64) { statement(64); } \
+  else if (TILE_COLUMNS >= 128 && columns == 128) { statement(128); } \
+  else if (TILE_COLUMNS >= 192 && columns == 192) { statement(192); } \
+  else if (TILE_COLUMNS >= 256 && columns == 256) { statement(256); }
 
-#define WGMMA \
-  SM90A("wgmma.mma_async.sync.aligned.m64n" TEXT_OF(TILE_COLUMNS) "k16." PTX_TYPES \
-        " {" JOIN(REGISTERS_, TILE_COLUMNS) "}, " JOIN(DESCRIPTORS_, TILE_COLUMNS) \
-        ", 1, 1, 1, " TRANSPOSED(A_DEEP) ", " TRANSPOSED(B_DEEP) ";")
+#define WGMMA(n, rest) \
+  SM90A("wgmma.mma_async.sync.aligned.m64n" #n "k16." PTX_TYPES " {" REGISTERS_##n "}, " rest ";")
+
+#define FROM_OPERANDS(n) \
+  __asm__ volatile(WGMMA(n, "%[a], %[b], %[adds], 1, 1, %[a_across], %[b_across]") \
+                   : OPERANDS_##n(accumulators) \
+                   : [a] "l"(describe(a, top, at)), [b] "l"(describe(b, 0, at)), \
+                     [adds] "n"((int)(adds || at > 0)), [a_across] "n"((int)!a.k_major), \
+                     [b_across] "n"((int)!b.k_major))
+
+#define FROM_REGISTERS(n) \
+  __asm__ volatile(WGMMA(n, "{%[a0], %[a1], %[a2], %[a3]}, %[b], 1, 1, 1, %[b_across]") \
+                   : OPERANDS_##n(accumulators) \
+                   : [a0] "r"(a[at / 4]), [a1] "r"(a[at / 4 + 1]), [a2] "r"(a[at / 4 + 2]), \
+                     [a3] "r"(a[at / 4 + 3]), [b] "l"(describe(b, 0, at)), \
+                     [b_across] "n"((int)!b.k_major))
+
+/* These name the accumulators, so that the compiler moves no use of them across. */
+#define FENCE(n) \
+  __asm__ volatile(SM90A("wgmma.fence.sync.aligned;") : OPERANDS_##n(accumulators) : : "memory")
+#define WAIT(n) \
+  __asm__ volatile(SM90A("wgmma.wait_group.sync.aligned %[pending];") \
+                   : OPERANDS_##n(accumulators) : [pending] "n"(pending) : "memory")
+#define COMMIT() __asm__ volatile(SM90A("wgmma.commit_group.sync.aligned;") : : : "memory")
 /* clang-format on */
 
-/* In units of 16 bytes: the address, from one panel to the next, and from 8 lines to the next. */
-INLINE ulong describe_slice(uint address, bool deep, int depth) {
+/* Taken from one lane, so that the assembler knows that all lanes have the same. */
+INLINE uint warpgroup_number(void) {
+  uint number = 0;
+  __asm__("shfl.sync.idx.b32 %0, %1, 0, 31, 0xffffffff;" : "=r"(number) : "r"(LOCAL_ID / 128));
+  return number;
+}
+
+/*
+ * In units of 16 bytes: the address, from one panel to the next, and from 8 lines to the next.
+ * `across` is a multiple of 64.
+ */
+INLINE ulong describe(operand factor, uint across, int depth) {
   const uint swizzled_128_bytes = 1U << 30;
-  uint start = (address + depth * (deep ? 2 : 128)) / 16;
-  return upsample(swizzled_128_bytes | 8 * 128 / 16, start + (PANEL_BYTES / 16 << 16));
+  uint first = local_address(factor.data) + across / 64 * byte_of(factor, 64, 0);
+  uint start = first / 16 + byte_of(factor, 0, depth) / 16;
+  return upsample(swizzled_128_bytes | 8 * 128 / 16, start + (factor.lines * 128 / 16 << 16));
 }
 
-INLINE void multiply_stage(float *sums, local const uchar *stage) {
-  uint warpgroup = 0;
-  /* Taken from one lane, so that the assembler knows that the descriptors are uniform. */
-  __asm__("shfl.sync.idx.b32 %0, %1, 0, 31, 0xffffffff;" : "=r"(warpgroup) : "r"(LOCAL_ID / 128));
-  uint a = local_address(stage) + warpgroup * PANEL_BYTES, b = local_address(stage) + A_BYTES;
-  __asm__ volatile(SM90A("wgmma.fence.sync.aligned;") : ALL_SUMS : : "memory");
-  UNROLL
-  for (int depth = 0; depth < TILE_DEPTH; depth += 16)
-    __asm__ volatile(WGMMA:ALL_SUMS
-                     : "l"(describe_slice(a, A_DEEP, depth)),
-                       "l"(describe_slice(b, B_DEEP, depth)));
-  __asm__ volatile(SM90A("wgmma.commit_group.sync.aligned;") : : : "memory");
+INLINE void multiply_operands(float *accumulators, int columns, operand a, operand b, int depth,
+                              bool adds) {
+  uint top = warpgroup_number() * 64;
+  WITH_LITERAL(columns, FENCE)
+  FOR_EACH_16_OF(at, depth){WITH_LITERAL(columns, FROM_OPERANDS)} COMMIT();
 }
 
-#define await_products(sums, pending)                                                              \
-  __asm__ volatile(SM90A("wgmma.wait_group.sync.aligned " TEXT_OF(pending) ";")                    \
-                   : ALL_SUMS                                                                      \
-                   :                                                                               \
-                   : "memory")
+/* `a` must stay as it is until the product is done. */
+INLINE void multiply_registers(float *accumulators, int columns, uint *a, operand b, int depth) {
+  FOR_EACH_16_OF(at, depth) { /* It must be complete before the fence. */
+    __asm__ volatile(""
+                     : "+r"(a[at / 4]), "+r"(a[at / 4 + 1]), "+r"(a[at / 4 + 2]),
+                       "+r"(a[at / 4 + 3]));
+  }
+  WITH_LITERAL(columns, FENCE)
+  FOR_EACH_16_OF(at, depth){WITH_LITERAL(columns, FROM_REGISTERS)} COMMIT();
+}
+
+INLINE void await_products(float *accumulators, int columns,
+                           int pending){WITH_LITERAL(columns, WAIT)}
+
+/* Lets the instruction see what was stored into an operand, beside a barrier. TMA needs none. */
+INLINE void expose_operands(void) {
+  __asm__ volatile("fence.proxy.async.shared::cta;" : : : "memory");
+}

@@ -3,11 +3,11 @@
 #include "engines/gemm/gemm.h"
 #include "engines/map/copy.h"
 
-static clops_status multiply(const convolution_plan *job, folded_gemm product) {
+static clops_status multiply(const convolution_plan *job, nested_gemm product) {
   product.alpha = product.beta = 1;
   product.spare_bytes = (int64_t)job->spare_bytes;
   int mark = call_mark(job->call);
-  TRY(gemm_run_folded(job->call, &product));
+  TRY(gemm_run_nested(job->call, &product));
   call_release_since(job->call, mark);
   return CLOPS_OK;
 }
@@ -31,7 +31,7 @@ static clops_status run_data_pass(const convolution_plan *job) {
   const source *read = &job->sources[job->backward ? OUTPUT : INPUT];
   clops_tensor written =
       grouped_view(job->backward ? &pass->input : &pass->output, 1, job->shape.groups);
-  folded_gemm product = {0};
+  nested_gemm product = {0};
   if (pass->bias) {
     int64_t channels = written.shape[CHANNEL],
             stride = pass->bias->shape[0] > 1 ? pass->bias->stride[0] : 0;
@@ -64,7 +64,7 @@ static clops_status run_weight_gradient(const convolution_plan *job) {
   if (detour.dtype)
     TRY(call_temporary(job->call, detour, &detour));
   TRY(multiply(job,
-               (folded_gemm){.a = filters_by_places(&job->sources[OUTPUT].view, &cut),
+               (nested_gemm){.a = filters_by_places(&job->sources[OUTPUT].view, &cut),
                              .b = matrices_transposed(terms_by_places(&input->view, &cut)),
                              .out = filters_by_terms(detour.dtype ? &detour : &result, &cut)}));
   if (!detour.dtype)

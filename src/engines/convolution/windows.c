@@ -55,44 +55,44 @@ static matrices corner_of(const clops_tensor *view) {
 }
 
 /* Makes a sweep along axis `a` of a view the next slower dimension of the rows or the columns. */
-static void fold_sweep(matrices *of, folded_axis *along, const clops_tensor *view, int a,
+static void add_sweep(matrices *of, nested_axis *along, const clops_tensor *view, int a,
                        sweep by) {
   int64_t stride = view->stride[FIRST_AXIS + a];
   of->offset += by.first * stride;
   if (by.count > 1)
-    fold_in(along, by.count, by.step * stride);
+    add_mode(along, by.count, by.step * stride);
 }
 
 /* The rows follow the written tensor's memory. */
 static void fold_filters(matrices *of, const clops_tensor *view, int channel_dim,
                          const windows *cut) {
   if (cut->channels_last)
-    fold_in(&of->rows, view->shape[channel_dim], view->stride[channel_dim]);
+    add_mode(&of->rows, view->shape[channel_dim], view->stride[channel_dim]);
   for (int a = CONVOLUTION_AXES - 1; a >= 0; a--)
     if (cut->axes[a].spreads)
-      fold_sweep(of, &of->rows, view, a, cut->axes[a].taps);
+      add_sweep(of, &of->rows, view, a, cut->axes[a].taps);
   if (!cut->channels_last)
-    fold_in(&of->rows, view->shape[channel_dim], view->stride[channel_dim]);
+    add_mode(&of->rows, view->shape[channel_dim], view->stride[channel_dim]);
 }
 
 matrices terms_by_places(const clops_tensor *read, const windows *cut) {
   matrices result = corner_of(read);
-  fold_in(&result.rows, cut->channels, read->stride[CHANNEL]);
+  add_mode(&result.rows, cut->channels, read->stride[CHANNEL]);
   for (int a = CONVOLUTION_AXES - 1; a >= 0; a--) {
-    fold_sweep(&result, &result.rows, read, a, cut->axes[a].reach);
-    fold_sweep(&result, &result.columns, read, a, cut->axes[a].read);
+    add_sweep(&result, &result.rows, read, a, cut->axes[a].reach);
+    add_sweep(&result, &result.columns, read, a, cut->axes[a].read);
   }
-  fold_in(&result.columns, read->shape[OUTER], read->stride[OUTER]);
+  add_mode(&result.columns, read->shape[OUTER], read->stride[OUTER]);
   return result;
 }
 
 matrices filters_by_terms(const clops_tensor *weight, const windows *cut) {
   matrices result = corner_of(weight);
   fold_filters(&result, weight, OUTER, cut);
-  fold_in(&result.columns, cut->channels, weight->stride[CHANNEL]);
+  add_mode(&result.columns, cut->channels, weight->stride[CHANNEL]);
   for (int a = CONVOLUTION_AXES - 1; a >= 0; a--)
     if (!cut->axes[a].spreads)
-      fold_sweep(&result, &result.columns, weight, a, cut->axes[a].taps);
+      add_sweep(&result, &result.columns, weight, a, cut->axes[a].taps);
   return result;
 }
 
@@ -100,7 +100,7 @@ matrices filters_by_places(const clops_tensor *written, const windows *cut) {
   matrices result = corner_of(written);
   fold_filters(&result, written, CHANNEL, cut);
   for (int a = CONVOLUTION_AXES - 1; a >= 0; a--)
-    fold_sweep(&result, &result.columns, written, a, cut->axes[a].written);
-  fold_in(&result.columns, written->shape[OUTER], written->stride[OUTER]);
+    add_sweep(&result, &result.columns, written, a, cut->axes[a].written);
+  add_mode(&result.columns, written->shape[OUTER], written->stride[OUTER]);
   return result;
 }

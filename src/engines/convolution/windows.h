@@ -3,7 +3,7 @@
 #define ENGINES_CONVOLUTION_WINDOWS_H
 
 #include "engines/convolution/pack.h"
-#include "engines/gemm/matrices.h"
+#include "engines/tile/matrices.h"
 
 /* `count` elements of an axis, from `first` on. */
 typedef struct sweep {

@@ -1,6 +1,6 @@
 /* Products on CPUs: blocks of the result that fit a core's cache, and are enough for all cores. */
 #include "gemm/blocked.h"
-#include "engines/gemm/gemm.h"
+#include "engines/gemm/kernels.h"
 #include "runtime/queue/launch.h"
 #include "runtime/tuning/tuning.h"
 
@@ -18,7 +18,7 @@ static int64_t side_that_fits(const op_call *call, int64_t number_bytes) {
   return side;
 }
 
-clops_status gemm_run_blocked(op_call *call, const folded_gemm *job) {
+clops_status gemm_run_blocked(op_call *call, const nested_gemm *job) {
   clops_dtype dtype = job->out.dtype;
   int64_t number_bytes = dtype_size(dtype_computed_as(dtype));
   int64_t side = side_that_fits(call, number_bytes), panel_columns = PANEL_BYTES / number_bytes;

@@ -1,6 +1,6 @@
 /* Products through CLBlast. It refuses zero strides and counts in int, so it gets dense tensors. */
 #include "runtime/queue/clblast.h"
-#include "engines/gemm/gemm.h"
+#include "engines/gemm/kernels.h"
 #include "engines/map/copy.h"
 
 static bool is_plain(const clops_tensor *tensor) {

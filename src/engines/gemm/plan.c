@@ -1,23 +1,23 @@
 /* Choosing a product's plan: each tile and split is priced by a model, and the cheapest wins. */
 #include "engines/gemm/plan.h"
 
-#include "engines/gemm/tier.h"
 #include "runtime/tuning/tuning.h"
 
 #include <math.h>
 
 /* These force a choice, where it is possible. 0 leaves it to the model. */
-TUNABLE(gemm_tile, 0, 0, 0, 14);
+TUNABLE(gemm_tile, 0, 0, ANY_TILE, LAST_TILE);
 TUNABLE(gemm_splits, 0, 0, 0, 1024);
 TUNABLE(gemm_stages, 0, 0, 0, 12);
 enum { DIRECT_NEVER, DIRECT_IF_CHEAPER, DIRECT_ALWAYS };
 SWITCH_TUNABLE(gemm_direct, DIRECT_IF_CHEAPER, DIRECT_IF_CHEAPER, DIRECT_NEVER, DIRECT_ALWAYS);
-POWER_OF_TWO_TUNABLE(gemm_portable_depth, 16, 8, 8, 16);
+/* For tests: a product fails if the tile that gemm_tile names does not suit it. */
+SWITCH_TUNABLE(gemm_strict, 0, 0, 0, 1);
 
 /* The times are a compute unit's, fitted on an H100. */
 typedef struct tile_choice {
   int rows, columns;
-  gemm_feed feed;
+  gemm_schedule schedule;
   int resident;    /* Groups that share a compute unit, if there are enough. */
   double step_us;  /* For each slice of the depth. */
   double tile_us;  /* For each tile. */
@@ -25,68 +25,82 @@ typedef struct tile_choice {
 } tile_choice;
 
 static const tile_choice matrix_tiles[] = {
-    {64, 64, FEED_IN_TURNS, 4, 0.19, 0.24, 6.06},  {64, 128, FEED_IN_TURNS, 3, 0.30, 0.47, 6.24},
-    {128, 64, FEED_IN_TURNS, 3, 0.34, 0.45, 6.22}, {128, 128, FEED_IN_TURNS, 2, 0.47, 1.06, 5.98},
-    {128, 64, FEED_STREAM, 1, 0.24, 1.04, 6.56},   {64, 192, FEED_STREAM, 1, 0.30, 1.41, 6.58},
-    {128, 128, FEED_STREAM, 1, 0.39, 1.33, 6.59},  {128, 192, FEED_STREAM, 1, 0.53, 1.57, 6.90},
-    {128, 256, FEED_STREAM, 1, 0.70, 1.81, 6.78},  {64, 64, FEED_BULK, 1, 0.14, 1.07, 6.15},
-    {64, 128, FEED_BULK, 1, 0.20, 1.64, 6.20},     {128, 128, FEED_BULK, 1, 0.345, 1.33, 6.65},
-    {128, 192, FEED_BULK, 1, 0.474, 1.57, 7.01},   {128, 256, FEED_BULK, 1, 0.645, 1.81, 7.41}};
-static const tile_choice portable_tiles[] = {{64, 64, FEED_IN_TURNS, 4, 0.55, 0.4, 6},
-                                             {128, 128, FEED_IN_TURNS, 2, 1.6, 1.2, 6}};
+    [PIPELINED_64x64] = {64, 64, SCHEDULE_PIPELINED, 4, 0.19, 0.24, 6.06},
+    [PIPELINED_64x128] = {64, 128, SCHEDULE_PIPELINED, 3, 0.30, 0.47, 6.24},
+    [PIPELINED_128x64] = {128, 64, SCHEDULE_PIPELINED, 3, 0.34, 0.45, 6.22},
+    [PIPELINED_128x128] = {128, 128, SCHEDULE_PIPELINED, 2, 0.47, 1.06, 5.98},
+    [PERSISTENT_128x64] = {128, 64, SCHEDULE_PERSISTENT, 1, 0.24, 1.04, 6.56},
+    [PERSISTENT_64x192] = {64, 192, SCHEDULE_PERSISTENT, 1, 0.30, 1.41, 6.58},
+    [PERSISTENT_128x128] = {128, 128, SCHEDULE_PERSISTENT, 1, 0.39, 1.33, 6.59},
+    [PERSISTENT_128x192] = {128, 192, SCHEDULE_PERSISTENT, 1, 0.53, 1.57, 6.90},
+    [PERSISTENT_128x256] = {128, 256, SCHEDULE_PERSISTENT, 1, 0.70, 1.81, 6.78},
+    [TMA_64x64] = {64, 64, SCHEDULE_TMA, 1, 0.14, 1.07, 6.15},
+    [TMA_64x128] = {64, 128, SCHEDULE_TMA, 1, 0.20, 1.64, 6.20},
+    [TMA_128x128] = {128, 128, SCHEDULE_TMA, 1, 0.345, 1.33, 6.65},
+    [TMA_128x192] = {128, 192, SCHEDULE_TMA, 1, 0.474, 1.57, 7.01},
+    [TMA_128x256] = {128, 256, SCHEDULE_TMA, 1, 0.645, 1.81, 7.41}};
+static const tile_choice portable_tiles[] = {
+    [PORTABLE_64x64] = {64, 64, SCHEDULE_PIPELINED, 4, 0.55, 0.4, 6},
 
-enum { MATRIX_DEPTH = 64, MOST_STAGES = 12, STREAM_LOADERS = 128, BULK_LOADERS = 64 };
+    [PORTABLE_128x128] = {128, 128, SCHEDULE_PIPELINED, 2, 1.6, 1.2, 6}};
+
+enum { MOST_STAGES = 12, COPY_PRODUCERS = 128, TMA_PRODUCERS = 64 };
 
 /* A product, and what a device can do for it. */
-typedef struct bid {
+typedef struct problem {
   const op_call *call;
   gemm_shape shape;
   bool portable;
   tier_traits traits;
-  bool may_go_in_bulk;
   int narrowest; /* The shorter of the factors' vectors. */
-} bid;
+} problem;
 
-typedef struct offer {
+typedef struct candidate {
   const tile_choice *tile;
   int64_t tiles, splits;
   double us;
-} offer;
+} candidate;
 
-/* Beside its ring a stream keeps its table. 16 bytes a heading also cover its signals and maps. */
-static int64_t fitting_stages(const bid *job, const tile_choice *tile) {
+/* A persistent group also keeps its epilogue's staging. 16 bytes a line cover its mbarriers and
+ * maps too. */
+static int64_t fitting_stages(const problem *job, const tile_choice *tile) {
   int sides = tile->rows + tile->columns, room = (int)smaller(job->traits.local_bytes, 1 << 20);
-  if (tile->feed != FEED_IN_TURNS)
+  if (tile->schedule != SCHEDULE_PIPELINED)
     room -= tile->rows * (tile->columns + 8) * 2 + sides * 16;
   return room / (sides * MATRIX_DEPTH * 2);
 }
 
-static bool suits(const bid *job, const tile_choice *tile) {
-  if (job->portable) /* Else the sums would not fit in registers. */
+static bool may_use_tma(const problem *job) {
+  return job->traits.tma && job->shape.has_plain_lines;
+}
+
+static bool suits(const problem *job, const tile_choice *tile) {
+  if (job->portable) /* Else the accumulators would not fit in registers. */
     return tile->rows == 64 ||
            (job->shape.dtype != CLOPS_F64 && !has_few_registers(job->call->device));
-  /* Nor would narrow copies that must wait there, except beside the fewest sums. */
+  /* Nor would narrow copies that must wait there, except beside the fewest accumulators. */
   if (!job->traits.async_copies && job->narrowest < 4 && tile->rows + tile->columns > 128)
     return false;
-  /* The few work-items that fill a stream could not hold the addresses of narrower copies. */
-  if (tile->feed != FEED_IN_TURNS && (!job->traits.streams || job->narrowest < 4))
+  /* The few producers could not hold the addresses of narrower copies. */
+  if (tile->schedule != SCHEDULE_PIPELINED && (!job->traits.pipelines || job->narrowest < 4))
     return false;
-  if (tile->feed == FEED_BULK && !job->may_go_in_bulk)
+  if (tile->schedule == SCHEDULE_TMA && !may_use_tma(job))
     return false;
   return fitting_stages(job, tile) >= 2;
 }
 
 /* The time of the units' work, and that of the waits for memory which resident groups share. */
-static double price(const bid *job, offer bought) {
+static double price(const problem *job, candidate given) {
   const double finish_us = 2.9, partial_us = 2.4e-6, wait_us = 0.19, element_wait_us = 2;
-  const tile_choice *tile = bought.tile;
+  const tile_choice *tile = given.tile;
   const gemm_shape *shape = &job->shape;
-  double splits = (double)bought.splits, rows = (double)shape->rows,
+  double splits = (double)given.splits, rows = (double)shape->rows,
          columns = (double)shape->columns;
-  double groups = ceil((double)bought.tiles * splits / (double)compute_units(job->call));
+  double groups = ceil((double)given.tiles * splits / (double)compute_units(job->call));
   double steps = ceil((double)shape->depth / splits / (job->portable ? 16 : MATRIX_DEPTH));
   double step_us = tile->step_us;
-  double waits = tile->feed == FEED_BULK ? 0 : ceil(groups / tile->resident) * steps * wait_us;
+  double waits =
+      tile->schedule == SCHEDULE_TMA ? 0 : ceil(groups / tile->resident) * steps * wait_us;
   if (!job->portable) { /* Part of a step goes into copying, which edges spare. */
     double filled =
         (double)(smaller(shape->rows, tile->rows) + smaller(shape->columns, tile->columns)) /
@@ -100,16 +114,16 @@ static double price(const bid *job, offer bought) {
                     : us;
 }
 
-/* A split pays only where it fills the device, so the candidates are those that just do. */
-static offer best_offer(const bid *job, const tile_choice *tile) {
+/* Split-K pays only where it fills the device, so the candidates are those that just do. */
+static candidate best_candidate(const problem *job, const tile_choice *tile) {
   const gemm_shape *shape = &job->shape;
   int64_t across = divide_up(shape->columns, tile->columns), forced = TUNED(job->call, gemm_splits);
-  offer best = {tile, shape->batch * divide_up(shape->rows, tile->rows) * across, 1, 0};
+  candidate best = {tile, shape->batch * divide_up(shape->rows, tile->rows) * across, 1, 0};
   int64_t room = shape->most_partials / (shape->batch * shape->rows * across * tile->columns);
   int64_t most = larger(smaller(shape->depth / MATRIX_DEPTH, room), 1);
   best.splits = clamped(forced, 1, most);
   best.us = price(job, best);
-  offer other = best;
+  candidate other = best;
   for (int waves = 1; waves <= 4 && other.splits < most && !forced; waves *= 2) {
     other.splits = smaller(waves * compute_units(job->call) / best.tiles, most);
     other.us = other.splits > 1 ? price(job, other) : INFINITY;
@@ -118,30 +132,35 @@ static offer best_offer(const bid *job, const tile_choice *tile) {
   return best;
 }
 
-/* Only one kind of stream competes: that in bulk, unless its panels would be partly empty. */
-static bool competes(const bid *job, const tile_choice *tile) {
+/* Only one kind of persistent kernel competes: that with TMA, unless its panels would be partly
+ * empty. */
+static bool competes(const problem *job, const tile_choice *tile) {
   const gemm_shape *shape = &job->shape;
   bool fills_panels = smaller(shape->depth, smaller(shape->rows, shape->columns)) >= MATRIX_DEPTH;
-  return tile->feed != (job->may_go_in_bulk && fills_panels ? FEED_STREAM : FEED_BULK);
+  return tile->schedule != (may_use_tma(job) && fills_panels ? SCHEDULE_PERSISTENT : SCHEDULE_TMA);
 }
 
-static offer choose(const bid *job) {
-  const tile_choice *tiles = job->portable ? portable_tiles : matrix_tiles;
-  int count = job->portable ? COUNT_OF(portable_tiles) : COUNT_OF(matrix_tiles);
-  int64_t forced = TUNED(job->call, gemm_tile) <= count ? TUNED(job->call, gemm_tile) : 0;
-  offer best = best_offer(job, tiles);
+static const tile_choice *tiles_of(const problem *job) {
+  return job->portable ? portable_tiles : matrix_tiles;
+}
+
+static candidate choose(const problem *job) {
+  const tile_choice *tiles = tiles_of(job);
+  int last = job->portable ? PORTABLE_128x128 : LAST_TILE;
+  int64_t forced = TUNED(job->call, gemm_tile) <= last ? TUNED(job->call, gemm_tile) : ANY_TILE;
+  candidate best = best_candidate(job, &tiles[1]); /* The first suits every product. */
   if (job->shape.smallest_tile)
     return best;
-  for (int i = 1; i < (forced ? forced : count); i++) { /* If forced, the last that suits. */
+  for (int i = 2; i <= (forced ? forced : last); i++) { /* If forced, the last that suits. */
     if (!suits(job, &tiles[i]) || !(forced || competes(job, &tiles[i])))
       continue;
-    offer other = best_offer(job, &tiles[i]);
+    candidate other = best_candidate(job, &tiles[i]);
     best = forced || other.us < best.us ? other : best;
   }
   return best;
 }
 
-static void plan_pipeline(const bid *job, const tile_choice *tile, gemm_plan *plan) {
+static void plan_pipeline(const problem *job, const tile_choice *tile, gemm_plan *plan) {
   int64_t steps = plan->split_depth / MATRIX_DEPTH, forced = TUNED(job->call, gemm_stages);
   bool shallow = steps <= 3 || plan->all_tiles > compute_units(job->call);
   int64_t wanted = forced                      ? larger(forced, 2)
@@ -155,7 +174,7 @@ static void plan_pipeline(const bid *job, const tile_choice *tile, gemm_plan *pl
 
 static gemm_plan direct_plan(const gemm_shape *shape) {
   gemm_plan plan = {.kernel = "gemm/direct",
-                    .feed = FEED_DIRECT,
+                    .schedule = SCHEDULE_DIRECT,
                     .tile_rows = shape->rows > 2 ? 4 : 1,
                     .tile_columns = 1,
                     .group = 256,
@@ -166,7 +185,7 @@ static gemm_plan direct_plan(const gemm_shape *shape) {
 }
 
 /* Tiles lose only where there are many, each nearly empty. Deep rows would outgrow the cache. */
-static bool goes_direct(const bid *job, offer tiled) {
+static bool goes_direct(const problem *job, candidate tiled) {
   const double start_us = 5.5, wait_us = 0.1, instruction_us = 8.5e-6;
   const gemm_shape *shape = &job->shape;
   int64_t policy = TUNED(job->call, gemm_direct), units = compute_units(job->call);
@@ -183,41 +202,44 @@ static bool goes_direct(const bid *job, offer tiled) {
   return start_us + depth * wait_us + work < tiled.us;
 }
 
-gemm_plan plan_gemm(const op_call *call, int tier, gemm_shape shape) {
-  tier_traits traits = gemm_tier_traits(call, tier);
-  bid job = {call,
-             shape,
-             tier == TIER_PORTABLE,
-             traits,
-             traits.bulk_copies && shape.has_plain_lines,
-             (int)smaller(shape.a_vector, shape.b_vector)};
-  offer best = choose(&job);
-  if (goes_direct(&job, best))
-    return direct_plan(&shape);
+static gemm_plan tiled_plan(const problem *job, int tier, candidate best) {
   const tile_choice *tile = best.tile;
-  gemm_plan plan = {.feed = tile->feed,
+  gemm_plan plan = {.schedule = tile->schedule,
                     .tier = tier,
                     .tile_rows = tile->rows,
                     .tile_columns = tile->columns,
-                    .tile_depth = MATRIX_DEPTH,
-                    .group = 2 * tile->rows};
-  if (job.portable)
-    plan.tile_depth = local_memory(call) < 48 << 10 ? 8 : (int)TUNED(call, gemm_portable_depth);
-  plan.split_depth = round_up(divide_up(shape.depth, best.splits), plan.tile_depth);
-  plan.splits = divide_up(shape.depth, plan.split_depth);
+                    .tile_depth = tile_depth(job->call, tier),
+                    .group = tile_group(tier, tile->rows)};
+  plan.split_depth = round_up(divide_up(job->shape.depth, best.splits), plan.tile_depth);
+  plan.splits = divide_up(job->shape.depth, plan.split_depth);
   plan.groups = plan.all_tiles = best.tiles * plan.splits;
-  if (job.portable) {
+  if (job->portable) {
     plan.kernel = "gemm/portable";
-    plan.group = 256;
-  } else if (tile->feed != FEED_IN_TURNS) {
-    plan.kernel = "gemm/streamed";
+  } else if (tile->schedule != SCHEDULE_PIPELINED) {
+    plan.kernel = "gemm/persistent";
     if (tier == TIER_WGMMA)
-      plan.group += tile->feed == FEED_BULK ? BULK_LOADERS : STREAM_LOADERS;
-    plan.groups = smaller(plan.all_tiles, compute_units(call));
-    plan.stages = (int)smaller(fitting_stages(&job, tile), MOST_STAGES);
+      plan.group += tile->schedule == SCHEDULE_TMA ? TMA_PRODUCERS : COPY_PRODUCERS;
+    plan.groups = smaller(plan.all_tiles, compute_units(job->call));
+    plan.stages = (int)smaller(fitting_stages(job, tile), MOST_STAGES);
   } else {
     plan.kernel = "gemm/pipelined";
-    plan_pipeline(&job, tile, &plan);
+    plan_pipeline(job, tile, &plan);
   }
   return plan;
+}
+
+clops_status plan_gemm(const op_call *call, int tier, gemm_shape shape, gemm_plan *plan) {
+  problem job = {call, shape, tier == TIER_PORTABLE, traits_of_tier(call, tier),
+                 (int)smaller(shape.a_vector, shape.b_vector)};
+  candidate best = choose(&job);
+  if (TUNED(call, gemm_strict) && best.tile - tiles_of(&job) != TUNED(call, gemm_tile))
+    return FAILURE(CLOPS_ERROR_UNSUPPORTED, "tile %d of tier %d does not suit this product",
+                   (int)TUNED(call, gemm_tile), tier);
+  *plan = goes_direct(&job, best) ? direct_plan(&shape) : tiled_plan(&job, tier, best);
+  return CLOPS_OK;
+}
+
+void gemm_force_tile(device *target, gemm_tile tile) {
+  (void)tuning_override(target, &tunable_gemm_tile, tile);
+  (void)tuning_override(target, &tunable_gemm_splits, 1);
 }

@@ -1,36 +1,61 @@
-/* Choosing the tile, the pipeline and the split of a product. */
+/* Choosing the tile, the pipeline and the split-K of a product. */
 #ifndef ENGINES_GEMM_PLAN_H
 #define ENGINES_GEMM_PLAN_H
 
+#include "engines/tile/tier.h"
 #include "gemm/problem.h"
-#include "runtime/call.h"
 
 typedef struct gemm_shape {
   int64_t batch, rows, columns, depth;
   clops_dtype dtype;
   int a_vector, b_vector; /* Elements that are copied at once. */
   int64_t most_partials;  /* Elements. */
-  bool has_plain_lines;   /* In both factors, as FEED_BULK needs them. */
-  bool may_go_direct;     /* No axis is folded, and the sums may be finished. */
+  bool has_plain_lines;   /* In both factors, as TMA needs them. */
+  bool may_go_direct;     /* No axis is nested, and the accumulators may be finished. */
   bool smallest_tile;     /* No other will do. */
 } gemm_shape;
 
-/* How a group comes by its factors. */
-typedef enum gemm_feed {
-  FEED_IN_TURNS, /* All its work-items copy, and then multiply. */
-  FEED_STREAM,   /* Some only copy. See cl/gemm/streamed.cl. */
-  FEED_BULK,     /* Likewise, in whole panels. */
-  FEED_DIRECT    /* Nothing is copied, and a tile is a work-item's. See cl/gemm/direct.cl. */
-} gemm_feed;
+/* How a group comes by its factors, and which kernel of cl/gemm/ does that. */
+typedef enum gemm_schedule {
+  SCHEDULE_PIPELINED,  /* All its work-items copy, and then multiply: pipelined or portable. */
+  SCHEDULE_PERSISTENT, /* Some only copy: persistent. */
+  SCHEDULE_TMA,        /* Likewise, in whole panels. */
+  SCHEDULE_DIRECT      /* Nothing is copied, and a tile is a work-item's: direct. */
+} gemm_schedule;
+
+/* The values of the tunable gemm_tile. Users' tuning files hold them, so none may change. */
+typedef enum gemm_tile {
+  ANY_TILE = 0,
+  PORTABLE_64x64 = 1,
+  PORTABLE_128x128 = 2,
+  PIPELINED_64x64 = 1,
+  PIPELINED_64x128 = 2,
+  PIPELINED_128x64 = 3,
+  PIPELINED_128x128 = 4,
+  PERSISTENT_128x64 = 5,
+  PERSISTENT_64x192 = 6,
+  PERSISTENT_128x128 = 7,
+  PERSISTENT_128x192 = 8,
+  PERSISTENT_128x256 = 9,
+  TMA_64x64 = 10,
+  TMA_64x128 = 11,
+  TMA_128x128 = 12,
+  TMA_128x192 = 13,
+  TMA_128x256 = 14,
+  LAST_TILE = TMA_128x256
+} gemm_tile;
 
 typedef struct gemm_plan {
   const char *kernel;
-  gemm_feed feed;
+  gemm_schedule schedule;
   int tier, tile_rows, tile_columns, tile_depth, group;
-  int stages, ahead, pending; /* See cl/gemm/ring.cl. */
+  int stages, ahead, pending; /* See cl/tile/product_matrix.cl. */
   int64_t splits, split_depth, all_tiles, groups;
 } gemm_plan;
 
-gemm_plan plan_gemm(const op_call *call, int tier, gemm_shape shape);
+clops_status plan_gemm(const op_call *call, int tier, gemm_shape shape, gemm_plan *plan);
+
+/* Has a device take this tile, without split-K, or else the last one before it that suits. */
+void gemm_force_tile(device *target, gemm_tile tile);
 
 #endif

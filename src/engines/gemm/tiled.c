@@ -1,33 +1,33 @@
 /* Launching the products of GPUs, and the kernel that adds up their partial products. */
-#include "engines/gemm/gemm.h"
+#include "engines/gemm/kernels.h"
 #include "engines/gemm/plan.h"
 
-/* A factor as [batch, size, depth], and how cl/gemm/factor.cl reads it. */
+/* A factor as [batch, size, depth], and how cl/tile/reader.cl reads it. */
 typedef struct factor {
   matrices view;
-  bool deep, folded;
+  bool k_major, nested;
   int vector;
 } factor;
 
 static factor factor_of(matrices view, int tier) {
-  bool deep = has_long_rows(&view);
-  matrices lines = deep ? view : matrices_transposed(view);
+  bool k_major = has_long_rows(&view);
+  matrices lines = k_major ? view : matrices_transposed(view);
   int vector = tier != TIER_PORTABLE               ? row_vector(&lines, 8, true)
                : row_vector(&lines, 4, false) == 4 ? 4
                                                    : 1;
-  return (factor){view, deep, lines.rows.rank > 1, vector};
+  return (factor){view, k_major, lines.rows.rank > 1, vector};
 }
 
-/* Whether cl/gemm/bulk_loader.cl can describe a factor. Its coordinates have 32 bits. */
+/* Whether cl/gemm/tma_loader.cl can describe a factor. Its coordinates have 32 bits. */
 static bool has_plain_lines(const factor *given) {
-  matrices lines = given->deep ? given->view : matrices_transposed(given->view);
+  matrices lines = given->k_major ? given->view : matrices_transposed(given->view);
   int64_t count = lines.rows.size[0], length = lines.columns.size[0];
   return given->vector == 8 && lines.rows.rank == 1 && lines.columns.rank == 1 &&
          lines.rows.stride[0] >= length && lines.batch_stride >= 0 &&
          larger(lines.batch, larger(count, length)) < INT32_MAX / 2;
 }
 
-static bool is_folded(const matrices *given) {
+static bool is_nested(const matrices *given) {
   return given->rows.rank > 1 || given->columns.rank > 1;
 }
 
@@ -36,13 +36,13 @@ static int bias_kind(const clops_tensor *bias) {
 }
 
 /* For cl/gemm/result.cl. */
-static void define_result(launch *kernel, const folded_gemm *job, bool in_vectors) {
+static void define_result(launch *kernel, const nested_gemm *job, bool in_vectors) {
   define_number(kernel, "OUT_VECTOR", in_vectors && row_vector(&job->out, 4, false) == 4 ? 4 : 1);
   define_number(kernel, "BIAS", bias_kind(&job->bias));
 }
 
 /* The arguments that all kernels of products share. */
-static void pass_results(launch *kernel, const clops_tensor *partials, const folded_gemm *job) {
+static void pass_results(launch *kernel, const clops_tensor *partials, const nested_gemm *job) {
   clops_dtype dtype = job->out.dtype;
   define_dtype(kernel, "T", dtype);
   define_dtype(kernel, "PARTIAL", dtype_computed_as(dtype));
@@ -63,11 +63,11 @@ typedef struct tiling {
   gemm_problem problem;
 } tiling;
 
-static clops_status cut_into_tiles(op_call *call, const folded_gemm *job, int tier,
+static clops_status cut_into_tiles(op_call *call, const nested_gemm *job, int tier,
                                    bool smallest_tile, tiling *cut) {
   cut->a = factor_of(job->a, tier);
   cut->b = factor_of(matrices_transposed(job->b), tier);
-  bool folded = is_folded(&job->a) || is_folded(&job->b) || is_folded(&job->out);
+  bool nested = is_nested(&job->a) || is_nested(&job->b) || is_nested(&job->out);
   gemm_shape shape = {.batch = job->out.batch,
                       .rows = axis_length(&job->out.rows),
                       .columns = axis_length(&job->out.columns),
@@ -76,10 +76,11 @@ static clops_status cut_into_tiles(op_call *call, const folded_gemm *job, int ti
                       .a_vector = cut->a.vector,
                       .b_vector = cut->b.vector,
                       .has_plain_lines = has_plain_lines(&cut->a) && has_plain_lines(&cut->b),
-                      .may_go_direct = !folded && !job->parts && !smallest_tile,
+                      .may_go_direct = !nested && !job->parts && !smallest_tile,
                       .smallest_tile = smallest_tile};
   shape.most_partials = job->spare_bytes / dtype_size(dtype_computed_as(shape.dtype));
-  gemm_plan plan = cut->plan = plan_gemm(call, tier, shape);
+  TRY(plan_gemm(call, tier, shape, &cut->plan));
+  const gemm_plan plan = cut->plan;
   if (plan.group > group_size(call, plan.group))
     return FAILURE(CLOPS_ERROR_UNSUPPORTED, "products need work-groups of %d", plan.group);
 
@@ -103,22 +104,20 @@ static clops_status cut_into_tiles(op_call *call, const folded_gemm *job, int ti
 }
 
 static void begin_tiles(launch *kernel, op_call *call, const char *name, const tiling *cut,
-                        const folded_gemm *job) {
+                        const nested_gemm *job) {
   const gemm_plan *plan = &cut->plan;
   launch_begin(kernel, call, name, plan->group);
-  define_number(kernel, "TILE_ROWS", plan->tile_rows);
-  define_number(kernel, "TILE_COLUMNS", plan->tile_columns);
-  define_number(kernel, "A_DEEP", cut->a.deep);
-  define_number(kernel, "A_FOLDED", cut->a.folded);
+  define_tiles(kernel, plan->tier, plan->tile_rows, plan->tile_columns);
+  define_number(kernel, "A_K_MAJOR", cut->a.k_major);
+  define_number(kernel, "A_NESTED", cut->a.nested);
   define_number(kernel, "A_VECTOR", cut->a.vector);
-  define_number(kernel, "B_DEEP", cut->b.deep);
-  define_number(kernel, "B_FOLDED", cut->b.folded);
+  define_number(kernel, "B_K_MAJOR", cut->b.k_major);
+  define_number(kernel, "B_NESTED", cut->b.nested);
   define_number(kernel, "B_VECTOR", cut->b.vector);
   if (plan->tier == TIER_PORTABLE) {
     define_number(kernel, "TILE_DEPTH", plan->tile_depth);
     define_result(kernel, job, true);
   } else {
-    define_number(kernel, "TIER", plan->tier);
     define_number(kernel, "STAGES", plan->stages);
     define_number(kernel, "AHEAD", plan->ahead);
     define_number(kernel, "PENDING", plan->pending);
@@ -129,21 +128,21 @@ static void begin_tiles(launch *kernel, op_call *call, const char *name, const t
 }
 
 static clops_status multiply(op_call *call, const tiling *cut, const clops_tensor *partials,
-                             const folded_gemm *job) {
+                             const nested_gemm *job) {
   launch kernel;
   begin_tiles(&kernel, call, cut->plan.kernel, cut, job);
   pass_results(&kernel, partials, job);
-  if (cut->plan.feed != FEED_IN_TURNS) {
+  if (cut->plan.schedule != SCHEDULE_PIPELINED) {
     clops_tensor maps = {0};
-    if (cut->plan.feed == FEED_BULK)
+    if (cut->plan.schedule == SCHEDULE_TMA)
       TRY(call_scratch(call, CLOPS_U8, gemm_scratch_bytes(call), &maps));
-    define_number(&kernel, "BULK", cut->plan.feed == FEED_BULK);
+    define_number(&kernel, "TMA", cut->plan.schedule == SCHEDULE_TMA);
     pass_buffer(&kernel, maps.buffer);
   }
   return launch_run(&kernel, cut->plan.groups);
 }
 
-static clops_status multiply_directly(op_call *call, const tiling *cut, const folded_gemm *job) {
+static clops_status multiply_directly(op_call *call, const tiling *cut, const nested_gemm *job) {
   divisor columns = divisor_of(cut->problem.columns);
   launch kernel;
   launch_begin(&kernel, call, cut->plan.kernel, cut->plan.group);
@@ -158,7 +157,7 @@ static clops_status multiply_directly(op_call *call, const tiling *cut, const fo
 }
 
 static clops_status finish(op_call *call, const gemm_problem *problem, const clops_tensor *partials,
-                           const folded_gemm *job) {
+                           const nested_gemm *job) {
   int group = group_size(call, 256), ways = problem->splits.value > 12 ? 8 : 1;
   int64_t vectors =
       job->out.batch * problem->rows * problem->columns / (problem->out_vector >= 4 ? 4 : 1);
@@ -175,15 +174,16 @@ static clops_status finish(op_call *call, const gemm_problem *problem, const clo
   return launch_run(&kernel, divide_up(vectors * ways, group));
 }
 
-clops_status gemm_run_tiled(op_call *call, const folded_gemm *job, int tier) {
-  /* cl/gemm/table.cl cannot add a whole matrix, and partial products pad short rows to a tile. */
-  gemm_strides bias = plain_strides(&job->bias);
+clops_status gemm_run_tiled(op_call *call, const nested_gemm *job, int tier) {
+  /* cl/gemm/epilogue.cl cannot add a whole matrix, and partial products pad short rows to a tile.
+   */
+  matrix_strides bias = plain_strides(&job->bias);
   bool has_whole_bias = bias.row != 0 && bias.column != 0;
   if (has_whole_bias && axis_length(&job->out.columns) < 32)
     tier = TIER_PORTABLE;
   tiling cut;
   TRY(cut_into_tiles(call, job, tier, false, &cut));
-  if (cut.plan.feed == FEED_DIRECT)
+  if (cut.plan.schedule == SCHEDULE_DIRECT)
     return multiply_directly(call, &cut, job);
 
   bool adds_later = has_whole_bias && tier != TIER_PORTABLE;
@@ -204,7 +204,7 @@ clops_status gemm_begin_fused(launch *kernel, op_call *call, const char *name,
                               const clops_tensor *a, const clops_tensor *b, int tier,
                               int64_t *groups) {
   clops_tensor out = layout_contiguous(a->dtype, CLOPS_INTS(a->shape[0], a->shape[1], b->shape[2]));
-  folded_gemm job = {matrices_of(a), matrices_of(b), matrices_of(&out), .spare_bytes = 0};
+  nested_gemm job = {matrices_of(a), matrices_of(b), matrices_of(&out), .spare_bytes = 0};
   tiling cut;
   TRY(cut_into_tiles(call, &job, tier, true, &cut));
   begin_tiles(kernel, call, name, &cut, &job);

@@ -1,5 +1,5 @@
 /* Running an LSTM layer through its steps. */
-#include "engines/gemm/tier.h"
+#include "engines/gemm/gemm.h"
 #include "engines/lstm/layer.h"
 #include "engines/map/copy.h"
 

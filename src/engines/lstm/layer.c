@@ -1,7 +1,7 @@
 /* Joining an LSTM's weights and operands, and the launches that both of its passes make. */
 #include "engines/lstm/layer.h"
 
-#include "engines/gemm/tier.h"
+#include "engines/gemm/gemm.h"
 #include "engines/map/copy.h"
 
 clops_status lstm_new_factor(const lstm_layer *layer, clops_ints shape, clops_tensor *factor) {
@@ -59,7 +59,7 @@ static clops_status join_weights(lstm_layer *layer, clops_tensors weights) {
 
 clops_status lstm_begin(op_call *call, lstm_ends in, clops_tensors weights, lstm_layer *layer) {
   clops_dtype dtype = in.sequence->dtype, real = dtype_computed_as(dtype);
-  int tier = gemm_tier_for_dtype(call, dtype);
+  int tier = gemm_tier(call, dtype);
   /* Three pieces would do for bf16, but a tile must hold whole samples. */
   *layer = (lstm_layer){.call = call,
                         .tier = tier,
@@ -95,9 +95,9 @@ clops_status lstm_multiply(const lstm_layer *layer, clops_tensor a, clops_tensor
   clops_tensor out = layout_contiguous(a.dtype, CLOPS_INTS(a.shape[0], a.shape[1], b.shape[2]));
   b = view_broadcast(&b, CLOPS_INTS(a.shape[0], b.shape[1], b.shape[2]));
   if (layer->tier != TIER_PORTABLE) {
-    folded_gemm job = {matrices_of(&a), matrices_of(&b), matrices_of(&out),
+    nested_gemm job = {matrices_of(&a), matrices_of(&b), matrices_of(&out),
                        .spare_bytes = may_split ? INT64_MAX : 0, .parts = parts};
-    return gemm_run_folded(layer->call, &job);
+    return gemm_run_nested(layer->call, &job);
   }
   clops_ints one_part = CLOPS_INTS(out.shape[0], 1, out.shape[1], out.shape[2]);
   TRY(call_temporary(layer->call, layout_contiguous(out.dtype, one_part), parts));

@@ -1,12 +1,18 @@
-/* Filling a stage from strided factors. What lies past a factor's edge becomes zero. */
-#include "arch/async_copy.cl"
-#include "gemm/stage.cl"
+/*
+ * The loader of matrix units. fetch_slice starts to copy a slice into an operand, and land_slice
+ * stores what that has left in registers, as it does without asynchronous copies.
+ */
 
-/* A line of a panel. */
-#define LINE_PART(size, deep) 64
-#include "gemm/factor.cl"
+/* A stage has a slice of a, and then one of b. */
+#define A_BYTES (TILE_ROWS * 128)
+#define STAGE_BYTES (A_BYTES + TILE_COLUMNS * 128)
 
-INLINE global const T *source_of(const factor_reader *from, slicing cut, int copy) {
+INLINE void multiply_stage(float *accumulators, local const uchar *stage, slicing a, slicing b) {
+  multiply_operands(accumulators, b.size, (operand){stage, TILE_DEPTH, a.k_major},
+                    (operand){stage + A_BYTES, TILE_DEPTH, b.k_major}, TILE_DEPTH, true);
+}
+
+INLINE global const T *source_of(const reader *from, slicing cut, int copy) {
   return displaced(displaced(from->data, part_offset(from, cut, copy)),
                    line_offset(from, cut, copy));
 }
@@ -14,14 +20,14 @@ INLINE global const T *source_of(const factor_reader *from, slicing cut, int cop
 /* The layout repeats every 8 lines, so most targets differ by constants. */
 INLINE local uchar *target_of(local uchar *slice, slicing cut, int copy) {
   int down = copy % own_lines(cut) * line_step(cut), across = copy / own_lines(cut) * 64;
-  return slice + byte_in_slice(line_of(cut, 0) + down % 8, element_of(cut, 0)) +
-         byte_in_slice(down / 8 * 8, across);
+  return slice + byte_in_panels(TILE_DEPTH, line_of(cut, 0) + down % 8, element_of(cut, 0)) +
+         byte_in_panels(TILE_DEPTH, down / 8 * 8, across);
 }
 
 typedef uint held_slice[MOST_COPIES][4];
 
-INLINE void copy_vectors(local uchar *slice, held_slice held, const factor_reader *from,
-                         slicing cut, bool ragged) {
+INLINE void copy_vectors(local uchar *slice, held_slice held, const reader *from, slicing cut,
+                         bool ragged) {
   FOR_EACH_COPY(copy, cut) {
     int valid = !is_inside(from, cut, copy) ? 0
                 : ragged                    ? valid_elements(from, cut, copy)
@@ -32,7 +38,7 @@ INLINE void copy_vectors(local uchar *slice, held_slice held, const factor_reade
 }
 
 /* All loads go first, so that they are in flight together. */
-INLINE void copy_one_by_one(local uchar *slice, const factor_reader *from, slicing cut) {
+INLINE void copy_one_by_one(local uchar *slice, const reader *from, slicing cut) {
   T held[MOST_COPIES];
   FOR_EACH_COPY(copy, cut) {
     held[copy] = is_inside(from, cut, copy) ? *source_of(from, cut, copy) : 0;
@@ -42,8 +48,7 @@ INLINE void copy_one_by_one(local uchar *slice, const factor_reader *from, slici
   }
 }
 
-INLINE void load_slice(local uchar *slice, held_slice held, const factor_reader *from,
-                       slicing cut) {
+INLINE void fetch_slice(local uchar *slice, held_slice held, const reader *from, slicing cut) {
   if (cut.vector == 1)
     copy_one_by_one(slice, from, cut);
   else if (is_ragged(from, cut))
@@ -52,7 +57,6 @@ INLINE void load_slice(local uchar *slice, held_slice held, const factor_reader 
     copy_vectors(slice, held, from, cut, false);
 }
 
-/* Stores what load_slice has left in registers, as it does without asynchronous copies. */
 INLINE void land_slice(local uchar *slice, held_slice held, slicing cut) {
   FOR_EACH_COPY(copy, cut) {
     if (cut.vector > 1)

@@ -1,9 +1,9 @@
-/* Folding a tensor's dimensions into rows and columns. */
-#include "engines/gemm/matrices.h"
+/* Nesting a tensor's dimensions as rows and columns. */
+#include "engines/tile/matrices.h"
 
 #include <stdlib.h>
 
-void fold_in(folded_axis *along, int64_t size, int64_t stride) {
+void add_mode(nested_axis *along, int64_t size, int64_t stride) {
   if (size == 1)
     return;
   int last = along->rank - 1;
@@ -15,7 +15,7 @@ void fold_in(folded_axis *along, int64_t size, int64_t stride) {
   along->stride[along->rank++] = stride;
 }
 
-int64_t axis_length(const folded_axis *along) {
+int64_t axis_length(const nested_axis *along) {
   int64_t length = 1;
   for (int i = 0; i < along->rank; i++)
     length *= along->size[i];
@@ -28,20 +28,20 @@ matrices matrices_of(const clops_tensor *tensor) {
                      .dtype = tensor->dtype,
                      .batch = tensor->shape[0],
                      .batch_stride = tensor->stride[0]};
-  fold_in(&result.rows, tensor->shape[1], tensor->stride[1]);
-  fold_in(&result.columns, tensor->shape[2], tensor->stride[2]);
+  add_mode(&result.rows, tensor->shape[1], tensor->stride[1]);
+  add_mode(&result.columns, tensor->shape[2], tensor->stride[2]);
   return result;
 }
 
 matrices matrices_transposed(matrices given) {
-  folded_axis rows = given.rows;
+  nested_axis rows = given.rows;
   given.rows = given.columns;
   given.columns = rows;
   return given;
 }
 
 int row_vector(const matrices *given, int limit, bool ragged) {
-  const folded_axis *columns = &given->columns;
+  const nested_axis *columns = &given->columns;
   if (columns->rank > 0 && columns->stride[0] != 1)
     return 1;
   int64_t all = given->offset | (given->batch > 1 ? given->batch_stride : 0);
@@ -62,11 +62,11 @@ bool has_long_rows(const matrices *given) {
   return llabs(given->columns.stride[0]) <= llabs(given->rows.stride[0]);
 }
 
-static gemm_axis axis_for_kernels(const folded_axis *along) {
+static matrix_axis axis_for_kernels(const nested_axis *along) {
   static const divisor endless = {INT64_MAX, 0, 31};
-  gemm_axis result = {.stride = along->stride[0]};
+  matrix_axis result = {.stride = along->stride[0]};
   int64_t period = 1;
-  for (int i = 0; i < GEMM_FOLDS - 1; i++) {
+  for (int i = 0; i < AXIS_MODES - 1; i++) {
     result.periods[i] = endless;
     if (i + 1 < along->rank) {
       period *= along->size[i];
@@ -77,12 +77,12 @@ static gemm_axis axis_for_kernels(const folded_axis *along) {
   return result;
 }
 
-gemm_layout layout_for_kernels(const matrices *given) {
-  return (gemm_layout){given->batch_stride, axis_for_kernels(&given->rows),
-                       axis_for_kernels(&given->columns)};
+matrix_layout layout_for_kernels(const matrices *given) {
+  return (matrix_layout){given->batch_stride, axis_for_kernels(&given->rows),
+                         axis_for_kernels(&given->columns)};
 }
 
-static int64_t axis_span(const folded_axis *along) {
+static int64_t axis_span(const nested_axis *along) {
   int64_t span = 0;
   for (int i = 0; i < along->rank; i++)
     span += (along->size[i] - 1) * llabs(along->stride[i]);

@@ -1,0 +1,18 @@
+/* The instructions that multiply tiles. Users name these numbers in the tunable gemm_tier. */
+#ifndef ARCH_TIERS_H
+#define ARCH_TIERS_H
+
+#define TIER_PORTABLE 0
+#define TIER_EMULATED 1 /* NVIDIA's layouts and pipelines in plain loops, for tests. */
+#define TIER_MMA 2
+#define TIER_WGMMA 3
+#define TIER_WMMA_RDNA3 4
+#define TIER_WMMA_RDNA4 5
+#define TIER_MFMA 6
+#define TIER_XMX8 7
+#define TIER_XMX16 8
+#define TIER_EMULATION 10 /* Added to a tier of AMD or Intel, it emulates just the instruction. */
+
+#define TENSOR_MAP_BYTES 128 /* See arch/tma.cl. */
+
+#endif

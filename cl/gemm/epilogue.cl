@@ -1,0 +1,111 @@
+/*
+ * The epilogue on matrix units. The accumulators are scaled, biased and rounded into a staging tile
+ * in local memory, and leave it in whole rows. Nothing here is specialised, since each variant
+ * would cost a build.
+ */
+#include "gemm/tile.cl"
+
+/* The tile's rows and then its columns, each of which has a bias and an offset. */
+#define LINES (TILE_ROWS + TILE_COLUMNS)
+#define OWN_LINES ((LINES + CONSUMERS - 1) / CONSUMERS)
+
+typedef struct epilogue_staging {
+  T values[TILE_ROWS][TILE_COLUMNS + 8]; /* The padding spreads a column over the banks. */
+  float bias[LINES];
+  index_t offsets[LINES]; /* In `out`. */
+} epilogue_staging;
+
+/* Whether the bias varies along this line's axis alone. A single number goes with the rows. */
+INLINE bool takes_bias(const gemm_problem *problem, int line) {
+  bool by_row = problem->bias.column == 0;
+  return line < TILE_ROWS ? by_row : !by_row && problem->bias.row == 0;
+}
+
+/* The bias is fetched early, to hide its latency. */
+INLINE void fetch_bias(T *held, global const T *bias, const gemm_problem *problem,
+                       tile_place tile) {
+  index_t down = problem->bias.row, across = problem->bias.column;
+  UNROLL
+  for (int i = 0; i < OWN_LINES; i++) {
+    int line = i * CONSUMERS + LOCAL_ID;
+    index_t row = tile.row + line, column = tile.column + line - TILE_ROWS;
+    bool wanted = takes_bias(problem, line) &&
+                  (line < TILE_ROWS ? row < problem->rows : column < problem->columns);
+    held[i] = bias && wanted
+                  ? bias[tile.batch * (index_t)problem->bias.batch + row * down + column * across]
+                  : 0;
+  }
+}
+
+INLINE void stage_bias_and_offsets(local epilogue_staging *staging, const T *bias, float beta,
+                                   const gemm_problem *problem, tile_place tile) {
+  UNROLL
+  for (int i = 0; i < OWN_LINES; i++) {
+    int line = i * CONSUMERS + LOCAL_ID;
+    if (line >= LINES)
+      continue;
+    staging->bias[line] = takes_bias(problem, line) ? beta * WIDEN(T, bias[i]) : 0;
+    staging->offsets[line] = line < TILE_ROWS
+                                 ? offset_on(&problem->out.rows, tile.row + line)
+                                 : offset_on(&problem->out.columns, tile.column + line - TILE_ROWS);
+  }
+}
+
+INLINE void stage_accumulators(local epilogue_staging *staging, float *accumulators, bool has_bias,
+                               float alpha) {
+  if (has_bias || alpha != 1) {
+    FOR_EACH_ACCUMULATOR(i, TILE_COLUMNS) {
+      uint2 place = place_of(TILE_COLUMNS, i);
+      accumulators[i] =
+          alpha * accumulators[i] + (staging->bias[place.x] + staging->bias[TILE_ROWS + place.y]);
+    }
+  }
+  FOR_EACH_RUN(i, TILE_COLUMNS) {
+    uint2 place = place_of(TILE_COLUMNS, i);
+    uint words[WORDS(T, ACCUMULATOR_RUN)];
+    UNROLL
+    for (int word = 0; word < WORDS(T, ACCUMULATOR_RUN); word++)
+      words[word] = PACK(T, accumulators + i, ACCUMULATOR_RUN, word);
+    store_local_words(&staging->values[place.x][place.y], words, ACCUMULATOR_RUN * sizeof(T));
+  }
+}
+
+/* The work-items cover a panel's width in several rows, and each takes four rows at a time. */
+INLINE void store_vectors(global T *out, local const epilogue_staging *staging, int rows,
+                          int columns, int left, int vector) {
+  int step = CONSUMERS * vector / 64, column = left + (uint)LOCAL_ID * vector % 64;
+  if (column >= columns)
+    return;
+  index_t column_offset = staging->offsets[TILE_ROWS + column];
+  NO_UNROLL
+  for (int row = (uint)LOCAL_ID * vector / 64; row < rows; row += 4 * step) {
+    uint words[4][4];
+    index_t offsets[4];
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+      load_local_words(words[i], &staging->values[row + i * step][column], vector * sizeof(T));
+      offsets[i] = staging->offsets[row + i * step] + column_offset;
+    }
+    UNROLL
+    for (int i = 0; i < 4; i++)
+      if (row + i * step < rows)
+        store_words(out + offsets[i], words[i], vector * sizeof(T));
+  }
+}
+
+/* Stores the staged 64 columns from `left` on. */
+INLINE void store_panel(global T *out, local const epilogue_staging *staging,
+                        const gemm_problem *problem, tile_place tile, int left) {
+  int rows = min((index_t)problem->rows - tile.row, (index_t)TILE_ROWS);
+  int columns = min((index_t)problem->columns - tile.column, (index_t)TILE_COLUMNS);
+  out += tile.batch * (index_t)problem->out.batch_stride;
+  /* In a loop, Intel's compiler would keep the vectors in memory. */
+  if (problem->out_vector == 8)
+    store_vectors(out, staging, rows, columns, left, 8);
+  else if (problem->out_vector == 4)
+    store_vectors(out, staging, rows, columns, left, 4);
+  else if (problem->out_vector == 2)
+    store_vectors(out, staging, rows, columns, left, 2);
+  else
+    store_vectors(out, staging, rows, columns, left, 1);
+}

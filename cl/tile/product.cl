@@ -1,0 +1,29 @@
+/*
+ * Products of factors in global memory, on every tier. They pass through local memory in slices
+ * that are TILE_DEPTH deep, and what lies past a factor's edge counts as zero.
+ *
+ *   STAGES_OF(name, successor)
+ *       declares that memory, with room for a type that takes its place between products
+ *   multiply_factors(accumulators, stages, a, b, first, end)
+ *       adds the product of the depths from `first` to `end`, as wide as b's slices
+ *
+ * The whole group calls it. The stages must be free before, and are not until the next barrier.
+ * What follows the product, its epilogue, is the kernel's own: see tile/accumulators.cl.
+ */
+#include "tile/reader.cl"
+
+#define STAGES_OF(name, successor)                                                                 \
+  local uchar name[LARGER(ALL_STAGES_BYTES, sizeof(successor))]                                    \
+      __attribute__((aligned(STAGE_ALIGNMENT)))
+
+/* The loader's hook. A kernel that unpacks b on its way defines these two first, in these forms. */
+#ifndef FETCH_B
+#define FETCH_B fetch_slice
+#define LAND_B land_slice
+#endif
+
+#if TIER == TIER_PORTABLE
+#include "tile/product_portable.cl"
+#else
+#include "tile/product_matrix.cl"
+#endif

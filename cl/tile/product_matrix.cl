@@ -1,0 +1,51 @@
+/*
+ * tile/product.cl on matrix units. STAGES stages take turns: AHEAD of them are being filled while
+ * one is multiplied, and the products of PENDING more may still be under way.
+ */
+#include "tile/loader_matrix.cl"
+
+#define ALL_STAGES_BYTES (STAGES * STAGE_BYTES)
+#define STAGE_ALIGNMENT 1024
+
+INLINE int stage_after(int stage, int count) {
+  return stage + count < STAGES ? stage + count : stage + count - STAGES;
+}
+
+INLINE void multiply_factors(float *accumulators, local uchar *stages, factor a, factor b,
+                             index_t first, index_t end) {
+  reader from_a, from_b;
+  open_reader(&from_a, a);
+  open_reader(&from_b, b);
+  int filling = 0;
+  /* The first turns only fill. One loop for both halves the code, and so the time to build it. */
+  NO_UNROLL
+  for (index_t depth = first - AHEAD * TILE_DEPTH; depth < end; depth += TILE_DEPTH) {
+    local uchar *empty = stages + filling * STAGE_BYTES;
+    local uchar *full = stages + stage_after(filling, STAGES - AHEAD) * STAGE_BYTES;
+    bool multiplies = depth >= first, fills = depth + AHEAD * TILE_DEPTH < end;
+    if (multiplies || !HAS_PTX) { /* PoCL 3 miscompiles barriers that are conditional. */
+      await_copies(AHEAD - 1);
+      expose_operands();
+      barrier(CLK_LOCAL_MEM_FENCE);
+      if (TIER == TIER_WGMMA) /* It runs in the background, so it goes first. */
+        multiply_stage(accumulators, full, a.cut, b.cut);
+    }
+    held_slice held_a = {{0}}, held_b = {{0}}; /* Else they would live from turn to turn. */
+    if (fills) {
+      seek_reader(&from_a, a, depth + AHEAD * TILE_DEPTH, end);
+      seek_reader(&from_b, b, depth + AHEAD * TILE_DEPTH, end);
+      fetch_slice(empty, held_a, &from_a, a.cut);
+      FETCH_B(empty + A_BYTES, held_b, &from_b, b.cut);
+    }
+    commit_copies();
+    if (multiplies && TIER != TIER_WGMMA)
+      multiply_stage(accumulators, full, a.cut, b.cut);
+    if (fills) {
+      land_slice(empty, held_a, a.cut);
+      LAND_B(empty + A_BYTES, held_b, b.cut);
+    }
+    await_products(accumulators, b.cut.size, PENDING);
+    filling = stage_after(filling, 1);
+  }
+  await_products(accumulators, b.cut.size, 0);
+}

@@ -1,0 +1,74 @@
+/*
+ * tile/product.cl in plain OpenCL C. Two stages take turns, and the next slice of each factor waits
+ * in registers while this one is multiplied.
+ */
+#include "tile/loader_portable.cl"
+
+#if SAME_DTYPE(T, f64)
+typedef double4 accumulator4;
+#else
+typedef float4 accumulator4;
+#endif
+
+/* Both slices of a come first, and then both of b. */
+#define A_SLICE (TILE_DEPTH * PITCH(TILE_ROWS))
+#define B_SLICE (TILE_DEPTH * PITCH(TILE_COLUMNS))
+#define ALL_STAGES_BYTES (2 * (A_SLICE + B_SLICE) * sizeof(accumulator))
+#define STAGE_ALIGNMENT 32
+
+/* Reads a work-item's 4 values in each 64 of a line of a slice. */
+INLINE void read_blocks(accumulator *values, local const accumulator *line, int size) {
+  UNROLL
+  for (int i = 0; i < LARGER(TILE_ROWS, TILE_COLUMNS) / 16; i += 4) {
+    if (i >= size / 16)
+      continue;
+    accumulator4 block = *(local const accumulator4 *)(line + i * 16);
+    values[i] = block.x, values[i + 1] = block.y, values[i + 2] = block.z, values[i + 3] = block.w;
+  }
+}
+
+INLINE void multiply_slices(accumulator *accumulators, local const accumulator *a,
+                            local const accumulator *b, int columns) {
+  a += place_of(columns, 0).x;
+  b += place_of(columns, 0).y;
+  UNROLL
+  for (int depth = 0; depth < TILE_DEPTH; depth++) {
+    accumulator of_a[OWN_ROWS], of_b[TILE_COLUMNS / 16];
+    read_blocks(of_a, a + depth * PITCH(TILE_ROWS), TILE_ROWS);
+    read_blocks(of_b, b + depth * PITCH(columns), columns);
+    UNROLL
+    for (int row = 0; row < OWN_ROWS; row++) {
+      UNROLL
+      for (int j = 0; j < TILE_COLUMNS / 16; j++)
+        if (j < columns / 16)
+          accumulators[(j / 4 * OWN_ROWS + row) * 4 + j % 4] += of_a[row] * of_b[j];
+    }
+  }
+}
+
+INLINE void multiply_factors(accumulator *accumulators, local uchar *stages, factor a, factor b,
+                             index_t first, index_t end) {
+  reader from_a, from_b;
+  open_reader(&from_a, a);
+  open_reader(&from_b, b);
+  held_slice held_a, held_b;
+
+#define FETCH_SLICES(depth)                                                                        \
+  seek_reader(&from_a, a, depth, end);                                                             \
+  seek_reader(&from_b, b, depth, end);                                                             \
+  fetch_slice(0, held_a, &from_a, a.cut);                                                          \
+  FETCH_B(0, held_b, &from_b, b.cut)
+
+  FETCH_SLICES(first);
+  int side = 0;
+  NO_UNROLL
+  for (index_t depth = first; depth < end; depth += TILE_DEPTH, side ^= 1) {
+    local accumulator *of_a = (local accumulator *)stages + side * A_SLICE;
+    local accumulator *of_b = (local accumulator *)stages + 2 * A_SLICE + side * B_SLICE;
+    land_slice(of_a, held_a, a.cut);
+    LAND_B(of_b, held_b, b.cut);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    FETCH_SLICES(depth + TILE_DEPTH);
+    multiply_slices(accumulators, of_a, of_b, b.cut.size);
+  }
+}

@@ -1,0 +1,78 @@
+/* Bringing a product's matrices into a form that the kernels like. */
+#include "engines/gemm/kernels.h"
+
+#include "engines/map/copy.h"
+#include "runtime/tuning/tuning.h"
+
+/* An unaligned factor is repacked if the product has this many millions of multiplications, */
+TUNABLE(gemm_repack_work, 512, 512, 0, INT32_MAX);
+/* and uses each of its elements this often. */
+TUNABLE(gemm_repack_reuse, 256, 256, 0, INT32_MAX);
+
+enum { BATCH, ROW, COLUMN };
+
+static clops_tensor transposed(const clops_tensor *tensor) {
+  return view_in_order(tensor, (const int[]){ROW, COLUMN, BATCH});
+}
+
+/* `reuse` is the other factor's size. */
+static clops_status repack_if_it_pays(op_call *call, int64_t reuse, clops_tensor *factor) {
+  if (reuse < TUNED(call, gemm_repack_reuse) ||
+      (double)element_count(factor) * (double)reuse < (double)TUNED(call, gemm_repack_work) * 1e6)
+    return CLOPS_OK;
+  matrices lines = matrices_of(factor);
+  bool by_rows = has_long_rows(&lines);
+  clops_tensor from = by_rows ? *factor : transposed(factor), to = from;
+  lines = matrices_of(&from);
+  if (row_vector(&lines, 8, true) == 8)
+    return CLOPS_OK;
+  to.shape[COLUMN] = round_up(from.shape[COLUMN], 64);
+  TRY(call_temporary(call, layout_contiguous(to.dtype, shape_of(&to)), &to));
+  to.shape[COLUMN] = from.shape[COLUMN];
+  *factor = by_rows ? to : transposed(&to);
+  return copy_tensor(call, &from, &to);
+}
+
+/* Columns that are only a few elements long make poor rows. */
+static bool is_column_major(const matrices *out) {
+  const nested_axis *rows = &out->rows, *columns = &out->columns;
+  return rows->rank > 0 && columns->rank > 0 && rows->stride[0] < columns->stride[0] &&
+         (rows->rank == 1 || rows->size[0] >= 8);
+}
+
+static clops_status run_row_major(op_call *call, const nested_gemm *job, int tier) {
+  if (tier == TIER_PORTABLE && !call->device->gpu_shapes && !job->parts)
+    return gemm_run_blocked(call, job);
+  return gemm_run_tiled(call, job, tier);
+}
+
+/* Kernels store along rows, so a column-major result is computed as its transpose. */
+clops_status gemm_run_nested_on(op_call *call, const nested_gemm *job, int tier) {
+  if (!is_column_major(&job->out))
+    return run_row_major(call, job, tier);
+  nested_gemm turned = *job;
+  turned.a = matrices_transposed(job->b);
+  turned.b = matrices_transposed(job->a);
+  turned.out = matrices_transposed(job->out);
+  if (job->bias.dtype)
+    turned.bias = transposed(&job->bias);
+  return run_row_major(call, &turned, tier);
+}
+
+clops_status gemm_run_on(op_call *call, gemm job, int tier) {
+  if (tier == TIER_CLBLAST)
+    return gemm_run_on_clblast(call, &job);
+  if (tier != TIER_PORTABLE) {
+    TRY(repack_if_it_pays(call, job.out.shape[COLUMN], &job.a));
+    TRY(repack_if_it_pays(call, job.out.shape[ROW], &job.b));
+  }
+  nested_gemm nested = {matrices_of(&job.a),
+                        matrices_of(&job.b),
+                        matrices_of(&job.out),
+                        job.bias,
+                        job.alpha,
+                        job.beta,
+                        INT64_MAX,
+                        NULL};
+  return gemm_run_nested_on(call, &nested, tier);
+}

@@ -1,0 +1,139 @@
+/* The self-tests of the tiers, and CLBlast's race. */
+#include "engines/gemm/self_test.h"
+
+#include "engines/gemm/plan.h"
+#include "engines/map/copy.h"
+#include "engines/map/map.h"
+#include "os/clock.h"
+#include "runtime/tuning/tuning.h"
+
+#include <math.h>
+
+enum { CLBLAST_NEVER, CLBLAST_IF_FASTER, CLBLAST_ALWAYS };
+SWITCH_TUNABLE(gemm_clblast, CLBLAST_IF_FASTER, CLBLAST_NEVER, CLBLAST_NEVER, CLBLAST_ALWAYS);
+
+enum { RACE_ROUNDS = 12 };
+
+/* CLBlast races us on a cube of this side, and serves only products of that size or more. */
+SWITCH_TUNABLE(gemm_clblast_side, 2048, 1024, 1, 4096);
+
+/* A product of small integers times powers of two, so that every order of summing gives the same
+ * bits. */
+typedef struct sample {
+  clops_dtype dtype;
+  int64_t rows, columns, depth;
+  bool column_major;
+  double a_scale, b_scale;
+} sample;
+
+static clops_status make_factor(op_call *test, const sample *kind, clops_ints shape, double scale,
+                                clops_tensor *factor) {
+  clops_tensor counter = layout_contiguous(CLOPS_I32, shape);
+  int order[] = {kind->column_major ? 1 : 2, kind->column_major ? 2 : 1, 0};
+  TRY(call_temporary(test, layout_ordered(kind->dtype, shape, order), factor));
+  map job = {.expression = "((int)((uint)(a * a) * 2654435761U >> 29) - 4) * b",
+             .dtype = kind->dtype,
+             .inputs = {clops_tensor_value(&counter), clops_float(scale)},
+             .counters = INPUT_A};
+  return map_run(test, &job, factor);
+}
+
+static clops_status make_product(op_call *test, sample kind, gemm *job) {
+  *job = (gemm){.alpha = 1};
+  TRY(make_factor(test, &kind, CLOPS_INTS(1, kind.rows, kind.depth), kind.a_scale, &job->a));
+  TRY(make_factor(test, &kind, CLOPS_INTS(1, kind.depth, kind.columns), kind.b_scale, &job->b));
+  TRY(call_temporary(test, layout_contiguous(kind.dtype, CLOPS_INTS(1, kind.rows, kind.columns)),
+                     &job->out));
+  return fill_tensor(test, &job->out, clops_float(NAN)); /* A pooled buffer may hold the answer. */
+}
+
+static clops_status compare_with_portable(op_call *test, int tier, sample kind, gemm *product) {
+  gemm expected;
+  TRY(make_product(test, kind, product));
+  kind.column_major = false;
+  TRY(make_product(test, kind, &expected));
+  TRY(gemm_run_on(test, expected, TIER_PORTABLE));
+  TRY(gemm_run_on(test, *product, tier));
+  return self_test_require_same(test, &product->out, &expected.out);
+}
+
+/*
+ * These products reach both of a tier's instructions, both layouts of each factor, and each
+ * schedule. One group meets edges, and goes round its stages. The largest tile needs the most local
+ * memory. Factors times TINY are subnormal in f16, and some instructions would take them for zeros.
+ */
+static clops_status test_matrix_tier(op_call *test, int tier) {
+#define SIZES 136, 248, 456
+#define TINY 0x1p-22
+  static const struct {
+    gemm_tile tile;
+    sample kind;
+  } runs[] = {{PERSISTENT_128x256, {CLOPS_F16, SIZES, false, TINY, 0x1p12}},
+              {PERSISTENT_128x256, {CLOPS_F16, SIZES, false, 0x1p12, TINY}},
+              {PIPELINED_64x64, {CLOPS_BF16, SIZES, true, 1, 1}},
+              {TMA_128x256, {CLOPS_F16, SIZES, false, 1, 1}}};
+  size_t count = COUNT_OF(runs) - !traits_of_tier(test, tier).tma;
+  const device *real = test->device;
+  device strained = device_under_test(test);
+  test->device = &strained;
+  clops_status status = CLOPS_OK;
+  for (size_t i = 0; i < count && status == CLOPS_OK; i++) {
+    gemm product;
+    int mark = call_mark(test);
+    gemm_force_tile(&strained, runs[i].tile);
+    status = compare_with_portable(test, tier, runs[i].kind, &product);
+    call_release_since(test, mark);
+  }
+  test->device = real;
+  return status;
+}
+
+TIER_SELF_TESTS(gemm_self_tests, "", "gemm/pipelined", "gemm/persistent", test_matrix_tier);
+
+static clops_status time_once(op_call *test, const gemm *product, int tier, double *seconds) {
+  double start = seconds_now();
+  TRY(gemm_run_on(test, *product, tier));
+  TRY(self_test_wait(test));
+  *seconds = seconds_now() - start;
+  return CLOPS_OK;
+}
+
+/* Before version 1.6.3 CLBlast is wrong on some devices. */
+static clops_status test_clblast(op_call *test, int dtype) {
+  int64_t side = TUNED(test, gemm_clblast_side);
+  gemm product;
+  double ours = 0, theirs = 0;
+  for (int column_major = 1; column_major >= 0; column_major--)
+    TRY(compare_with_portable(test, TIER_CLBLAST,
+                              (sample){(clops_dtype)dtype, side, side, side, column_major, 1, 1},
+                              &product));
+  /* The verdict is kept, so other work on the device must not hand it a win. */
+  for (int round = 0, lost = 0; round < RACE_ROUNDS; round++) {
+    TRY(time_once(test, &product, TIER_PORTABLE, &ours));
+    TRY(time_once(test, &product, TIER_CLBLAST, &theirs));
+    if (theirs > ours && ++lost > 1)
+      return FAILURE(CLOPS_ERROR_UNSUPPORTED, "it takes %.0f%% longer than the portable kernel",
+                     100 * (theirs / ours - 1));
+  }
+  return CLOPS_OK;
+}
+
+static const fast_path clblast_f32 = {
+    "CLBlast for f32", {"gemm/portable"}, CLOPS_F32, test_clblast};
+static const fast_path clblast_f64 = {
+    "CLBlast for f64", {"gemm/portable"}, CLOPS_F64, test_clblast};
+
+bool gemm_goes_to_clblast(op_call *call, const gemm *job) {
+  int64_t policy = TUNED(call, gemm_clblast);
+  if (policy == CLBLAST_NEVER || !gemm_suits_clblast(call, job))
+    return false;
+  if (policy == CLBLAST_ALWAYS)
+    return true;
+  if (call_is_deterministic(call)) /* Who wins the race may differ from process to process. */
+    return false;
+  if (call->mode == CALL_PRECOMPILE) /* Its race is still to come, and only ours can be cached. */
+    return false;
+  int64_t side = smaller(job->a.shape[2], smaller(job->out.shape[1], job->out.shape[2]));
+  return HAS_CLBLAST && side >= TUNED(call, gemm_clblast_side) &&
+         passes_self_test(call, job->out.dtype == CLOPS_F32 ? &clblast_f32 : &clblast_f64);
+}

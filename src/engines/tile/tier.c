@@ -1,0 +1,90 @@
+/* Choosing a tier. */
+#include "engines/tile/tier.h"
+
+#include "runtime/tuning/tuning.h"
+
+#include <stdlib.h>
+
+/* The highest tier to use. TIER_EMULATED runs only if it is named. */
+SWITCH_TUNABLE(gemm_tier, TIER_XMX16, TIER_XMX16, TIER_PORTABLE, TIER_XMX16);
+/* If gemm_tier names a tier of AMD or Intel, any device runs it, with its instruction emulated. */
+enum { EMULATE_NOTHING, EMULATE_INSTRUCTION, EMULATE_FLUSHING };
+SWITCH_TUNABLE(gemm_emulate, 0, 0, EMULATE_NOTHING, EMULATE_FLUSHING);
+POWER_OF_TWO_TUNABLE(gemm_portable_depth, 16, 8, 8, 16);
+
+/* Earlier assemblers lack tensor maps, or make their strides 16 times too long. */
+static bool assembles_tensor_maps(const clops_device_info *info) {
+  return strtol(info->driver, NULL, 10) >= 555;
+}
+
+/* NVIDIA reports 48 KiB, but grants a static array more; the tier's self-test checks that. */
+tier_traits traits_of_tier(const op_call *call, int tier) {
+  if (tier == TIER_WGMMA)
+    return (tier_traits){.local_bytes = 224 << 10,
+                         .async_copies = true,
+                         .async_products = true,
+                         .tma = assembles_tensor_maps(&call->device->info),
+                         .pipelines = true};
+  if (tier == TIER_MMA)
+    return (tier_traits){.local_bytes = 96 << 10, .async_copies = true};
+  if (tier == TIER_EMULATED)
+    return (tier_traits){
+        .local_bytes = local_memory(call), .async_copies = true, .tma = true, .pipelines = true};
+  return (tier_traits){.local_bytes = local_memory(call)};
+}
+
+static bool is_offered(const op_call *call, int tier) {
+  static const uint32_t needs[] = {[TIER_MMA] = CLOPS_FEATURE_PTX,
+                                   [TIER_WGMMA] = CLOPS_FEATURE_WGMMA,
+                                   [TIER_WMMA_RDNA3] = CLOPS_FEATURE_WMMA_RDNA3,
+                                   [TIER_WMMA_RDNA4] = CLOPS_FEATURE_WMMA_RDNA4,
+                                   [TIER_MFMA] = CLOPS_FEATURE_MFMA,
+                                   [TIER_XMX8] = CLOPS_FEATURE_XMX,
+                                   [TIER_XMX16] = CLOPS_FEATURE_XMX};
+  const clops_device_info *info = &call->device->info;
+  if (tier == TIER_EMULATED)
+    return TUNED(call, gemm_tier) == TIER_EMULATED;
+  if (needs[tier] == CLOPS_FEATURE_XMX && info->sub_group_size != (tier == TIER_XMX8 ? 8 : 16))
+    return false;
+  return info->features & needs[tier];
+}
+
+int choose_tier(op_call *call, clops_dtype dtype, const fast_path *self_tests) {
+  if (!dtype_in(dtype, HALVES))
+    return TIER_PORTABLE;
+  int tier = (int)TUNED(call, gemm_tier), emulated = tier + TIER_EMULATION;
+  if (tier > TIER_WGMMA && TUNED(call, gemm_emulate))
+    return passes_self_test(call, &self_tests[emulated]) ? emulated : TIER_PORTABLE;
+  while (tier != TIER_PORTABLE &&
+         !(is_offered(call, tier) && passes_self_test(call, &self_tests[tier])))
+    tier--;
+  return tier;
+}
+
+bool tier_gives_way(op_call *call, const fast_path *self_tests, int tier, clops_status status) {
+  if (status != CLOPS_ERROR_BUILD || tier <= TIER_PORTABLE)
+    return false;
+  fast_path_give_up(call, &self_tests[tier]);
+  return true;
+}
+
+device device_under_test(const op_call *test) {
+  device strained = {.info = test->device->info, .gpu_shapes = true};
+  strained.info.compute_units = 1;
+  (void)tuning_override(&strained, &tunable_gemm_emulate, TUNED(test, gemm_emulate));
+  return strained;
+}
+
+void define_tiles(launch *kernel, int tier, int rows, int columns) {
+  define_number(kernel, "TIER", tier);
+  define_number(kernel, "TILE_ROWS", rows);
+  define_number(kernel, "TILE_COLUMNS", columns);
+  if (tier > TIER_EMULATION && TUNED(kernel->call, gemm_emulate) == EMULATE_FLUSHING)
+    define_number(kernel, "FLUSHES_SUBNORMALS", 1);
+}
+
+int tile_depth(const op_call *call, int tier) {
+  if (tier != TIER_PORTABLE)
+    return MATRIX_DEPTH;
+  return local_memory(call) < 48 << 10 ? 8 : (int)TUNED(call, gemm_portable_depth);
+}

@@ -1,0 +1,61 @@
+/* What multiplies tiles on a device. Tiers are the TIER_ numbers of cl/arch/tiers.h. */
+#ifndef ENGINES_TILE_TIER_H
+#define ENGINES_TILE_TIER_H
+
+#include "arch/tiers.h"
+#include "runtime/queue/launch.h"
+#include "runtime/self_test.h"
+
+/* What a plan must know of a tier. */
+typedef struct tier_traits {
+  int64_t local_bytes; /* That a group may use. */
+  bool async_copies;   /* Else more than two stages gain nothing. */
+  bool async_products; /* They may run on while the next stage is published. */
+  bool pipelines;      /* It can run the kernels that are built on cl/tile/pipeline.cl. */
+  bool tma;            /* It can fill their stages by cl/arch/tma.cl. */
+} tier_traits;
+
+tier_traits traits_of_tier(const op_call *call, int tier);
+
+/*
+ * Each engine tests its own kernels on a tier. This defines its table of fast paths, by tier. They
+ * are called by the tier's name and then `suffix`.
+ */
+#define TIER_SELF_TESTS(table, suffix, kernel, other_kernel, self_test)                            \
+  const fast_path table[] = {                                                                      \
+      TIER_PATH(TIER_EMULATED, "emulated matrix units" suffix, kernel, other_kernel, self_test),   \
+      TIER_PATH(TIER_MMA, "mma.sync" suffix, kernel, other_kernel, self_test),                     \
+      TIER_PATH(TIER_WGMMA, "wgmma" suffix, kernel, other_kernel, self_test),                      \
+      TIER_PATHS(TIER_WMMA_RDNA3, "WMMA of RDNA 3" suffix, kernel, other_kernel, self_test),       \
+      TIER_PATHS(TIER_WMMA_RDNA4, "WMMA of RDNA 4" suffix, kernel, other_kernel, self_test),       \
+      TIER_PATHS(TIER_MFMA, "MFMA" suffix, kernel, other_kernel, self_test),                       \
+      TIER_PATHS(TIER_XMX8, "XMX on 8 lanes" suffix, kernel, other_kernel, self_test),             \
+      TIER_PATHS(TIER_XMX16, "XMX on 16 lanes" suffix, kernel, other_kernel, self_test)}
+#define TIER_PATH(tier, name, kernel, other_kernel, self_test)                                     \
+  [tier] = {name, {kernel, other_kernel}, tier, self_test}
+#define TIER_PATHS(tier, name, ...)                                                                \
+  TIER_PATH(tier, name, __VA_ARGS__),                                                              \
+      TIER_PATH((tier) + TIER_EMULATION, "emulated " name, __VA_ARGS__)
+
+/* The best tier for a dtype that the device has, and that has passed its self-test there. */
+int choose_tier(op_call *call, clops_dtype dtype, const fast_path *self_tests);
+
+/* Gives up a tier if `status` says that its kernel did not build. The caller then tries again. */
+bool tier_gives_way(op_call *call, const fast_path *self_tests, int tier, clops_status status);
+
+/* The device as a self-test should see it: a GPU of one compute unit, without the user's tuning. */
+device device_under_test(const op_call *test);
+
+/* For cl/tile/accumulators.cl. */
+void define_tiles(launch *kernel, int tier, int rows, int columns);
+
+/* The work-items that share tiles of so many rows. */
+static inline int tile_group(int tier, int rows) {
+  return tier == TIER_PORTABLE ? 256 : 2 * rows;
+}
+
+/* The depth of a stage. */
+enum { MATRIX_DEPTH = 64 };
+int tile_depth(const op_call *call, int tier);
+
+#endif

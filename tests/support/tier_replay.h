@@ -1,0 +1,15 @@
+/* Replaying cases on one tier of matrix instructions and one tile, and on no other. */
+#ifndef TESTS_TIER_REPLAY_H
+#define TESTS_TIER_REPLAY_H
+
+#include "engines/gemm/plan.h"
+#include "tuned_replay.h"
+
+/*
+ * Rows `first` to `end` of a file must pass, with further `settings`, and must launch the tile's
+ * kernel. Skips the test if the device lacks the tier, or the local memory for the tile.
+ */
+void replay_on_tile(int tier, gemm_tile tile, const char *settings, const char *path, size_t first,
+                    size_t end);
+
+#endif
