@@ -1,6 +1,6 @@
 /*
- * clops_gpu_programs GPU FOLDER PATH...: writes the programs that the cases would need on one of
- * AMD's or Intel's GPUs, which this machine need not have. The library runs as it is, on any
+ * clops_gpu_programs GPU FOLDER PATH...: writes the programs that the cases would need on a GPU
+ * that this machine need not have. The library runs as it is, on any
  * device, but the linker puts a stand-in before the driver: it describes the GPU, keeps each
  * program's source, and builds and runs nothing.
  */
@@ -12,10 +12,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WAVEFRONT_WIDTH_AMD = 0x4043, SUB_GROUP_SIZES_INTEL = 0x4108 };
+enum {
+  COMPUTE_CAPABILITY_MAJOR_NV = 0x4000,
+  WARP_SIZE_NV = 0x4003,
+  WAVEFRONT_WIDTH_AMD = 0x4043,
+  SUB_GROUP_SIZES_INTEL = 0x4108
+};
 
 #define AMD "cl_khr_fp16 cl_khr_fp64 cl_khr_subgroups cl_amd_device_attribute_query"
 #define INTEL "cl_khr_fp16 cl_khr_subgroups cl_intel_subgroups cl_intel_required_subgroup_size"
+#define NVIDIA                                                                                     \
+  "cl_khr_fp64 cl_khr_int64_base_atomics cl_nv_compiler_options cl_nv_device_attribute_query"
 #define XMX " cl_intel_subgroup_matrix_multiply_accumulate"
 
 typedef struct gpu {
@@ -28,7 +35,8 @@ static const gpu gpus[] = {
     {"gfx1030", AMD, 40, 256, 64, 32},    {"gfx1100", AMD, 48, 256, 64, 32},
     {"gfx1200", AMD, 16, 256, 64, 32},    {"gfx90a", AMD, 110, 256, 64, 64},
     {"gfx942", AMD, 304, 256, 64, 64},    {"tgllp", INTEL, 96, 512, 64, 8},
-    {"dg2", INTEL XMX, 512, 1024, 64, 8}, {"pvc", INTEL XMX " cl_khr_fp64", 448, 1024, 128, 16}};
+    {"dg2", INTEL XMX, 512, 1024, 64, 8}, {"pvc", INTEL XMX " cl_khr_fp64", 448, 1024, 128, 16},
+    {"sm_90", NVIDIA, 132, 1024, 48, 32}};
 
 static const gpu *target;
 static const char *folder;
@@ -86,6 +94,8 @@ cl_int __wrap_clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t 
                  {CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, sizeof(cl_ulong), 4 << 20},
                  {CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof(cl_ulong), (uint64_t)16 << 30},
                  {CL_DEVICE_SINGLE_FP_CONFIG, sizeof(cl_device_fp_config), fp_config},
+                 {COMPUTE_CAPABILITY_MAJOR_NV, sizeof(cl_uint), 9},
+                 {WARP_SIZE_NV, sizeof(cl_uint), target->sub_group_size},
                  {WAVEFRONT_WIDTH_AMD, sizeof(cl_uint), target->sub_group_size},
                  {SUB_GROUP_SIZES_INTEL, sizeof(size_t), target->sub_group_size}};
   for (size_t i = 0; i < COUNT_OF(numbers); i++)
@@ -93,6 +103,7 @@ cl_int __wrap_clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t 
       return answer(&numbers[i].number, numbers[i].size, room, value, size_out);
   const char *text = query == CL_DEVICE_NAME         ? target->name
                      : query == CL_DEVICE_EXTENSIONS ? target->extensions
+                     : query == CL_DRIVER_VERSION    ? "580" /* NVIDIA's, with TMA. */
                                                      : NULL;
   return text ? answer(text, strlen(text) + 1, room, value, size_out)
               : __real_clGetDeviceInfo(device, query, room, value, size_out);
@@ -137,7 +148,7 @@ cl_int __wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, c
   return clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
 }
 
-/* All results are alike, so that a tier passes its proof. */
+/* All results are alike, so that a tier passes its self-test. */
 cl_int __wrap_clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
                                   size_t offset, size_t size, void *data, cl_uint waits,
                                   const cl_event *wait_list, cl_event *event) {
