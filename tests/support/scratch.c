@@ -14,7 +14,7 @@
 scratch scratch_create(void) {
   const char *parent = getenv("TMPDIR");
   text_buffer path = {0};
-  text_printf(&path, "%s/clops-test-XXXXXX", parent && *parent ? parent : "/tmp");
+  text_printf(&path, "%s/" SCRATCH_PREFIX "XXXXXX", parent && *parent ? parent : "/tmp");
   ck_assert_ptr_nonnull(mkdtemp(path.data));
   return (scratch){{path.data}, 1};
 }

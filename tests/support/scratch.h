@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <sys/types.h>
 
+#define SCRATCH_PREFIX "clops-test-" /* Of the folder's name. */
+
 typedef struct scratch {
   char *paths[16]; /* The folder's own, and then all that is in it. */
   size_t count;

@@ -23,7 +23,7 @@ static clops_status report_log(const build_target *target, cl_program program, c
   return CLOPS_ERROR_BUILD;
 }
 
-/* The kernel "map/flat" is the function map_flat. It keeps the program alive. */
+/* The kernel keeps the program alive. */
 static clops_status finish(const build_target *target, cl_program program, const char *name,
                            cl_kernel *kernel) {
   const char *options = build_options(target->device);
@@ -32,9 +32,7 @@ static clops_status finish(const build_target *target, cl_program program, const
     return report_log(target, program, name);
   TRY(driver_status(code, "clBuildProgram"));
   char function[128];
-  snprintf(function, sizeof function, "%s", name);
-  for (char *slash = strchr(function, '/'); slash; slash = strchr(slash, '/'))
-    *slash = '_';
+  kernel_function_name(name, function, sizeof function);
   *kernel = clCreateKernel(program, function, &code);
   return driver_status(code, "clCreateKernel");
 }

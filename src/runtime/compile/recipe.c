@@ -3,6 +3,7 @@
 
 #include "runtime/compile/source.h"
 
+#include <stdio.h>
 #include <string.h>
 
 void recipe_add_text(recipe *program, const char *name, const char *content) {
@@ -20,6 +21,12 @@ void recipe_add_text(recipe *program, const char *name, const char *content) {
   while (*content)
     hash = recipe_mix(hash, (unsigned char)*content++);
   program->head.hash = hash;
+}
+
+void kernel_function_name(const char *name, char *function, size_t room) {
+  snprintf(function, room, "%s", name);
+  for (char *slash = strchr(function, '/'); slash; slash = strchr(slash, '/'))
+    *slash = '_';
 }
 
 const char *recipe_source(const recipe *program) {

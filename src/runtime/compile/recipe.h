@@ -9,6 +9,7 @@
 #include <clops/status.h>
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 struct text;
@@ -63,6 +64,9 @@ static inline void recipe_add_dtype(recipe *program, const char *name, clops_dty
 }
 
 void recipe_add_text(recipe *program, const char *name, const char *content);
+
+/* The kernel "map/flat" is the function map_flat. */
+void kernel_function_name(const char *name, char *function, size_t room);
 
 /* NULL if the source is the kernel's file. */
 const char *recipe_source(const recipe *program);
