@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
   real center;
   summary sums;
-} tally;
+} accumulator;
 
 typedef struct {
   real gradient_scale, center, scale, offset;
@@ -51,17 +51,17 @@ INLINE row_terms read_row(const formula *terms, const tiling *tiles, index_t cha
   return (row_terms){1, 0, 1};
 }
 
-INLINE tally begin_tally(channel_terms channel, real first_input) {
-  return (tally){.center = channel.mean};
+INLINE accumulator begin_accumulator(channel_terms channel, real first_input) {
+  return (accumulator){.center = channel.mean};
 }
 
-INLINE void add_element(tally *kept, row_terms row, real input, real gradient) {
+INLINE void add_element(accumulator *kept, row_terms row, real input, real gradient) {
   real centered = ROWS == ROWS_NORMALIZED ? (input - row.mean) * row.spread : input - kept->center;
   kept->sums.gradients += gradient * row.weight;
   kept->sums.products += gradient * row.weight * centered;
 }
 
-INLINE summary summary_of(tally kept, index_t count) {
+INLINE summary summary_of(accumulator kept, index_t count) {
   return kept.sums;
 }
 
@@ -101,7 +101,7 @@ KERNEL channels_backward(tiling tiles, global summary *partials, long partials_o
                          SERIES(PARAMETER, weight_gradient), SERIES(PARAMETER, bias_gradient),
                          SERIES(SAVED, mean), SERIES(SAVED, spread), real epsilon, real fraction,
                          divisor groups, divisor group_channels) {
-  local workspace shared;
+  local shared_storage shared;
   formula terms = {OPEN_SERIES(weight),
                    OPEN_SERIES(weight_gradient),
                    OPEN_SERIES(bias_gradient),

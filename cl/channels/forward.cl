@@ -22,7 +22,7 @@ typedef struct {
 } row_terms;
 
 /* Sums as a work-item keeps them, and as work-items merge them. Zeros are an empty summary. */
-typedef shifted_sums tally;
+typedef shifted_sums accumulator;
 typedef moments summary;
 #define merge_summaries merge_moments
 
@@ -44,15 +44,15 @@ INLINE row_terms read_row(const formula *terms, const tiling *tiles, index_t cha
                      READ_OR(PARAMETER, terms->bias, index, 0)};
 }
 
-INLINE tally begin_tally(channel_terms channel, real first_input) {
-  return (tally){.shift = first_input};
+INLINE accumulator begin_accumulator(channel_terms channel, real first_input) {
+  return (accumulator){.shift = first_input};
 }
 
-INLINE void add_element(tally *sums, row_terms row, real input, real gradient) {
+INLINE void add_element(accumulator *sums, row_terms row, real input, real gradient) {
   add_shifted(sums, input);
 }
 
-INLINE summary summary_of(tally sums, index_t count) {
+INLINE summary summary_of(accumulator sums, index_t count) {
   return moments_of(sums, count);
 }
 
@@ -97,7 +97,7 @@ KERNEL channels_forward(tiling tiles, global summary *partials, long partials_of
                         SERIES(RUNNING, running_mean), SERIES(RUNNING, running_variance),
                         SERIES(SAVED, mean), SERIES(SAVED, inverse_deviation), real epsilon,
                         real momentum, divisor groups) {
-  local workspace shared;
+  local shared_storage shared;
   formula terms = {OPEN_SERIES(weight),
                    OPEN_SERIES(bias),
                    OPEN_SERIES(running_mean),

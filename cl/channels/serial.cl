@@ -5,14 +5,14 @@
  */
 #include "channels/operands.cl"
 
-/* The elements that share a tally, which bounds its rounding error. */
+/* The elements that share an accumulator, which bounds its rounding error. */
 #define LONGEST_RUN 1024
 
 typedef struct {
   channel_terms channels[MOST_JOINED];
   summary totals[MOST_JOINED];
   affine maps[MOST_JOINED];
-} workspace;
+} shared_storage;
 
 typedef struct {
   tiling tiles;
@@ -33,7 +33,7 @@ INLINE summary add_plane(const sweep *job, index_t row, index_t index, channel_t
   row_terms of_row = read_row(&job->terms, &job->tiles, index, row);
   for (index_t left = job->tiles.plane.value; left > 0; left -= LONGEST_RUN) {
     int count = min(left, (index_t)LONGEST_RUN);
-    tally sums = begin_tally(channel, READ(T, input));
+    accumulator sums = begin_accumulator(channel, READ(T, input));
     VECTORISE
     for (int i = 0; i < count; i++)
       add_element(&sums, of_row, READ(T, input + i), READ(T, gradient + i));
@@ -53,7 +53,7 @@ INLINE void map_plane(const sweep *job, index_t row, index_t index, affine map) 
     WRITE(T, output + i, map_element(map, of_row, READ(T, input + i), READ(T, gradient + i)));
 }
 
-INLINE void run_sweep(const sweep *job, local workspace *strip) {
+INLINE void run_sweep(const sweep *job, local shared_storage *strip) {
   index_t first = GROUP_ID * job->tiles.channels / job->tiles.strips.value, rows = job->tiles.rows;
   int count = (GROUP_ID + 1) * job->tiles.channels / job->tiles.strips.value - first;
   for (int i = 0; i < count; i++) {

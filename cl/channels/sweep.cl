@@ -17,7 +17,7 @@ DEFINE_TEAM_REDUCTION(merge_in_team, summary, merge_summaries)
 typedef struct {
   summary summaries[CHANNELS > 1 ? GROUP *LANES : TEAM_SCRATCH];
   affine maps[CHANNELS];
-} workspace;
+} shared_storage;
 
 typedef struct {
   tiling tiles;
@@ -31,7 +31,7 @@ typedef struct {
   uint input[STEPS][WORDS(T, VECTOR)], gradient[STEPS][WORDS(T, VECTOR)];
 } chunk_words;
 
-INLINE void fetch(const sweep *job, index_t chunk, chunk_words *held) {
+INLINE void load_chunk(const sweep *job, index_t chunk, chunk_words *held) {
   UNROLL
   for (int step = 0; step < STEPS; step++) {
     place at = place_of(&job->tiles, &job->own, chunk, step);
@@ -43,7 +43,8 @@ INLINE void fetch(const sweep *job, index_t chunk, chunk_words *held) {
 }
 
 /* Returns how many vectors it added. */
-INLINE int add_chunk(const sweep *job, index_t chunk, const chunk_words *held, tally *tallies) {
+INLINE int add_chunk(const sweep *job, index_t chunk, const chunk_words *held,
+                     accumulator *accumulators) {
   int added = 0;
   UNROLL
   for (int step = 0; step < STEPS; step++) {
@@ -54,7 +55,7 @@ INLINE int add_chunk(const sweep *job, index_t chunk, const chunk_words *held, t
     added++;
     UNROLL
     for (int i = 0; i < VECTOR; i++)
-      add_element(&tallies[i % LANES], row, UNPACK(T, held->input[step], i),
+      add_element(&accumulators[i % LANES], row, UNPACK(T, held->input[step], i),
                   READS_GRADIENT ? UNPACK(T, held->gradient[step], i) : 0);
   }
   return added;
@@ -79,19 +80,19 @@ INLINE void map_chunk(const sweep *job, index_t chunk, const chunk_words *held,
 
 /* From the first chunk, which is held, to the last. */
 INLINE void pass_forwards(const sweep *job, chunk_words *held, summary *lanes) {
-  tally tallies[LANES];
+  accumulator accumulators[LANES];
   affine maps[LANES];
   UNROLL
   for (int lane = 0; lane < LANES; lane++) {
     index_t index = job->own.strip * CHANNELS + channel_of_lane(&job->tiles, &job->own, lane);
     channel_terms channel = read_channel(&job->terms, index, false);
-    tallies[lane] = begin_tally(channel, UNPACK(T, held->input[0], lane));
+    accumulators[lane] = begin_accumulator(channel, UNPACK(T, held->input[0], lane));
     maps[lane] = map_of(&job->terms, channel, (summary){0});
   }
   index_t vectors = 0;
   NO_UNROLL
-  for (index_t chunk = job->own.first_chunk;; fetch(job, ++chunk, held)) {
-    vectors += add_chunk(job, chunk, held, tallies);
+  for (index_t chunk = job->own.first_chunk;; load_chunk(job, ++chunk, held)) {
+    vectors += add_chunk(job, chunk, held, accumulators);
     if (FROZEN && WRITES)
       map_chunk(job, chunk, held, maps);
     if (chunk == job->own.last_chunk)
@@ -99,17 +100,18 @@ INLINE void pass_forwards(const sweep *job, chunk_words *held, summary *lanes) {
   }
   UNROLL
   for (int lane = 0; lane < LANES; lane++)
-    lanes[lane] = summary_of(tallies[lane], vectors * (VECTOR / LANES));
+    lanes[lane] = summary_of(accumulators[lane], vectors * (VECTOR / LANES));
 }
 
 /* From the last chunk, which is held, to the first. */
-INLINE void pass_backwards(const sweep *job, chunk_words *held, local const workspace *shared) {
+INLINE void pass_backwards(const sweep *job, chunk_words *held,
+                           local const shared_storage *shared) {
   affine maps[LANES];
   UNROLL
   for (int lane = 0; lane < LANES; lane++)
     maps[lane] = shared->maps[channel_of_lane(&job->tiles, &job->own, lane)];
   NO_UNROLL
-  for (index_t chunk = job->own.last_chunk;; fetch(job, --chunk, held)) {
+  for (index_t chunk = job->own.last_chunk;; load_chunk(job, --chunk, held)) {
     map_chunk(job, chunk, held, maps);
     if (chunk == job->own.first_chunk)
       break;
@@ -117,7 +119,7 @@ INLINE void pass_backwards(const sweep *job, chunk_words *held, local const work
 }
 
 /* Deals out the lanes of all work-items, so that each team holds those of its own channel. */
-INLINE summary sort_lanes(const tiling *tiles, const summary *lanes, local workspace *shared) {
+INLINE summary sort_lanes(const tiling *tiles, const summary *lanes, local shared_storage *shared) {
   if (CHANNELS == 1)
     return lanes[0];
   UNROLL
@@ -143,11 +145,11 @@ INLINE summary merge_partials(global const summary *partials, int parts) {
   return total;
 }
 
-INLINE void run_sweep(sweep *job, local workspace *shared) {
+INLINE void run_sweep(sweep *job, local shared_storage *shared) {
   index_t group = PHASE == PHASE_FINISH ? (index_t)get_num_groups(0) - 1 - GROUP_ID : GROUP_ID;
   job->own = share_of(&job->tiles, group);
   chunk_words held;
-  fetch(job, PHASE == PHASE_FINISH ? job->own.last_chunk : job->own.first_chunk, &held);
+  load_chunk(job, PHASE == PHASE_FINISH ? job->own.last_chunk : job->own.first_chunk, &held);
 
   index_t index = job->own.strip * CHANNELS + LOCAL_ID / TEAM, channels = job->tiles.channels;
   bool leads = LOCAL_ID % TEAM == 0 && index < channels, records = leads && job->own.part == 0;

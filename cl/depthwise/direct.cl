@@ -1,6 +1,6 @@
 /* Depthwise convolution straight from global memory, through any strides. */
 #define SPACE global
-#define AHEAD 1
+#define PREFETCH 1
 #define LOAD_WORDS load_words
 #define STORE_WORDS store_words
 #include "depthwise/strip.cl"

@@ -3,7 +3,7 @@
  * plane, and so one run of memory, which moves in aligned vectors whatever the width of a row.
  */
 #define SPACE local
-#define AHEAD 0
+#define PREFETCH 0
 #define LOAD_WORDS load_local_words
 #define STORE_WORDS store_local_words
 #include "depthwise/staging.cl"

@@ -8,8 +8,8 @@
  *   SUMS_BIAS   the bias's gradient += source
  *
  * Which tap joins two elements is known when compiling, so the gaps of a stride cost nothing. The
- * kernel defines SPACE, where the planes lie, LOAD_WORDS and STORE_WORDS for it, and AHEAD, whether
- * to hide its latency by fetching a step ahead.
+ * kernel defines SPACE, where the planes lie, LOAD_WORDS and STORE_WORDS for it, and PREFETCH,
+ * whether to hide its latency by fetching a step ahead.
  */
 #include "common/vectors.cl"
 #include "depthwise/filter.cl"
@@ -43,7 +43,7 @@ typedef struct plane_layout {
 
 /* The rows of the result that one step starts. */
 typedef struct block {
-  float sums[WRITES(Y)][COLUMNS], factors[WRITES(Y)][COLUMNS];
+  float accumulators[WRITES(Y)][COLUMNS], factors[WRITES(Y)][COLUMNS];
 } block;
 
 /* Element (y, left + x), written so that the elements of a row share all but one addition. */
@@ -88,7 +88,7 @@ INLINE void add_line(block *to, filter *own, const float *line, int window_row) 
         if (down < 0 || down >= TAPS_Y || across < 0 || across >= TAPS_X)
           continue;
         if (CONVOLVES)
-          to->sums[y][x] += own->weights[tap] * line[SLACK + from];
+          to->accumulators[y][x] += own->weights[tap] * line[SLACK + from];
         if (CORRELATES)
           own->sums[tap] += to->factors[y][x] * line[SLACK + from];
       }
@@ -131,7 +131,7 @@ INLINE void unpack_step(const fetched *from, float bias, float (*lines)[LINE], b
   UNROLL
   for (int i = 0; i < WRITES(Y) * COLUMNS; i++) {
     int y = i / COLUMNS, x = i % COLUMNS;
-    fresh->sums[y][x] = bias;
+    fresh->accumulators[y][x] = bias;
     fresh->factors[y][x] = UNPACK(T, from->factors[y][x / RESULT_VECTOR], x % RESULT_VECTOR);
   }
 }
@@ -145,16 +145,16 @@ INLINE void walk_strip(depthwise_tiling tiling, strip mine, filter *own, planes 
   int y = WINDOW_START(Y, mine.top);
   block blocks[1 + AGES] = {0}; /* The one that starts, then the others by age. */
   fetched next;
-  if (AHEAD)
+  if (PREFETCH)
     fetch_step(&next, tiling, mine, of, 0, y);
   NO_UNROLL
   for (int row = 0; row < tiling.strip_rows + (AGES - 1) * WRITES(Y);
        row += WRITES(Y), y += READS(Y)) {
     float lines[READS(Y)][LINE];
-    if (!AHEAD)
+    if (!PREFETCH)
       fetch_step(&next, tiling, mine, of, row, y);
     unpack_step(&next, own->bias, lines, &blocks[0]);
-    if (AHEAD)
+    if (PREFETCH)
       fetch_step(&next, tiling, mine, of, row + WRITES(Y), y + READS(Y));
 
     /* The bias gradient takes the elements that lie where the strip does. */
@@ -178,7 +178,7 @@ INLINE void walk_strip(depthwise_tiling tiling, strip mine, filter *own, planes 
       int done = row - (AGES - 1) * WRITES(Y) + i;
       if (CONVOLVES && (uint)done < (uint)mine.rows)
         write_line(of.result, of.result_layout, mine.top + done, mine.left, tiling.width,
-                   blocks[AGES].sums[i]);
+                   blocks[AGES].accumulators[i]);
     }
   }
 }

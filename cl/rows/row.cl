@@ -17,7 +17,7 @@
 #define WIDTH(slot) ((slot) < STEPS ? VECTOR : 1)
 
 /* The slots of the other inputs that are loaded ahead of their use: all, if registers allow. */
-#define AHEAD (STEPS * VECTOR * sizeof(T) > 64 ? 2 : SLOTS)
+#define PREFETCHED (STEPS * VECTOR * sizeof(T) > 64 ? 2 : SLOTS)
 
 #define ROW_PARAMETERS row_layout layout, INPUT(T, a), INPUT(T, b), INPUT(T, c), OUTPUT(OUT, out)
 
@@ -124,7 +124,7 @@ INLINE void load_slots(row *r, int first, int end, int first_slot, int end_slot)
 INLINE bool load_for_reduction(row *r) {
   load_slots(r, 0, REDUCED, 0, SLOTS);
   if (!CHUNKED)
-    load_slots(r, REDUCED, ROW_INPUTS, 0, AHEAD);
+    load_slots(r, REDUCED, ROW_INPUTS, 0, PREFETCHED);
   return true;
 }
 
@@ -148,7 +148,7 @@ INLINE void load_for_map(row *r) {
   else if (!CHUNKED)
     forget_values(r);
   if (CHUNKED)
-    load_slots(r, REDUCED, ROW_INPUTS, 0, AHEAD);
+    load_slots(r, REDUCED, ROW_INPUTS, 0, PREFETCHED);
 }
 
 INLINE void store_slot(const row *r, int slot, const real *values) {
@@ -209,7 +209,7 @@ INLINE void store_slot(const row *r, int slot, const real *values) {
     EACH_SLOT(slot) {                                                                              \
       real values[VECTOR];                                                                         \
       WITH_ELEMENTS(r, slot, values[i] = (expression))                                             \
-      load_slots(&(r), REDUCED, ROW_INPUTS, slot + AHEAD, slot + AHEAD + 1);                       \
+      load_slots(&(r), REDUCED, ROW_INPUTS, slot + PREFETCHED, slot + PREFETCHED + 1);             \
       store_slot(&(r), slot, values);                                                              \
     }                                                                                              \
   }

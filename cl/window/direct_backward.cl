@@ -26,7 +26,7 @@ KERNEL window_direct_backward(DIRECT_PARAMETERS, INPUT(long, indices),
   place at = find_place(number, vectors, height, width);
   range down = windows_over(rows, row_stride, at.row);
   range across = windows_over(columns, column_stride, at.column);
-  real sums[VECTOR] = {0};
+  real accumulators[VECTOR] = {0};
 
   for (index_t y = down.first; y < down.first + down.count; y++)
     for (index_t x = across.first; x < across.first + across.count; x++) {
@@ -42,17 +42,17 @@ KERNEL window_direct_backward(DIRECT_PARAMETERS, INPUT(long, indices),
       for (int lane = 0; lane < VECTOR; lane++) {
         highest = max(highest, (ulong)chosen[lane]);
         if (chosen[lane] == at.row * (index_t)columns.input + at.column)
-          sums[lane] += gradients[lane];
+          accumulators[lane] += gradients[lane];
       }
       (void)IN_RANGE(highest, rows.input * columns.input);
 #else
       real count = divisor_at(rows, columns, y, x, fixed_divisor, counts_padding);
       UNROLL
       for (int lane = 0; lane < VECTOR; lane++)
-        sums[lane] += ratio(gradients[lane], count);
+        accumulators[lane] += ratio(gradients[lane], count);
 #endif
     }
 
   OPEN(out);
-  STORE(T, out + offset_at(out_strides, at, at.row, at.column), sums, VECTOR);
+  STORE(T, out + offset_at(out_strides, at, at.row, at.column), accumulators, VECTOR);
 }

@@ -26,8 +26,9 @@ INLINE int end_window(int bottom) {
 }
 
 /* Adds the shares of a row of windows, which starts at gradients[0] and indices[0]. */
-INLINE void add_row(real sums[OPEN_ROWS][STRIDE_X], window_tiling tiling, int row, int column,
-                    real fixed_divisor, local const T *gradients, local const long *indices) {
+INLINE void add_row(real accumulators[OPEN_ROWS][STRIDE_X], window_tiling tiling, int row,
+                    int column, real fixed_divisor, local const T *gradients,
+                    local const long *indices) {
   int corner = (row * STRIDE_Y - PADDING_Y) * tiling.width + column * STRIDE_X;
   real shares[STRIDE_X] = {0};
   UNROLL
@@ -45,19 +46,19 @@ INLINE void add_row(real sums[OPEN_ROWS][STRIDE_X], window_tiling tiling, int ro
       UNROLL
       for (int y = 0; y < MAXIMUM * TAPS_Y; y++)
         if (chosen == y * tiling.width + x)
-          sums[y][x] += share;
+          accumulators[y][x] += share;
     }
   }
   UNROLL
   for (int y = 0; y < !MAXIMUM * TAPS_Y; y++) {
     UNROLL
     for (int x = 0; x < STRIDE_X; x++)
-      sums[y][x] += ratio(shares[x], divisor_down(row, tiling.height));
+      accumulators[y][x] += ratio(shares[x], divisor_down(row, tiling.height));
   }
 }
 
 /* Writes the finished rows, from `top` on, that belong to the strip, and moves the others up. */
-INLINE void finish_rows(real sums[OPEN_ROWS][STRIDE_X], strip mine, int top, int width,
+INLINE void finish_rows(real accumulators[OPEN_ROWS][STRIDE_X], strip mine, int top, int width,
                         local T *result, int origin) {
   int left = mine.column * STRIDE_X;
   UNROLL
@@ -66,8 +67,8 @@ INLINE void finish_rows(real sums[OPEN_ROWS][STRIDE_X], strip mine, int top, int
     UNROLL
     for (int x = 0; x < STRIDE_X; x++) {
       if (is_mine && (x == 0 || left + x < width))
-        WRITE(T, result + (origin + (top + y) * width + left) + x, sums[y][x]);
-      sums[y][x] = y + STRIDE_Y < OPEN_ROWS ? sums[y + STRIDE_Y][x] : 0;
+        WRITE(T, result + (origin + (top + y) * width + left) + x, accumulators[y][x]);
+      accumulators[y][x] = y + STRIDE_Y < OPEN_ROWS ? accumulators[y + STRIDE_Y][x] : 0;
     }
   }
 }
@@ -109,13 +110,14 @@ KERNEL window_staged_backward(window_tiling tiling, real fixed_divisor, INPUT(T,
     strip mine = find_strip(tiling, result, number);
     int origin = tile_place(result, mine.plane, 0, tiling.height, tiling.width);
     int end = mine.top < mine.bottom ? end_window(mine.bottom) : 0;
-    real sums[OPEN_ROWS][STRIDE_X] = {{0}};
+    real accumulators[OPEN_ROWS][STRIDE_X] = {{0}};
     NO_UNROLL
     for (int row = first_window(mine.top); row < end; row++) {
       int at = tile_place(source, mine.plane, row, height, width);
       if (row < height)
-        add_row(sums, tiling, row, mine.column, fixed_divisor, staged_in + at, staged_indices + at);
-      finish_rows(sums, mine, row * STRIDE_Y - PADDING_Y, tiling.width, staged_out, origin);
+        add_row(accumulators, tiling, row, mine.column, fixed_divisor, staged_in + at,
+                staged_indices + at);
+      finish_rows(accumulators, mine, row * STRIDE_Y - PADDING_Y, tiling.width, staged_out, origin);
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE);

@@ -22,7 +22,7 @@ static bool merge_into(const clops_tensor *tensor, int first, int end, clops_ten
  * Views a tensor as [rows, channels, plane], where the plane has the dimensions that come before
  * the channels in `order`. False if it has no such view, or if that runs across its memory.
  */
-static bool fold(const clops_tensor *tensor, const int *order, clops_tensor *view) {
+static bool view_as_planes(const clops_tensor *tensor, const int *order, clops_tensor *view) {
   clops_tensor ordered = view_in_order(tensor, order);
   int channels = tensor->rank - 1;
   while (*order++ != 1)
@@ -35,8 +35,8 @@ static bool fold(const clops_tensor *tensor, const int *order, clops_tensor *vie
   return element_count(tensor) == 0 || (merged && view->stride[view->shape[2] > 1 ? 2 : 1] <= 1);
 }
 
-/* Folds the job's tensors in the order of the input's memory, through copies where they resist. */
-static clops_status run_folded(op_call *call, channels_job job) {
+/* Views the job's tensors in the order of the input's memory, through copies where they resist. */
+static clops_status run_on_planes(op_call *call, channels_job job) {
   int order[CLOPS_MAX_RANK];
   clops_tensor dense = layout_like(job.input->dtype, job.input), views[3], temporary = {0};
   order_dimensions(&dense, 1, order);
@@ -46,10 +46,10 @@ static clops_status run_folded(op_call *call, channels_job job) {
     if (!tensor)
       continue;
     *tensors[i] = &views[i];
-    if (fold(tensor, order, &views[i]))
+    if (view_as_planes(tensor, order, &views[i]))
       continue;
     TRY(call_temporary(call, dense, &temporary));
-    fold(&temporary, order, &views[i]);
+    view_as_planes(&temporary, order, &views[i]);
     if (tensors[i] == &job.output)
       staged = tensor;
     else
@@ -88,17 +88,17 @@ static clops_status normalize(op_call *call, const clops_tensor *input, const cl
   TRY(call_result(call, out, layout_like(input->dtype, input)));
   TRY(call_result(call, save_mean, saved));
   TRY(call_result(call, save_invstd, saved));
-  return run_folded(call, (channels_job){.input = input,
-                                         .output = out,
-                                         .weight = weight,
-                                         .bias = bias,
-                                         .mean = save_mean,
-                                         .inverse_deviation = save_invstd,
-                                         .running_mean = running_mean,
-                                         .running_variance = running_var,
-                                         .frozen = !training,
-                                         .epsilon = eps,
-                                         .momentum = momentum});
+  return run_on_planes(call, (channels_job){.input = input,
+                                            .output = out,
+                                            .weight = weight,
+                                            .bias = bias,
+                                            .mean = save_mean,
+                                            .inverse_deviation = save_invstd,
+                                            .running_mean = running_mean,
+                                            .running_variance = running_var,
+                                            .frozen = !training,
+                                            .epsilon = eps,
+                                            .momentum = momentum});
 }
 
 OPERATOR(native_batch_norm, "aten.native_batch_norm.default", FLOATS, (TENSOR, input),
@@ -151,16 +151,16 @@ OPERATOR(native_batch_norm_backward, "aten.native_batch_norm_backward.default", 
                        layout_contiguous((weight ? weight : input)->dtype, channels), slots));
   if (!slots[0] && !slots[1] && !slots[2])
     return CLOPS_OK;
-  return run_folded(call, (channels_job){.input = input,
-                                         .gradient = grad_out,
-                                         .output = slots[0],
-                                         .weight = weight,
-                                         .weight_gradient = slots[1],
-                                         .bias_gradient = slots[2],
-                                         .mean = save_mean,
-                                         .inverse_deviation = save_invstd,
-                                         .running_mean = running_mean,
-                                         .running_variance = running_var,
-                                         .frozen = !train,
-                                         .epsilon = eps});
+  return run_on_planes(call, (channels_job){.input = input,
+                                            .gradient = grad_out,
+                                            .output = slots[0],
+                                            .weight = weight,
+                                            .weight_gradient = slots[1],
+                                            .bias_gradient = slots[2],
+                                            .mean = save_mean,
+                                            .inverse_deviation = save_invstd,
+                                            .running_mean = running_mean,
+                                            .running_variance = running_var,
+                                            .frozen = !train,
+                                            .epsilon = eps});
 }
