@@ -43,6 +43,8 @@ if [[ ! -d $root ]]; then
   # leads through a descriptor that the last line opens.
   LC_ALL=C sed -i --follow-symlinks 's|/usr/lib/clc/spirv|/dev/fd/9////spirv|g' \
     "$unpacked/usr/lib/x86_64-linux-gnu/libRusticlOpenCL.so.1"
+  # It looks for clang's headers in ../lib from clang's library.
+  ln --symbolic --relative "$unpacked"/usr/lib/llvm-*/lib "$unpacked/usr/lib/lib"
   mv --no-target-directory "$unpacked" "$root"
 fi
 
