@@ -1,4 +1,5 @@
-# The clops command, and the harness that it shares with the tests. Both use the public API alone.
+# The clops command, and the harness that it shares with the tests. Of the library they use the
+# public API alone, and a copy of their own of src/os.
 find_path(CJSON_INCLUDE_DIR cjson/cJSON.h)
 find_library(CJSON_LIBRARY cjson)
 if(NOT CJSON_INCLUDE_DIR OR NOT CJSON_LIBRARY)
@@ -7,7 +8,8 @@ if(NOT CJSON_INCLUDE_DIR OR NOT CJSON_LIBRARY)
 endif()
 find_package(Iconv REQUIRED) # On Linux it is part of the C library.
 
-file(GLOB harness_sources CONFIGURE_DEPENDS harness/cases/*.c harness/check/*.c harness/tune/*.c)
+file(GLOB harness_sources CONFIGURE_DEPENDS harness/cases/*.c harness/check/*.c harness/tune/*.c
+     ${PROJECT_SOURCE_DIR}/src/os/*.c)
 set(harness_kernels generator.h kernel_types.h checking.cl probes.cl) # One program, in this order.
 list(TRANSFORM harness_kernels PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/harness/check/)
 file(GLOB_RECURSE reference_sources CONFIGURE_DEPENDS harness/reference/*.c)
@@ -19,7 +21,8 @@ clops_collect(${references} REFERENCE ${reference_sources})
 
 add_library(clops_harness STATIC ${harness_sources} ${reference_sources} ${kernel_files}
                                  ${references})
-target_include_directories(clops_harness PUBLIC harness PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(clops_harness PUBLIC harness ${PROJECT_SOURCE_DIR}/src
+                           PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(clops_harness SYSTEM PUBLIC ${CJSON_INCLUDE_DIR})
 target_link_libraries(clops_harness PUBLIC clops_static OpenCL::OpenCL Threads::Threads
                                            Iconv::Iconv ${CJSON_LIBRARY} m)

@@ -1,7 +1,8 @@
 /* The per-thread error message. */
 #include "core/error.h"
 
-#include <locale.h>
+#include "os/locale.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,15 +10,12 @@
 static _Thread_local char message[4096];
 
 void error_set(const char *format, ...) {
-  /* Numbers have a decimal point in any locale. If this fails, uselocale changes nothing. */
-  locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), callers = uselocale(plain);
+  os_locale change = os_locale_use_plain();
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(message, sizeof message, format, arguments);
   va_end(arguments);
-  uselocale(callers);
-  if (plain)
-    freelocale(plain);
+  os_locale_restore(change);
 }
 
 void error_add_context(const char *context) {

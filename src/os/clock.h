@@ -10,4 +10,8 @@ static inline double seconds_now(void) {
   return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+static inline void os_sleep_ms(int count) {
+  nanosleep(&(struct timespec){count / 1000, count % 1000 * 1000000L}, NULL);
+}
+
 #endif

@@ -1,7 +1,13 @@
-/* Telling threads apart. */
+/* Counting cores, and telling threads apart. */
 #include "os/thread.h"
 
 #include <stdatomic.h>
+#include <unistd.h>
+
+size_t os_core_count(void) {
+  long count = sysconf(_SC_NPROCESSORS_ONLN);
+  return count > 0 ? (size_t)count : 1;
+}
 
 uint64_t os_thread_id(void) {
   static atomic_uint_fast64_t last;

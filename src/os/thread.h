@@ -1,10 +1,24 @@
-/* Locks between threads, and what each thread has of its own. */
+/* Threads, the locks between them, and what each has of its own. */
 #ifndef OS_THREAD_H
 #define OS_THREAD_H
 
 #include <pthread.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+
+typedef pthread_t os_thread;
+
+static inline bool os_thread_start(os_thread *thread, void *(*work)(void *), void *argument) {
+  return pthread_create(thread, NULL, work, argument) == 0;
+}
+
+static inline void os_thread_join(os_thread thread) {
+  pthread_join(thread, NULL);
+}
+
+/* At least 1. */
+size_t os_core_count(void);
 
 typedef pthread_mutex_t os_mutex;
 #define OS_MUTEX_INITIALIZER PTHREAD_MUTEX_INITIALIZER

@@ -5,14 +5,14 @@
 #include "check/workers.h"
 #include "cli/progress.h"
 #include "cli/ready.h"
+#include "os/clock.h"
+#include "os/thread.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -112,7 +112,7 @@ static void *wake_when_needed(void *user) {
   builders *team = user;
   size_t seen = 0;
   for (int stalled_ms = 0; stalled_ms < STALL_MS && !statistics_of(team->context).programs_built;) {
-    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    os_sleep_ms(1);
     size_t done = team->cases_done;
     if (done == team->cases->count)
       return NULL;
@@ -132,18 +132,18 @@ static void dismiss(builders *team) {
 }
 
 build_totals builders_build(builders *team, clops_context *context) {
-  pthread_t watcher;
+  os_thread watcher;
   if (!team)
     return (build_totals){0};
   team->context = context;
-  if (pthread_create(&watcher, NULL, wake_when_needed, team) != 0)
+  if (!os_thread_start(&watcher, wake_when_needed, team))
     return (build_totals){0};
   progress bar = progress_start(team->cases->count);
   for (size_t i = 0; i < team->cases->count; team->cases_done = ++i) {
     progress_show(&bar, i, "building programs");
     dry_run_case(team, context, i, clops_precompile);
   }
-  pthread_join(watcher, NULL);
+  os_thread_join(watcher);
   dismiss(team);
   /* On one thread, so that a self-test has the device to itself. */
   for (size_t i = 0; i < team->cases->count; i++) {

@@ -5,12 +5,13 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_LINKS = 40 };
 
 static bool cannot_write(const output_file *output, problem *why) {
-  return problem_set(why, "cannot write %s: %s", output->path, strerror(errno));
+  return problem_set(why, "cannot write %s: %s", output->path, os_error_text());
 }
 
 /* The path of `name` in the folder that holds `path`. */
@@ -41,23 +42,35 @@ static char *follow_links(const char *path) {
   return target;
 }
 
-/* The caller frees the name, after a failure too. */
-static FILE *open_draft(const output_file *output, char **name) {
-  *name = beside(output->target, ".clops-XXXXXX");
-  int file = mkstemp(*name);
-  return file < 0 ? NULL : fdopen(file, "w");
+/* The caller frees the name. NULL after a failure. */
+static char *write_draft(const output_file *output, const char *line, problem *why) {
+  os_draft draft = {.path = beside(output->target, ".clops-" OS_DRAFT_MARK),
+                    .access = output->kept};
+  if (line) {
+    draft.parts[0] = (struct os_bytes){line, strlen(line)};
+    draft.parts[1] = (struct os_bytes){"\n", 1};
+    draft.is_durable = true;
+  }
+  if (os_draft_write(&draft))
+    return draft.path;
+  cannot_write(output, why);
+  free(draft.path);
+  return NULL;
 }
 
-static bool can_open_draft(const output_file *output, problem *why) {
-  char *name = NULL;
-  FILE *draft = open_draft(output, &name);
-  bool can = draft || cannot_write(output, why);
-  if (draft) {
-    (void)fclose(draft);
-    (void)remove(name);
-  }
+static bool can_write_draft(const output_file *output, problem *why) {
+  char *name = write_draft(output, NULL, why);
+  if (!name)
+    return false;
+  os_file_remove(name);
   free(name);
-  return can;
+  return true;
+}
+
+static os_access access_of_new_file(void) {
+  mode_t mask = umask(0);
+  umask(mask);
+  return OS_ACCESS(0666 & ~mask);
 }
 
 bool output_open(output_file *output, const char *path, const case_list *inputs, problem *why) {
@@ -66,37 +79,27 @@ bool output_open(output_file *output, const char *path, const case_list *inputs,
     output->stream = stdout;
     return true;
   }
-  struct stat *kept = &output->kept;
-  bool exists = stat(path, kept) == 0;
+  struct stat old;
+  bool exists = stat(path, &old) == 0;
   if (!exists && errno != ENOENT)
     return cannot_write(output, why);
-  const char *input = exists && S_ISREG(kept->st_mode) ? case_list_file(inputs, kept) : NULL;
+  const char *input = exists && S_ISREG(old.st_mode) ? case_list_file(inputs, &old) : NULL;
   if (input)
     return problem_set(why, "will not write %s: it is also an input, read as %s", path, input);
   output->target = follow_links(path);
-  if ((exists && !S_ISREG(kept->st_mode)) || names_descriptor(output->target)) {
+  if ((exists && !S_ISREG(old.st_mode)) || names_descriptor(output->target)) {
     output->stream = fopen(path, "a");
     return output->stream || cannot_write(output, why);
   }
   if (exists && access(path, W_OK) != 0) /* A rename would not ask. */
     return cannot_write(output, why);
-  if (!exists) {
-    mode_t mask = umask(0);
-    umask(mask);
-    *kept = (struct stat){.st_mode = 0666 & ~mask, .st_uid = (uid_t)-1, .st_gid = (gid_t)-1};
-  }
-  return can_open_draft(output, why);
+  output->kept =
+      exists ? (os_access){old.st_mode & 0777, old.st_uid, old.st_gid} : access_of_new_file();
+  return can_write_draft(output, why);
 }
 
 static bool put_line(FILE *stream, const char *line) {
   return fputs(line, stream) >= 0 && fputc('\n', stream) != EOF && fflush(stream) == 0;
-}
-
-/* As far as it may: only root can give a file away, and some file systems have no permissions. */
-static void keep_access(int file, const struct stat *kept) {
-  if (fchown(file, kept->st_uid, kept->st_gid) != 0)
-    (void)!fchown(file, (uid_t)-1, kept->st_gid);
-  (void)fchmod(file, kept->st_mode & 0777);
 }
 
 bool output_write_line(output_file *output, const char *line, problem *why) {
@@ -104,20 +107,12 @@ bool output_write_line(output_file *output, const char *line, problem *why) {
     (void)fflush(stdout); /* It may lead to the same place. */
     return put_line(output->stream, line) || cannot_write(output, why);
   }
-  char *name = NULL;
-  FILE *draft = open_draft(output, &name);
-  bool is_whole =
-      (draft && put_line(draft, line) && fsync(fileno(draft)) == 0) || cannot_write(output, why);
-  if (draft) {
-    keep_access(fileno(draft), &output->kept);
-    (void)fclose(draft);
-  }
-  if (draft && !is_whole)
-    (void)remove(name);
-  bool is_in_place = is_whole && rename(name, output->target) == 0;
-  if (is_whole && !is_in_place)
-    problem_set(why, "cannot replace %s: %s; the results are in %s", output->path, strerror(errno),
-                name);
+  char *name = write_draft(output, line, why);
+  if (!name)
+    return false;
+  bool is_in_place = os_file_rename(name, output->target) ||
+                     problem_set(why, "cannot replace %s: %s; the results are in %s", output->path,
+                                 os_error_text(), name);
   free(name);
   return is_in_place;
 }

@@ -3,15 +3,15 @@
 #define CLI_OUTPUT_FILE_H
 
 #include "cases/case.h"
+#include "os/file.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 
 typedef struct output_file {
   const char *path; /* As the user gave it. */
   FILE *stream;     /* Of standard output, a device or a pipe. */
   char *target;     /* Or else the file that the path's links lead to, */
-  struct stat kept; /* and the owner and permissions that it is to have. */
+  os_access kept;   /* and the owner and permissions that it is to have. */
 } output_file;
 
 /*

@@ -1,10 +1,11 @@
 /* A progress bar on standard error, if that is a terminal. */
 #include "cli/progress.h"
 
+#include "os/clock.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 /* The whole line fits in 80 columns: one that wraps cannot be erased. */
@@ -12,32 +13,26 @@ enum { BAR_WIDTH = 20, LABEL_WIDTH = 32 };
 
 static const double redraw_seconds = 0.05;
 
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 progress progress_start(size_t total) {
   const char *terminal = getenv("TERM");
   bool is_dumb = terminal && strcmp(terminal, "dumb") == 0;
   return (progress){
-      .total = total, .on_terminal = isatty(STDERR_FILENO) && !is_dumb, .started = now()};
+      .total = total, .on_terminal = isatty(STDERR_FILENO) && !is_dumb, .started = seconds_now()};
 }
 
 double progress_seconds(const progress *bar) {
-  return now() - bar->started;
+  return seconds_now() - bar->started;
 }
 
 void progress_show(progress *bar, size_t done, const char *label) {
-  if (!bar->on_terminal || (bar->is_drawn && now() - bar->last_drawn < redraw_seconds))
+  if (!bar->on_terminal || (bar->is_drawn && seconds_now() - bar->last_drawn < redraw_seconds))
     return;
   char filled[BAR_WIDTH + 1] = {0};
   memset(filled, '#', BAR_WIDTH * done / bar->total);
   (void)fprintf(stderr, "\r[%-*s] %zu/%zu %.0f s  %.*s\033[K", BAR_WIDTH, filled, done, bar->total,
                 progress_seconds(bar), LABEL_WIDTH, label);
   bar->is_drawn = true;
-  bar->last_drawn = now();
+  bar->last_drawn = seconds_now();
 }
 
 void progress_clear(progress *bar) {

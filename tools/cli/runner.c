@@ -4,8 +4,8 @@
 #include "check/workers.h"
 #include "cli/progress.h"
 #include "cli/summary.h"
+#include "os/thread.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 /* A run of so few cases lists them all. */
@@ -75,7 +75,7 @@ typedef struct case_queue {
   cli_run *run;
   case_runner *runner;
   void *user;
-  pthread_mutex_t lock; /* Of all below, and of the report. */
+  os_mutex lock; /* Of all below, and of the report. */
   case_record *records;
   size_t reported; /* Cases end in any order, and are reported in the list's. */
   progress bar;
@@ -85,7 +85,7 @@ static void take_case(size_t index, void *user) {
   case_queue *queue = user;
   cli_run *run = queue->run;
   case_record record = make_record(run, &run->cases.cases[index], queue->runner, queue->user);
-  pthread_mutex_lock(&queue->lock);
+  os_lock(&queue->lock);
   queue->records[index] = record;
   while (queue->reported < run->cases.count && queue->records[queue->reported].fields) {
     const test_case *source = &run->cases.cases[queue->reported];
@@ -97,14 +97,14 @@ static void take_case(size_t index, void *user) {
     }
     progress_show(&queue->bar, queue->reported, source->op);
   }
-  pthread_mutex_unlock(&queue->lock);
+  os_unlock(&queue->lock);
 }
 
 int run_cases(cli_run *run, case_runner *runner, void *user) {
   case_queue queue = {.run = run,
                       .runner = runner,
                       .user = user,
-                      .lock = PTHREAD_MUTEX_INITIALIZER,
+                      .lock = OS_MUTEX_INITIALIZER,
                       .records = allocate(run->cases.count, sizeof(case_record)),
                       .bar = progress_start(run->cases.count)};
   if (run->is_timed)

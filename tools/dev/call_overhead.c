@@ -3,18 +3,16 @@
  * the checks, the planning, the results' trip through the pool, and clSetKernelArg.
  */
 #include "check/inputs.h"
+#include "os/clock.h"
 
 #include <CL/cl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { REPETITIONS = 101 };
 
 static double now_us(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec * 1e6 + (double)now.tv_nsec * 1e-3;
+  return seconds_now() * 1e6;
 }
 
 /* The linker sends the library's enqueues here. NOLINTBEGIN(*-reserved-identifier,cert-dcl*) */

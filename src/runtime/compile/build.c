@@ -144,8 +144,8 @@ static clops_status build_source(const build_target *target, const char *name, c
   dump(key, source);
   if (!for_cache)
     return load_or_compile(target, key, name, source, result);
-  int claim = disk_cache_claim(&target->cache, key);
-  if (claim < 0)
+  os_file_lock claim;
+  if (!disk_cache_claim(&target->cache, key, &claim))
     return CLOPS_OK;
   clops_status status = load_or_compile(target, key, name, source, result);
   disk_cache_end_claim(&target->cache, key, claim);

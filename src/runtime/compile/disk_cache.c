@@ -1,20 +1,12 @@
 /* Program binaries on disk: one file each, a header and then the driver's bytes. */
-#define _DEFAULT_SOURCE /* For flock. NOLINT(*-reserved-identifier) */
 #include "runtime/compile/disk_cache.h"
 
 #include "core/hash.h"
+#include "os/folder.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define SUFFIX ".clops"
 #define CLAIM ".claim"
@@ -31,28 +23,22 @@ static header header_for(cache_key key, const unsigned char *data, size_t size) 
 }
 
 /* The path is absolute, since the program may change its folder later. */
-static void set_folder(disk_cache *cache, const char *base, const char *below) {
+static void set_folder(disk_cache *cache, os_place place, const char *name) {
   char current[sizeof cache->folder] = "";
-  if ((*base != '/' && !getcwd(current, sizeof current)) ||
-      (size_t)snprintf(cache->folder, sizeof cache->folder, "%s%s%s%s", current,
-                       *current ? "/" : "", base, below) >= sizeof cache->folder)
+  if ((!os_path_is_absolute(place.base) && !os_current_folder(current, sizeof current)) ||
+      (size_t)snprintf(cache->folder, sizeof cache->folder, "%s%s%s%s%s", current,
+                       *current ? "/" : "", place.base, place.below, name) >= sizeof cache->folder)
     *cache->folder = 0;
 }
 
 void disk_cache_open(disk_cache *cache, const char *folder, uint64_t limit) {
-  const char *xdg = getenv("XDG_CACHE_HOME");
-  const struct {
-    const char *base, *below;
-  } places[] = {{folder, ""},
-                {getenv("CLOPS_CACHE_DIR"), ""},
-                {xdg && *xdg == '/' ? xdg : NULL, "/clops"}, /* As XDG has it. */
-                {getenv("HOME"), "/.cache/clops"}};
   *cache = (disk_cache){.limit = limit ? limit : 512 << 20};
-  for (size_t i = 0; i < sizeof places / sizeof *places; i++)
-    if (places[i].base && *places[i].base) {
-      set_folder(cache, places[i].base, places[i].below);
-      return;
-    }
+  const char *chosen = folder && *folder ? folder : getenv("CLOPS_CACHE_DIR");
+  os_place usual = os_user_folder(OS_FOLDER_CACHE);
+  if (chosen && *chosen)
+    set_folder(cache, (os_place){chosen, ""}, "");
+  else if (usual.base)
+    set_folder(cache, usual, "/clops");
 }
 
 cache_key cache_key_of(const char *const *texts, size_t count) {
@@ -68,51 +54,28 @@ static void entry_path(char *path, const disk_cache *cache, cache_key key, const
            key.words[1], ending);
 }
 
-/* An entry is code that will run, so it counts only if nobody else can have written it. */
-static bool is_private(const struct stat *status) {
-  return S_ISREG(status->st_mode) && status->st_uid == geteuid() &&
-         !(status->st_mode & (S_IWGRP | S_IWOTH));
-}
-
-static unsigned char *read_entry(int file, cache_key key, uint64_t limit, size_t *size) {
-  struct stat status;
-  header found;
-  if (fstat(file, &status) != 0 || !is_private(&status) || (uint64_t)status.st_size > limit ||
-      read(file, &found, sizeof found) != sizeof found || found.size == 0 ||
-      found.size != (uint64_t)status.st_size - sizeof found)
-    return NULL;
-  *size = found.size;
-  unsigned char *data = malloc(*size);
-  if (data && read(file, data, *size) == (ssize_t)*size) {
-    header expected = header_for(key, data, *size);
-    if (memcmp(&found, &expected, sizeof found) == 0)
-      return data;
-  }
-  free(data);
-  return NULL;
+static bool is_sound(const os_contents *entry, cache_key key) {
+  if (entry->size <= sizeof(header))
+    return false;
+  const unsigned char *data = (const unsigned char *)entry->data + sizeof(header);
+  header expected = header_for(key, data, entry->size - sizeof(header));
+  return memcmp(entry->data, &expected, sizeof expected) == 0;
 }
 
 unsigned char *disk_cache_load(const disk_cache *cache, cache_key key, size_t *size) {
   char path[PATH_ROOM];
   entry_path(path, cache, key, "");
-  int file = *cache->folder ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW) : -1;
-  if (file < 0)
+  os_contents entry;
+  /* An entry is code that will run, so it counts only if nobody else can have written it. */
+  if (!*cache->folder || os_file_read(path, cache->limit, true, &entry) != OS_READ_DONE)
     return NULL;
-  unsigned char *data = read_entry(file, key, cache->limit, size);
-  if (data)
-    futimens(file, NULL); /* Marks it as recently used. */
-  close(file);
-  return data;
-}
-
-static void make_folders(const disk_cache *cache) {
-  char path[PATH_ROOM];
-  snprintf(path, sizeof path, "%s/", cache->folder);
-  for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-    *slash = 0;
-    mkdir(path, S_IRWXU);
-    *slash = '/';
+  if (!is_sound(&entry, key)) {
+    free(entry.data);
+    return NULL;
   }
+  os_file_touch(path); /* Marks it as recently used. */
+  *size = entry.size - sizeof(header);
+  return memmove(entry.data, entry.data + sizeof(header), *size);
 }
 
 typedef struct stored_file {
@@ -121,33 +84,32 @@ typedef struct stored_file {
   int64_t used_ns;
 } stored_file;
 
+typedef struct listing {
+  stored_file *files;
+  size_t count, capacity;
+} listing;
+
 /* Entries, and what a killed writer left of one. The folder may hold other files too. */
 static bool is_ours(const char *name) {
   return strspn(name, "0123456789abcdef") == KEY_DIGITS && strlen(name) < NAME_ROOM &&
          strncmp(name + KEY_DIGITS, SUFFIX, strlen(SUFFIX)) == 0;
 }
 
-static stored_file *list_files(DIR *folder, size_t *count) {
-  stored_file *files = NULL;
-  size_t capacity = 0;
-  struct stat status;
-  for (struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
-    if (!is_ours(entry->d_name) || fstatat(dirfd(folder), entry->d_name, &status, 0) != 0 ||
-        status.st_uid != geteuid())
-      continue;
-    if (*count == capacity) {
-      capacity = 2 * capacity + 256;
-      stored_file *grown = realloc(files, capacity * sizeof *files);
-      if (!grown)
-        break;
-      files = grown;
-    }
-    stored_file *file = &files[(*count)++];
-    memcpy(file->name, entry->d_name, strlen(entry->d_name) + 1);
-    file->size = (uint64_t)status.st_size;
-    file->used_ns = (int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+static bool list_file(const os_listed_file *found, void *user) {
+  listing *list = user;
+  if (!is_ours(found->name))
+    return true;
+  if (list->count == list->capacity) {
+    list->capacity = 2 * list->capacity + 256;
+    stored_file *grown = realloc(list->files, list->capacity * sizeof *grown);
+    if (!grown)
+      return false;
+    list->files = grown;
   }
-  return files;
+  stored_file *file = &list->files[list->count++];
+  *file = (stored_file){.size = found->size, .used_ns = found->modified_ns};
+  memcpy(file->name, found->name, strlen(found->name));
+  return true;
 }
 
 static int newest_first(const void *a, const void *b) {
@@ -156,74 +118,59 @@ static int newest_first(const void *a, const void *b) {
 }
 
 static void enforce_limit(const disk_cache *cache) {
-  DIR *folder = opendir(cache->folder);
-  if (!folder)
+  listing list = {0};
+  os_folder_visit(cache->folder, list_file, &list);
+  if (!list.files)
     return;
-  size_t count = 0;
-  stored_file *files = list_files(folder, &count);
-  if (files) {
-    qsort(files, count, sizeof *files, newest_first);
-    uint64_t total = 0;
-    for (size_t i = 0; i < count; i++) {
-      total += files[i].size;
-      if (total > cache->limit)
-        unlinkat(dirfd(folder), files[i].name, 0);
-    }
+  qsort(list.files, list.count, sizeof *list.files, newest_first);
+  uint64_t total = 0;
+  for (size_t i = 0; i < list.count; i++) {
+    total += list.files[i].size;
+    if (total <= cache->limit)
+      continue;
+    char path[PATH_ROOM];
+    snprintf(path, sizeof path, "%s/%s", cache->folder, list.files[i].name);
+    os_file_remove(path);
   }
-  free(files);
-  closedir(folder);
+  free(list.files);
 }
 
-/* A write past `ulimit -f` would end the process with a signal. */
-static bool may_write(const disk_cache *cache, uint64_t size) {
-  struct rlimit most;
-  return *cache->folder && size <= cache->limit && getrlimit(RLIMIT_FSIZE, &most) == 0 &&
-         size <= most.rlim_cur;
+/* Makes the folder at need. */
+static bool can_store(const disk_cache *cache, uint64_t size) {
+  return *cache->folder && size <= cache->limit && os_file_may_grow_to(size) &&
+         os_folder_make(cache->folder);
 }
 
 void disk_cache_store(const disk_cache *cache, cache_key key, const unsigned char *data,
                       size_t size) {
-  if (!may_write(cache, sizeof(header) + size))
+  if (!can_store(cache, sizeof(header) + size))
     return;
-  char path[PATH_ROOM], unfinished[PATH_ROOM];
+  char path[PATH_ROOM], draft_path[PATH_ROOM];
   entry_path(path, cache, key, "");
-  entry_path(unfinished, cache, key, ".XXXXXX");
-  make_folders(cache);
-  int file = mkstemp(unfinished);
-  if (file < 0)
-    return;
-  fcntl(file, F_SETFD, FD_CLOEXEC);
+  entry_path(draft_path, cache, key, "." OS_DRAFT_MARK);
   header head = header_for(key, data, size);
-  bool whole =
-      write(file, &head, sizeof head) == sizeof head && write(file, data, size) == (ssize_t)size;
-  if (close(file) != 0 || !whole || rename(unfinished, path) != 0)
-    unlink(unfinished);
+  os_draft draft = {
+      .path = draft_path, .parts = {{&head, sizeof head}, {data, size}}, .access = OS_ACCESS(0600)};
+  if (os_draft_write(&draft) && !os_file_rename(draft_path, path))
+    os_file_remove(draft_path);
   enforce_limit(cache);
 }
 
-int disk_cache_claim(const disk_cache *cache, cache_key key) {
+bool disk_cache_claim(const disk_cache *cache, cache_key key, os_file_lock *claim) {
   char entry[PATH_ROOM], path[PATH_ROOM];
   entry_path(entry, cache, key, "");
   entry_path(path, cache, key, CLAIM);
-  if (!may_write(cache, sizeof(header)) || access(entry, F_OK) == 0)
-    return -1;
-  make_folders(cache);
-  int claim = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW, S_IRUSR | S_IWUSR);
-  if (claim < 0)
-    return -1;
-  /* Where the file system has no locks, everyone builds. */
-  if (flock(claim, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-    close(claim);
-  else if (access(entry, F_OK) == 0) /* Its maker has finished since. */
-    disk_cache_end_claim(cache, key, claim);
-  else
-    return claim;
-  return -1;
+  if (!can_store(cache, sizeof(header)) || os_file_exists(entry) || !os_file_try_lock(path, claim))
+    return false;
+  bool is_made = os_file_exists(entry); /* Its maker may have finished since. */
+  if (is_made)
+    disk_cache_end_claim(cache, key, *claim);
+  return !is_made;
 }
 
-void disk_cache_end_claim(const disk_cache *cache, cache_key key, int claim) {
+void disk_cache_end_claim(const disk_cache *cache, cache_key key, os_file_lock claim) {
   char path[PATH_ROOM];
   entry_path(path, cache, key, CLAIM);
-  unlink(path);
-  close(claim);
+  os_file_remove(path);
+  os_file_unlock(claim);
 }

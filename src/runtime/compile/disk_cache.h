@@ -2,8 +2,7 @@
 #ifndef RUNTIME_COMPILE_DISK_CACHE_H
 #define RUNTIME_COMPILE_DISK_CACHE_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "os/file.h"
 
 typedef struct disk_cache {
   char folder[1024]; /* Empty if the cache is off. */
@@ -28,10 +27,10 @@ void disk_cache_store(const disk_cache *cache, cache_key key, const unsigned cha
                       size_t size);
 
 /*
- * Claims the making of an entry. That fails, with -1, if it exists, if it could not be stored, or
- * if somebody else has the claim. A claim ends with its process at the latest.
+ * Claims the making of an entry. That fails if it exists, if it could not be stored, or if
+ * somebody else has the claim. A claim ends with its process at the latest.
  */
-int disk_cache_claim(const disk_cache *cache, cache_key key);
-void disk_cache_end_claim(const disk_cache *cache, cache_key key, int claim);
+bool disk_cache_claim(const disk_cache *cache, cache_key key, os_file_lock *claim);
+void disk_cache_end_claim(const disk_cache *cache, cache_key key, os_file_lock claim);
 
 #endif

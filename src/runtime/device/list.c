@@ -2,11 +2,11 @@
 #include "core/integers.h"
 #include "core/text.h"
 #include "core/version.h"
+#include "os/library.h"
+#include "os/thread.h"
 #include "runtime/device/device.h"
 #include "runtime/device/driver.h"
 
-#include "os/thread.h"
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -84,10 +84,8 @@ const char *clops_device_advice(void) {
   for (size_t i = 0; found && i < device_count; i++)
     if (strstr(devices[i].info.platform, "NVIDIA"))
       return NULL;
-  void *library = dlopen("libnvidia-opencl.so.1", RTLD_LAZY | RTLD_LOCAL);
-  if (!library)
+  if (!os_library_is_installed("libnvidia-opencl.so.1"))
     return NULL;
-  dlclose(library);
   return "NVIDIA's OpenCL driver, libnvidia-opencl.so.1, is installed but offers no device, most "
          "likely because it is not registered. As root, run: mkdir -p /etc/OpenCL/vendors && echo "
          "libnvidia-opencl.so.1 > /etc/OpenCL/vendors/nvidia.icd. With the CUDA toolkit's loader, "

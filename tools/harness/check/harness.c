@@ -2,9 +2,9 @@
 #include "check/harness.h"
 
 #include "check/kernel_files.h"
+#include "os/thread.h"
 
 #include <CL/cl.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -17,18 +17,18 @@ struct harness {
   clops_context *context;
   cl_command_queue queue;
 
-  pthread_mutex_t launch_lock; /* A kernel object holds its arguments. */
+  os_mutex launch_lock; /* A kernel object holds its arguments. */
   bool has_tried_build, is_built;
   problem build_problem;
   cl_program program;
   cl_kernel kernels[HARNESS_KERNEL_COUNT];
   size_t group_sizes[HARNESS_KERNEL_COUNT];
 
-  pthread_mutex_t read_lock; /* An index error is counted before any later read returns. */
+  os_mutex read_lock; /* An index error is counted before any later read returns. */
   atomic_uint_fast64_t index_errors;
 
-  pthread_mutex_t room_lock;
-  pthread_cond_t room_changed;
+  os_mutex room_lock;
+  os_condition room_changed;
   uint64_t room, room_taken, next_ticket, current_ticket;
 };
 
@@ -39,10 +39,10 @@ harness *harness_create(clops_context *context) {
   tools->context = context;
   tools->queue = clops_context_queue(context);
   tools->room = device.global_memory / 3 + 1; /* The rest is for workspaces and the idle pool. */
-  pthread_mutex_init(&tools->launch_lock, NULL);
-  pthread_mutex_init(&tools->read_lock, NULL);
-  pthread_mutex_init(&tools->room_lock, NULL);
-  pthread_cond_init(&tools->room_changed, NULL);
+  os_mutex_init(&tools->launch_lock);
+  os_mutex_init(&tools->read_lock);
+  os_mutex_init(&tools->room_lock);
+  os_condition_init(&tools->room_changed);
   return tools;
 }
 
@@ -54,10 +54,10 @@ void harness_free(harness *tools) {
     clReleaseKernel(tools->kernels[i]);
   if (tools->program)
     clReleaseProgram(tools->program);
-  pthread_mutex_destroy(&tools->launch_lock);
-  pthread_mutex_destroy(&tools->read_lock);
-  pthread_mutex_destroy(&tools->room_lock);
-  pthread_cond_destroy(&tools->room_changed);
+  os_mutex_destroy(&tools->launch_lock);
+  os_mutex_destroy(&tools->read_lock);
+  os_mutex_destroy(&tools->room_lock);
+  os_condition_destroy(&tools->room_changed);
   free(tools);
 }
 
@@ -116,13 +116,13 @@ bool harness_launch(harness *tools, harness_kernel kernel, uint64_t items,
                     const harness_argument *arguments, cl_event *event, problem *why) {
   if (items == 0)
     return true;
-  pthread_mutex_lock(&tools->launch_lock);
+  os_lock(&tools->launch_lock);
   if (!tools->has_tried_build)
     tools->is_built = build(tools, &tools->build_problem);
   tools->has_tried_build = true;
   bool is_built = tools->is_built;
   cl_int error = is_built ? enqueue(tools, kernel, items, arguments, event) : CL_SUCCESS;
-  pthread_mutex_unlock(&tools->launch_lock);
+  os_unlock(&tools->launch_lock);
   if (!is_built)
     return problem_set(why, "%s", tools->build_problem.text);
   return !error || problem_set(why, "cannot launch the harness's kernel %s: OpenCL error %d",
@@ -139,10 +139,10 @@ bool harness_write(harness *tools, clops_buffer *buffer, size_t offset, const vo
 }
 
 clops_status harness_read(harness *tools, clops_buffer *buffer, void *data, size_t size) {
-  pthread_mutex_lock(&tools->read_lock);
+  os_lock(&tools->read_lock);
   clops_status status = clops_buffer_read(buffer, 0, data, size);
   harness_note_status(tools, status);
-  pthread_mutex_unlock(&tools->read_lock);
+  os_unlock(&tools->read_lock);
   return status;
 }
 
@@ -160,15 +160,15 @@ static uint64_t room_for(const harness *tools, uint64_t bytes) {
 }
 
 void harness_enter(harness *tools, uint64_t bytes) {
-  pthread_mutex_lock(&tools->room_lock);
+  os_lock(&tools->room_lock);
   uint64_t ticket = tools->next_ticket++;
   while (ticket != tools->current_ticket ||
          tools->room_taken + room_for(tools, bytes) > tools->room)
-    pthread_cond_wait(&tools->room_changed, &tools->room_lock);
+    os_condition_wait(&tools->room_changed, &tools->room_lock);
   tools->current_ticket++;
   tools->room_taken += room_for(tools, bytes);
-  pthread_cond_broadcast(&tools->room_changed);
-  pthread_mutex_unlock(&tools->room_lock);
+  os_condition_broadcast(&tools->room_changed);
+  os_unlock(&tools->room_lock);
 }
 
 void harness_leave(harness *tools, uint64_t bytes) {
@@ -178,8 +178,8 @@ void harness_leave(harness *tools, uint64_t bytes) {
       statistics.bytes_pooled > tools->room)
     (void)clops_context_trim(tools->context);
 
-  pthread_mutex_lock(&tools->room_lock);
+  os_lock(&tools->room_lock);
   tools->room_taken -= room_for(tools, bytes);
-  pthread_cond_broadcast(&tools->room_changed);
-  pthread_mutex_unlock(&tools->room_lock);
+  os_condition_broadcast(&tools->room_changed);
+  os_unlock(&tools->room_lock);
 }

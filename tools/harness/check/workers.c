@@ -2,11 +2,10 @@
 #include "check/workers.h"
 
 #include "cases/support.h"
+#include "os/thread.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* More would only wait for the device, and a container often reports cores that it cannot use. */
 enum { MOST_THREADS = 32 };
@@ -28,18 +27,17 @@ static void *take_items(void *argument) {
 size_t thread_count(void) {
   const char *setting = getenv("CLOPS_THREADS");
   long count = setting ? strtol(setting, NULL, 10) : 0;
-  count = count > 0 ? count : sysconf(_SC_NPROCESSORS_ONLN);
-  return count > 0 ? (size_t)count : 1;
+  return count > 0 ? (size_t)count : os_core_count();
 }
 
 void run_on_all_cores(size_t item_count, worker_task *task, void *user) {
   shared_work work = {.item_count = item_count, .task = task, .user = user};
-  pthread_t helpers[MOST_THREADS - 1];
+  os_thread helpers[MOST_THREADS - 1];
   size_t threads = thread_count(), started = 0;
   while (started < COUNT_OF(helpers) && started + 1 < threads && started + 1 < item_count &&
-         pthread_create(&helpers[started], NULL, take_items, &work) == 0)
+         os_thread_start(&helpers[started], take_items, &work))
     started++;
   take_items(&work);
   for (size_t i = 0; i < started; i++)
-    pthread_join(helpers[i], NULL);
+    os_thread_join(helpers[i]);
 }
