@@ -42,6 +42,7 @@ if(CLOPS_WITH_CLBLAST)
   endif()
 endif()
 include(GNUInstallDirs)
+include(cmake/cJSON.cmake)
 include(cmake/Generate.cmake)
 
 add_subdirectory(src)

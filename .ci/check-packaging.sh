@@ -2,6 +2,7 @@
 # Installs the library, and builds and runs the README's example in each way that users may.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+source .ci/debian-13.sh
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -44,10 +45,25 @@ read -ra flags < <(pkg-config --cflags --libs --static clops)
 cc "${cflags[@]}" examples/example.c "${flags[@]}" -o "$scratch/pkg-config-static"
 expect_readme_output "$scratch/pkg-config-static"
 
-# This build also shows that the library does without CLBlast.
+# This build also shows that the library does without CLBlast, and with cJSON compiled in. Debian
+# has the very archive that CMake would fetch.
+mkdir "$scratch/cjson"
+(cd "$scratch" && apt_of_debian_13 "$scratch/apt" deb-src source --download-only cjson)
+grep --quiet "$(sha256sum "$scratch"/cjson_*.orig.tar.gz | cut -d ' ' -f 1)" cmake/cJSON.cmake || {
+  echo "Debian's cJSON is not the release that cmake/cJSON.cmake pins." >&2
+  exit 1
+}
+tar --extract --file "$scratch"/cjson_*.orig.tar.gz --strip-components 1 --directory "$scratch/cjson"
 build_example fetch_content -DCLOPS_WITH_CLBLAST=OFF \
+  -DFETCHCONTENT_SOURCE_DIR_CLOPS_CJSON="$scratch/cjson" \
   -DCLOPS_GIT_URL="file://$PWD" -DCLOPS_GIT_TAG="$(git rev-parse HEAD)"
-if grep -iE '^(cjson|check)_' "$scratch/fetch_content/CMakeCache.txt"; then
-  echo "A project that fetches libclops must need neither cJSON nor Check." >&2
+if grep -i '^check_' "$scratch/fetch_content/CMakeCache.txt"; then
+  echo "A project that fetches libclops must not need Check." >&2
+  exit 1
+fi
+libraries=("$scratch"/fetch_content/_deps/clops-build/src/libclops.{a,so})
+nm --extern-only "${libraries[@]}" >"$scratch/symbols"
+if grep cJSON "$scratch/symbols"; then
+  echo "A library with cJSON compiled in must neither need nor export it." >&2
   exit 1
 fi

@@ -11,32 +11,15 @@ set -euo pipefail
 }
 root=$(realpath --canonicalize-missing "$1") device=$2
 shift 2
-
-# From the machine's own Debian mirror, with an apt state that belongs to this folder.
-download_packages() {
-  local apt=$1 mirror
-  mkdir -p "$apt"/{lists/partial,cache/archives/partial,none}
-  touch "$apt/status"
-  # shellcheck disable=SC2016
-  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p)
-  [[ $mirror ]] || {
-    echo "This script needs Debian, after 'apt-get update'." >&2
-    return 1
-  }
-  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror trixie main" \
-    >"$apt/sources.list"
-  local options=(-qq -o "Dir::Etc::SourceList=$apt/sources.list" -o "Dir::Etc::SourceParts=$apt/none"
-    -o "Dir::State::Lists=$apt/lists" -o "Dir::State::status=$apt/status" -o "Dir::Cache=$apt/cache"
-    -o "APT::Sandbox::User=$(id --user --name)")
-  apt-get "${options[@]}" update
-  apt-get "${options[@]}" --download-only --no-install-recommends install mesa-opencl-icd mesa-drm-shim
-}
+# shellcheck source=.ci/debian-13.sh
+source "$(dirname "$0")/debian-13.sh"
 
 if [[ ! -d $root ]]; then
   mkdir -p "$(dirname "$root")"
   unpacked=$(mktemp -d "$root.XXXXXX")
   trap 'rm -rf "$unpacked"' EXIT
-  download_packages "$unpacked/apt" >&2
+  apt_of_debian_13 "$unpacked/apt" deb --download-only --no-install-recommends \
+    install mesa-opencl-icd mesa-drm-shim >&2
   for package in "$unpacked"/apt/cache/archives/*.deb; do dpkg-deb --extract "$package" "$unpacked"; done
   rm -rf "$unpacked/apt"
   # The driver has the path of its built-in functions compiled in. This one, of the same length,

@@ -10,13 +10,15 @@ clops_collect(${generated}/operators.inc OPERATOR ${sources})
 clops_collect(${generated}/tunables.inc TUNABLE ${sources})
 
 # Both libraries are made of these objects. Tests link them directly, to reach the internals.
-add_library(clops_objects OBJECT ${sources} ${generated}/kernel_files.c ${generated}/operators.inc
-                                 ${generated}/tunables.inc)
+add_library(clops_objects OBJECT ${sources} ${cjson_sources} ${generated}/kernel_files.c
+                                 ${generated}/operators.inc ${generated}/tunables.inc)
 set_target_properties(clops_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET
                                                                             hidden)
 target_include_directories(clops_objects PUBLIC ${PROJECT_SOURCE_DIR}/include . ${generated}
                                                 ${PROJECT_SOURCE_DIR}/cl)
-target_link_libraries(clops_objects PUBLIC OpenCL::OpenCL Threads::Threads m ${CMAKE_DL_LIBS})
+target_include_directories(clops_objects SYSTEM PRIVATE ${cjson_include_dir})
+set(dependencies ${cjson_libraries} OpenCL::OpenCL Threads::Threads m ${CMAKE_DL_LIBS})
+target_link_libraries(clops_objects PUBLIC ${dependencies})
 
 add_library(clops SHARED)
 target_link_libraries(clops PRIVATE clops_objects)
@@ -34,7 +36,7 @@ add_custom_command(
   COMMAND_EXPAND_LISTS VERBATIM)
 target_compile_options(clops_objects PRIVATE -fno-lto) # objcopy cannot see into LTO objects.
 add_library(clops_static STATIC ${merged})
-target_link_libraries(clops_static PRIVATE OpenCL::OpenCL Threads::Threads m)
+target_link_libraries(clops_static PRIVATE ${dependencies})
 set_target_properties(clops_static PROPERTIES OUTPUT_NAME clops LINKER_LANGUAGE C)
 
 target_compile_definitions(clops_objects PUBLIC HAS_CLBLAST=$<BOOL:${CLOPS_WITH_CLBLAST}>)

@@ -1,11 +1,5 @@
 # The clops command, and the harness that it shares with the tests. Of the library they use the
 # public API alone, and a copy of their own of src/os.
-find_path(CJSON_INCLUDE_DIR cjson/cJSON.h)
-find_library(CJSON_LIBRARY cjson)
-if(NOT CJSON_INCLUDE_DIR OR NOT CJSON_LIBRARY)
-  message(FATAL_ERROR "The clops command needs cJSON (Debian and Ubuntu: libcjson-dev). "
-                      "-DCLOPS_BUILD_TOOLS=OFF -DCLOPS_BUILD_TESTS=OFF builds the library alone.")
-endif()
 find_package(Iconv REQUIRED) # On Linux it is part of the C library.
 
 file(GLOB harness_sources CONFIGURE_DEPENDS harness/cases/*.c harness/check/*.c harness/tune/*.c
@@ -20,12 +14,12 @@ clops_embed(${kernel_files} harness_files check/kernel_files.h ${CMAKE_CURRENT_S
 clops_collect(${references} REFERENCE ${reference_sources})
 
 add_library(clops_harness STATIC ${harness_sources} ${reference_sources} ${kernel_files}
-                                 ${references})
+                                 ${references} ${cjson_sources})
 target_include_directories(clops_harness PUBLIC harness ${PROJECT_SOURCE_DIR}/src
                            PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_include_directories(clops_harness SYSTEM PUBLIC ${CJSON_INCLUDE_DIR})
+target_include_directories(clops_harness SYSTEM PUBLIC ${cjson_include_dir})
 target_link_libraries(clops_harness PUBLIC clops_static OpenCL::OpenCL Threads::Threads
-                                           Iconv::Iconv ${CJSON_LIBRARY} m)
+                                           Iconv::Iconv ${cjson_libraries} m)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 set(typical_cases ${CMAKE_CURRENT_BINARY_DIR}/typical_cases.c)

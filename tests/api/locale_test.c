@@ -1,7 +1,7 @@
 /* A locale with decimal commas changes nothing. */
 #include "fixtures.h"
 #include "run_clops.h"
-#include "scratch.h"
+#include "tuning_home.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -24,7 +24,16 @@ static void make_locale(scratch *folder) {
   free(line.data);
 }
 
-/* What the reader, the writer, a new kernel and a message make of some numbers. */
+static void add_rewritten_tuning_file(text_buffer *seen) {
+  home place = make_home(HEAD "\"later\": 1.25, \"values\": {}}");
+  clops_context *context = open_for_tuning(&place);
+  ASSERT_OK(clops_tuning_save(context));
+  text_printf(seen, "%s ", compact_contents_of(place.path));
+  clops_context_release(context);
+  scratch_remove(&place.folder);
+}
+
+/* What the reader, the writer, a tuning file, a new kernel and a message make of some numbers. */
 static char *observe(void) {
   text_buffer seen = {0};
   case_arguments arguments;
@@ -33,6 +42,7 @@ static char *observe(void) {
   char *written = case_arguments_text(&arguments);
   text_printf(&seen, "%s ", written);
   free(written);
+  add_rewritten_tuning_file(&seen);
 
   clops_context *context =
       open_context((clops_context_options){.flags = CLOPS_CONTEXT_NO_DISK_CACHE});
@@ -65,6 +75,7 @@ START_TEST(the_library_the_reader_and_the_command_keep_their_points) {
   ck_assert_str_eq(half, "0,5");
   expect_part(seen, "data=[1.5, 2500.0]), 0.25)");
   expect_part(seen, "\"data\":[0.375,625.0]");
+  expect_part(seen, "\"later\":1.25,");
   free(seen);
   remove_files(scratch_path(&folder, "commas/LC_MESSAGES"));
   remove_files(scratch_path(&folder, "commas"));

@@ -32,7 +32,7 @@ START_TEST(the_command_saves_only_after_a_search) {
   expect_part(result.output, "Tuning on 1 of 1 cases");
   ck_assert_ptr_null(strstr(result.output, "which read 0"));
   expect_part(result.output, place.path);
-  expect_part(contents_of(place.path), "\"libclops\": \"");
+  expect_part(compact_contents_of(place.path), "\"libclops\":\"");
   expect_part(run_in(&place, "eval - --json -", MUL, 0).output, "\"reduce_group\":512");
   scratch_remove(&place.folder);
 }

@@ -39,15 +39,15 @@ static void expect_rewritten(const char *bytes, size_t size, const device *befor
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   device target;
-  if (read_into(&target, (const char *)data, size) == CLOPS_OK)
-    expect_rewritten((const char *)data, size, &target);
+  char *bytes = copy_substring((const char *)data, size);
+  if (read_into(&target, bytes, size) == CLOPS_OK)
+    expect_rewritten(bytes, size, &target);
   else
     EXPECT(target.override_count == 0);
 
-  char *settings = copy_substring((const char *)data, size);
   target = imagined_device;
-  if (tuning_apply(&target, settings) == CLOPS_OK && target.gpu_shapes)
+  if (tuning_apply(&target, bytes) == CLOPS_OK && target.gpu_shapes)
     expect_values_in_range(&target);
-  free(settings);
+  free(bytes);
   return 0;
 }

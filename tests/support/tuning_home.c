@@ -4,6 +4,8 @@
 #include "fixtures.h"
 #include "run_clops.h"
 
+#include <cjson/cJSON.h>
+
 clops_context *open_in(const home *place, uint64_t flags, const char *settings) {
   char *old = override_variable("CLOPS_NO_TUNING_FILE", NULL);
   clops_context *context = open_context((clops_context_options){
@@ -26,8 +28,15 @@ home make_home(const char *contents) {
   return place;
 }
 
+static char contents_read[MAX_OUTPUT];
+
 const char *contents_of(const char *path) {
-  static char contents[MAX_OUTPUT];
-  read_output(path, contents);
-  return contents;
+  read_output(path, contents_read);
+  return contents_read;
+}
+
+const char *compact_contents_of(const char *path) {
+  read_output(path, contents_read);
+  cJSON_Minify(contents_read);
+  return contents_read;
 }

@@ -20,7 +20,8 @@ home make_home(const char *contents);
 clops_context *open_in(const home *place, uint64_t flags, const char *settings);
 clops_context *open_for_tuning(const home *place);
 
-/* Valid until the next call. */
+/* Valid until the next call of either. The second leaves out the spaces of a JSON file. */
 const char *contents_of(const char *path);
+const char *compact_contents_of(const char *path);
 
 #endif

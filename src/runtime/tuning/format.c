@@ -2,120 +2,185 @@
 #include "runtime/tuning/format.h"
 
 #include "core/integers.h"
-#include "runtime/tuning/json.h"
+#include "os/locale.h"
 
 #include <clops/version.h>
 
-enum { FORMAT_VERSION = 1 };
-#define FORMAT "\"clops-tuning\""
+#include <cjson/cJSON.h>
+#include <errno.h>
+#include <float.h>
+#include <math.h>
+#include <string.h>
 
-static int count_members(json object, const char *wanted, json *found) {
-  int count = 0;
-  for (json name, value; json_next_member(&object, &name, &value);)
-    if (json_equals(name, wanted) && count++ == 0)
-      *found = value;
-  return count;
+enum { FORMAT_VERSION = 1 };
+#define FORMAT "clops-tuning"
+
+static clops_status report_fault(const char *data, const char *fault) {
+  size_t line = 1, column = 1;
+  for (const char *at = data; at < fault; at++) {
+    line += *at == '\n';
+    column = *at == '\n' ? 1 : column + 1;
+  }
+  return FAILURE(CLOPS_ERROR_ARGUMENT, "its JSON is malformed at line %zu, column %zu", line,
+                 column);
 }
 
-static clops_status find_member(json object, const char *name, json *value) {
-  int count = count_members(object, name, value);
-  REQUIRE(count == 1, "\"%s\" is %s", name, count ? "given twice" : "missing");
+/* The caller deletes the root, after a failure too. */
+static clops_status parse_json(const char *data, size_t size, cJSON **root) {
+  REQUIRE(size > 0, "it is empty");
+  const char *end = data;
+  os_locale change = os_locale_use_plain();
+  errno = 0;
+  *root = cJSON_ParseWithOpts(data, &end, true);
+  bool lacks_memory = !*root && errno == ENOMEM;
+  os_locale_restore(change);
+  if (lacks_memory)
+    return OUT_OF_HOST_MEMORY();
+  if (end < data + size)
+    return report_fault(data, end);
+  REQUIRE(*root, "its JSON ends too early");
   return CLOPS_OK;
 }
 
-static clops_status check_values(json values) {
-  REQUIRE(json_is_object(values), "\"values\" is not an object");
+/* One that is too large for 64 bits saturates. */
+static bool read_integer(const cJSON *value, int64_t *number) {
+  if (!cJSON_IsNumber(value))
+    return false;
+  double real = value->valuedouble;
+  if (real != trunc(real) || fabs(real) > FLT_MAX) /* cJSON may write a larger one as infinite. */
+    return false;
+  *number = fabs(real) < 0x1p63 ? (int64_t)real : real < 0 ? -INT64_MAX : INT64_MAX;
+  return true;
+}
+
+static cJSON *member(const cJSON *object, const char *name) {
+  return cJSON_GetObjectItemCaseSensitive(object, name);
+}
+
+static clops_status require_once(const cJSON *object, const char *name) {
+  const cJSON *first = member(object, name);
+  REQUIRE(first, "\"%s\" is missing", name);
+  for (const cJSON *later = first->next; later; later = later->next)
+    REQUIRE(strcmp(later->string, name) != 0, "\"%s\" is given twice", name);
+  return CLOPS_OK;
+}
+
+static clops_status check_values(const cJSON *values) {
+  REQUIRE(cJSON_IsObject(values), "\"values\" is not an object");
   for (size_t i = 0; tunable_at(i); i++) {
     const char *name = tunable_at(i)->name;
-    json value;
     int64_t number = 0;
-    if (count_members(values, name, &value) == 0)
+    if (!member(values, name))
       continue;
-    TRY(find_member(values, name, &value));
-    REQUIRE(json_integer(value, &number), "\"%s\" is not a whole number", name);
+    TRY(require_once(values, name));
+    REQUIRE(read_integer(member(values, name), &number), "\"%s\" is not a whole number", name);
   }
   return CLOPS_OK;
 }
 
-static clops_status parse(const char *data, size_t size, json *root, json *values) {
-  json format, version;
-  int64_t number = 0;
-  TRY(json_check(data, size, root));
-  REQUIRE(json_is_object(*root) && count_members(*root, "format", &format) == 1 &&
-              json_equals(format, FORMAT),
-          "it is no tuning file, which has \"format\": " FORMAT);
-  TRY(find_member(*root, "format_version", &version));
-  REQUIRE(json_integer(version, &number) && number >= 1,
+/* The caller deletes the root, after a failure too. */
+static clops_status parse(const char *data, size_t size, cJSON **root) {
+  TRY(parse_json(data, size, root));
+  const char *format = cJSON_IsObject(*root) ? cJSON_GetStringValue(member(*root, "format")) : NULL;
+  REQUIRE(format && strcmp(format, FORMAT) == 0,
+          "it is no tuning file, which has \"format\": \"" FORMAT "\"");
+  TRY(require_once(*root, "format"));
+  TRY(require_once(*root, "format_version"));
+  int64_t version = 0;
+  REQUIRE(read_integer(member(*root, "format_version"), &version) && version >= 1,
           "\"format_version\" is not a positive whole number");
-  if (number > FORMAT_VERSION)
+  if (version > FORMAT_VERSION)
     return FAILURE(CLOPS_ERROR_UNSUPPORTED,
-                   "it has format version %" PRId64 ", and libclops %s reads up to %d", number,
+                   "it has format version %" PRId64 ", and libclops %s reads up to %d", version,
                    clops_version(), FORMAT_VERSION);
-  TRY(find_member(*root, "values", values));
-  return check_values(*values);
+  TRY(require_once(*root, "values"));
+  return check_values(member(*root, "values"));
 }
 
-clops_status tuning_format_read(const char *data, size_t size, device *target, text *skipped) {
-  json root, values;
-  TRY(parse(data, size, &root, &values));
-  for (json name, value; json_next_member(&values, &name, &value);) {
-    const tunable *choice = tunable_named(name.start, (size_t)(name.end - name.start));
+/* The name is quoted as in the file, so that no control character reaches a terminal. */
+static void skip_unknown(const char *name, const char *separator, text *skipped) {
+  cJSON *string = cJSON_CreateStringReference(name);
+  char *quoted = string ? cJSON_PrintUnformatted(string) : NULL;
+  if (quoted) {
+    text_add(skipped, "%sthis release tunes no %s", separator, quoted);
+    cJSON_free(quoted);
+  }
+  skipped->failed |= !quoted;
+  cJSON_Delete(string);
+}
+
+static void apply_values(const cJSON *values, device *target, text *skipped) {
+  for (const cJSON *value = values->child; value; value = value->next) {
+    const tunable *choice = tunable_named(value->string, strlen(value->string));
     const char *separator = skipped->length ? "; " : "";
     int64_t number = 0;
-    if (!choice || choice->is_switch || !json_integer(value, &number))
-      text_add(skipped, "%sthis release tunes no \"%.*s\"", separator, JSON_TEXT(name));
+    if (!choice || choice->is_switch || !read_integer(value, &number))
+      skip_unknown(value->string, separator, skipped);
     else if (tuning_override(target, choice, number) != CLOPS_OK)
       text_add(skipped, "%s%s", separator, clops_last_error());
   }
-  return CLOPS_OK;
 }
 
-static void write_header(json old, const clops_device_info *info, text *out) {
+clops_status tuning_format_read(const char *data, size_t size, device *target, text *skipped) {
+  cJSON *root = NULL;
+  clops_status status = parse(data, size, &root);
+  if (status == CLOPS_OK)
+    apply_values(member(root, "values"), target, skipped);
+  cJSON_Delete(root);
+  return status;
+}
+
+static void remove_member(cJSON *object, const char *name) {
+  while (member(object, name))
+    cJSON_DeleteItemFromObjectCaseSensitive(object, name);
+}
+
+/* Like all that follow, it fails only for lack of memory. */
+static bool set_origin(cJSON *root, const clops_device_info *info) {
   const char *const origin[][2] = {{"device", info->name},
                                    {"platform", info->platform},
                                    {"driver", info->driver},
                                    {"libclops", clops_version()}};
-  text_add(out, "{\n  \"format\": " FORMAT ",\n  \"format_version\": %d,\n", FORMAT_VERSION);
   for (size_t i = 0; i < COUNT_OF(origin); i++) {
-    text_add(out, "  \"%s\": ", origin[i][0]);
-    json_add_string(out, origin[i][1]);
-    text_add(out, ",\n");
+    remove_member(root, origin[i][0]);
+    if (!cJSON_AddStringToObject(root, origin[i][0], origin[i][1]))
+      return false;
   }
-  for (json name, value; json_next_member(&old, &name, &value);) {
-    bool is_ours = json_equals(name, "format") || json_equals(name, "format_version") ||
-                   json_equals(name, "values");
-    for (size_t i = 0; i < COUNT_OF(origin); i++)
-      is_ours |= json_equals(name, origin[i][0]);
-    if (!is_ours)
-      text_add(out, "  \"%.*s\": %.*s,\n", JSON_TEXT(name), JSON_TEXT(value));
-  }
+  /* The values come last. An item that moves keeps its name. */
+  cJSON_AddItemToArray(root, cJSON_DetachItemFromObjectCaseSensitive(root, "values"));
+  return true;
 }
 
-static void write_values(json old, const tuning_change *changes, size_t count, text *out) {
-  int written = 0;
-  text_add(out, "  \"values\": {");
-  for (json name, value; json_next_member(&old, &name, &value);) {
-    bool is_changed = false;
-    for (size_t i = 0; i < count; i++)
-      is_changed |= json_equals(name, changes[i].name);
-    if (!is_changed)
-      text_add(out, "%s\n    \"%.*s\": %.*s", written++ ? "," : "", JSON_TEXT(name),
-               JSON_TEXT(value));
+static bool change_values(cJSON *values, const tuning_change *changes, size_t count) {
+  for (const tuning_change *change = changes; change < changes + count; change++) {
+    remove_member(values, change->name);
+    if (!change->is_built_in &&
+        !cJSON_AddNumberToObject(values, change->name, (double)change->value))
+      return false;
   }
-  for (size_t i = 0; i < count; i++)
-    if (!changes[i].is_built_in)
-      text_add(out, "%s\n    \"%s\": %" PRId64, written++ ? "," : "", changes[i].name,
-               changes[i].value);
-  text_add(out, "%s}\n}\n", written ? "\n  " : "");
+  return true;
+}
+
+static bool print(const cJSON *root, text *out) {
+  os_locale change = os_locale_use_plain();
+  char *printed = cJSON_Print(root);
+  os_locale_restore(change);
+  if (!printed)
+    return false;
+  text_add(out, "%s\n", printed);
+  cJSON_free(printed);
+  return !out->failed;
 }
 
 clops_status tuning_format_write(const char *old, size_t size, const tuning_change *changes,
                                  size_t count, const clops_device_info *info, text *out) {
-  static const char empty[] = "{}";
-  json root = {empty, empty + 2}, values = root;
-  if (old)
-    TRY(parse(old, size, &root, &values));
-  write_header(root, info, out);
-  write_values(values, changes, count, out);
-  return out->failed ? OUT_OF_HOST_MEMORY() : CLOPS_OK;
+  static const char empty[] = "{\"format\": \"" FORMAT "\", \"format_version\": 1, \"values\": {}}";
+  cJSON *root = NULL;
+  clops_status status = old ? parse(old, size, &root) : parse(empty, strlen(empty), &root);
+  if (status == CLOPS_OK &&
+      !(set_origin(root, info) && change_values(member(root, "values"), changes, count) &&
+        print(root, out)))
+    status = OUT_OF_HOST_MEMORY();
+  cJSON_Delete(root);
+  return status;
 }

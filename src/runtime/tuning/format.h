@@ -1,4 +1,7 @@
-/* The text of a tuning file. docs/tuning.md describes it, and what later releases must keep. */
+/*
+ * The text of a tuning file. docs/tuning.md describes it, and what later releases must keep. A zero
+ * must follow the `size` bytes of a text.
+ */
 #ifndef RUNTIME_TUNING_FORMAT_H
 #define RUNTIME_TUNING_FORMAT_H
 
