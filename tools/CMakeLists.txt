@@ -4,12 +4,13 @@ find_package(Iconv REQUIRED) # On Linux it is part of the C library.
 
 file(GLOB harness_sources CONFIGURE_DEPENDS harness/cases/*.c harness/check/*.c harness/tune/*.c
      ${PROJECT_SOURCE_DIR}/src/os/*.c)
-set(harness_kernels generator.h kernel_types.h checking.cl probes.cl) # One program, in this order.
-list(TRANSFORM harness_kernels PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/harness/check/)
+# One program, in this order.
+set(harness_kernels reference/generator.h check/kernel_types.h check/checking.cl check/probes.cl)
+list(TRANSFORM harness_kernels PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/harness/)
 file(GLOB_RECURSE reference_sources CONFIGURE_DEPENDS harness/reference/*.c)
 set(kernel_files ${CMAKE_CURRENT_BINARY_DIR}/kernel_files.c)
 set(references ${CMAKE_CURRENT_BINARY_DIR}/references.inc)
-clops_embed(${kernel_files} harness_files check/kernel_files.h ${CMAKE_CURRENT_SOURCE_DIR}/harness/check
+clops_embed(${kernel_files} harness_files check/kernel_files.h ${CMAKE_CURRENT_SOURCE_DIR}/harness
             ${harness_kernels})
 clops_collect(${references} REFERENCE ${reference_sources})
 

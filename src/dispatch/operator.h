@@ -14,7 +14,7 @@
 
 #include "dispatch/each.h"
 #include "dispatch/parameter.h"
-#include "runtime/call.h"
+#include "runtime/call/call.h"
 
 #include <clops/clops.h>
 

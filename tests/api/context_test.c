@@ -1,6 +1,6 @@
 /* Making contexts: their options, and structs from callers built for another version. */
 #include "fixtures.h"
-#include "runtime/call.h"
+#include "runtime/call/call.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* The order in which terms and values reach a place that several indices name. */
 #include "fixtures.h"
-#include "runtime/context.h"
+#include "runtime/queue/state.h"
 #include "tuned_replay.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* When kernels are built: once, not for each size, and ahead of time on request. */
 #include "fixtures.h"
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 #include "scratch.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* The tiers of the GEMM engine, and how a context comes to use or to drop one. */
 #include "engines/gemm/plan.h"
+#include "runtime/call/self_test.h"
 #include "runtime/compile/retarget.h"
-#include "runtime/context.h"
-#include "runtime/self_test.h"
+#include "runtime/queue/state.h"
 #include "runtime/tuning/tuning.h"
 #include "tier_replay.h"
 

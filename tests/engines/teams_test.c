@@ -1,6 +1,6 @@
 /* Team reductions, for every size of team, and on Intel's runtimes for every sub-group width. */
 #include "runtime/compile/source.h"
-#include "runtime/context.h"
+#include "runtime/queue/state.h"
 #include "testing.h"
 
 #include <stdio.h>

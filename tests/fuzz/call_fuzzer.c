@@ -5,8 +5,8 @@
  */
 #include "call_line.h"
 #include "fuzzer.h"
-#include "runtime/queue/launch.h"
-#include "runtime/self_test.h"
+#include "runtime/call/launch.h"
+#include "runtime/call/self_test.h"
 #include "runtime/tuning/tuning.h"
 
 #include <string.h>

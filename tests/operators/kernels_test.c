@@ -4,7 +4,7 @@
  */
 #include "case_files.h"
 #include "runtime/compile/source.h"
-#include "runtime/context.h"
+#include "runtime/queue/state.h"
 #include "runtime/tuning/tuning.h"
 
 #include <stdio.h>

@@ -6,8 +6,8 @@
  */
 #include "core/text.h"
 #include "fixtures.h"
-#include "runtime/context.h"
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
+#include "runtime/queue/state.h"
 #include "scratch.h"
 
 #include <stdio.h>

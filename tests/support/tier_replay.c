@@ -1,6 +1,6 @@
 #include "tier_replay.h"
 
-#include "runtime/context.h"
+#include "runtime/queue/state.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #define ENGINES_ASSEMBLE_H
 
 #include "assemble/frame.h"
-#include "runtime/call.h"
+#include "runtime/call/call.h"
 
 /* Along each dimension, element i of the source lies at begin + i * (gap + 1) of the result. */
 typedef struct framing {

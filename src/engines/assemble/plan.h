@@ -3,7 +3,7 @@
 #define ENGINES_ASSEMBLE_PLAN_H
 
 #include "engines/assemble/assemble.h"
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 
 enum { WIDEST_UNIT = 16 };
 

@@ -2,7 +2,7 @@
 #include "engines/bag/bag.h"
 
 #include "bag/shape.h"
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 #include "runtime/tuning/tuning.h"
 
 POWER_OF_TWO_TUNABLE(bag_group, 256, 32, 32, 512);

@@ -2,7 +2,7 @@
 #ifndef ENGINES_BAG_H
 #define ENGINES_BAG_H
 
-#include "runtime/call.h"
+#include "runtime/call/call.h"
 
 /* ATen's numbers. */
 typedef enum bag_mode { BAG_SUM, BAG_MEAN, BAG_MAX } bag_mode;

@@ -1,6 +1,6 @@
 /* Launching the kernels of the channels engine. */
 #include "engines/channels/plan.h"
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 
 static void pass_strips(launch *kernel, const channels_plan *plan, const clops_tensor *tensor) {
   strip_strides strides = {0};

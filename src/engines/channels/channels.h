@@ -3,7 +3,7 @@
 #define ENGINES_CHANNELS_H
 
 #include "channels/tiling.h"
-#include "runtime/call.h"
+#include "runtime/call/call.h"
 
 /*
  * A norm, or with a `gradient` its backward. Tensors that do not apply are NULL. The first three

@@ -1,7 +1,7 @@
 /* Choosing the strips, work-groups and parts of a job of the channels engine. */
 #include "engines/channels/plan.h"
 
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 #include "runtime/tuning/tuning.h"
 
 /* Channels are joined until a strip's row is this long, or to widen vectors up to this row. */

@@ -2,7 +2,7 @@
 #ifndef ENGINES_COMMON_LINES_H
 #define ENGINES_COMMON_LINES_H
 
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 
 typedef struct lines {
   clops_tensor starts; /* The first element of each, with dimensions merged. */

@@ -35,7 +35,8 @@ static clops_status run_passes(op_call *call, const convolution *any,
     TRY(convolution_implicit(call, passes, &done));
   for (convolution_pass pass = 0; pass < CONVOLUTION_PASSES && !done; pass++)
     if (passes[pass])
-      TRY((depthwise ? convolution_depthwise : convolution_direct)(call, pass, passes[pass]));
+      TRY(depthwise ? convolution_depthwise(call, pass, passes[pass], convolution_direct)
+                    : convolution_direct(call, pass, passes[pass]));
   return CLOPS_OK;
 }
 
@@ -71,7 +72,7 @@ clops_status convolution_gradients(op_call *call, convolution job, bool transpos
   }
   if (grad_input && grad_weight && !transposed && convolution_suits_depthwise(&given))
     return convolution_depthwise_gradients(call, &given, &for_input.input, &for_weight.weight,
-                                           grad_bias);
+                                           grad_bias, convolution_direct);
   if (grad_input || grad_weight)
     TRY(run_passes(call, grad_input ? &for_input : &for_weight, passes));
   unsigned all_but_channels = ((1U << job.output.rank) - 1) & ~(1U << 1);

@@ -2,17 +2,7 @@
 #ifndef ENGINES_CONVOLUTION_H
 #define ENGINES_CONVOLUTION_H
 
-#include "convolution/geometry.h"
-#include "runtime/call.h"
-
-/* The tensors have one float dtype, any strides, and up to three dimensions after the channels. */
-typedef struct convolution {
-  convolution_geometry shape;
-  clops_tensor input;       /* [images, groups * input_channels, ...] */
-  clops_tensor weight;      /* [groups * output_channels, input_channels, ...] */
-  clops_tensor output;      /* [images, groups * output_channels, ...] */
-  const clops_tensor *bias; /* Added to each channel of a written input or output. May be NULL. */
-} convolution;
+#include "engines/common/convolution_job.h"
 
 /*
  * Writes `output`. If `transposed`, the shape is that of the convolution from `output` to `input`,

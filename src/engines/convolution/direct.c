@@ -1,7 +1,7 @@
 /* Planning the direct convolution kernels, which take any geometry and any strides. */
 #include "engines/convolution/paths.h"
 #include "engines/reduce/reduce.h"
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 #include "runtime/tuning/tuning.h"
 
 POWER_OF_TWO_TUNABLE(convolution_group, 128, 32, 1, 1024);

@@ -1,7 +1,7 @@
 /* Planning convolution/pack. */
 #include "engines/convolution/pack.h"
 
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 #include "runtime/tuning/tuning.h"
 
 POWER_OF_TWO_TUNABLE(convolution_pack_group, 128, 64, 32, 256);

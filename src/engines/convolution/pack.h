@@ -3,7 +3,7 @@
 #define ENGINES_CONVOLUTION_PACK_H
 
 #include "convolution/pack.h"
-#include "runtime/call.h"
+#include "runtime/call/call.h"
 
 /* The dimensions of a grouped view. OUTER is the image or, in a weight, the written channel. */
 enum { GROUPS, OUTER, CHANNEL, FIRST_AXIS, GROUPED_RANK = FIRST_AXIS + CONVOLUTION_AXES };

@@ -4,16 +4,6 @@
 
 #include "engines/convolution/convolution.h"
 
-enum { CONVOLUTION_RANK = 2 + CONVOLUTION_AXES };
-
-/* Each pass writes one of the three tensors from the other two. */
-typedef enum convolution_pass {
-  CONVOLUTION_FORWARD,         /* Writes `output`. */
-  CONVOLUTION_INPUT_GRADIENT,  /* Writes `input`. */
-  CONVOLUTION_WEIGHT_GRADIENT, /* Writes `weight`. */
-  CONVOLUTION_PASSES
-} convolution_pass;
-
 /*
  * Takes a job or NULL for each pass, but not both of the first two. They share their copies. Leaves
  * `done` false, and does nothing, if products do not suit them.

@@ -55,8 +55,7 @@ static matrices corner_of(const clops_tensor *view) {
 }
 
 /* Makes a sweep along axis `a` of a view the next slower dimension of the rows or the columns. */
-static void add_sweep(matrices *of, nested_axis *along, const clops_tensor *view, int a,
-                       sweep by) {
+static void add_sweep(matrices *of, nested_axis *along, const clops_tensor *view, int a, sweep by) {
   int64_t stride = view->stride[FIRST_AXIS + a];
   of->offset += by.first * stride;
   if (by.count > 1)

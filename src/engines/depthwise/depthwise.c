@@ -4,7 +4,7 @@
 #include "engines/depthwise/plan.h"
 #include "engines/map/copy.h"
 #include "engines/reduce/reduce.h"
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 #include "runtime/tuning/tuning.h"
 
 TUNABLE(depthwise_fused_taps, 49, 49, 0, 81);
@@ -144,7 +144,8 @@ static bool has_no_more_outputs(const convolution_axis *along) {
 clops_status convolution_depthwise_gradients(op_call *call, const convolution *job,
                                              const clops_tensor *grad_input,
                                              const clops_tensor *grad_weight,
-                                             const clops_tensor *grad_bias) {
+                                             const clops_tensor *grad_bias,
+                                             convolution_path *fallback) {
   clops_tensor source = job->output, factor = job->input;
   TRY(match_layout(call, grad_input, &source));
   TRY(match_layout(call, grad_input, &factor));
@@ -167,12 +168,15 @@ clops_status convolution_depthwise_gradients(op_call *call, const convolution *j
   if (is_fused)
     return run(call, &all);
   TRY(convolution_depthwise(call, CONVOLUTION_INPUT_GRADIENT,
-                            &(convolution){job->shape, *grad_input, job->weight, source, NULL}));
+                            &(convolution){job->shape, *grad_input, job->weight, source, NULL},
+                            fallback));
   return convolution_depthwise(call, CONVOLUTION_WEIGHT_GRADIENT,
-                               &(convolution){job->shape, factor, *grad_weight, source, NULL});
+                               &(convolution){job->shape, factor, *grad_weight, source, NULL},
+                               fallback);
 }
 
-clops_status convolution_depthwise(op_call *call, convolution_pass pass, const convolution *job) {
+clops_status convolution_depthwise(op_call *call, convolution_pass pass, const convolution *job,
+                                   convolution_path *fallback) {
   bool backward = pass != CONVOLUTION_FORWARD;
   clops_tensor source = backward ? job->output : job->input;
   depthwise_job one = {job->shape.axes[1], job->shape.axes[2], backward, .source = &source};
@@ -180,7 +184,7 @@ clops_status convolution_depthwise(op_call *call, convolution_pass pass, const c
   /* A strip has one source, but with a multiplier an input's gradient comes from several. */
   if ((pass == CONVOLUTION_INPUT_GRADIENT && job->shape.output_channels > 1) ||
       (has_few_registers(call->device) && taps_of(&one) > few_taps))
-    return convolution_direct(call, pass, job);
+    return fallback(call, pass, job);
   if (pass == CONVOLUTION_WEIGHT_GRADIENT) {
     one.factor = &job->input;
     one.gradient = &job->weight;

@@ -1,7 +1,7 @@
 /* The width of strips, the tiles of the direct kernel, and the images of a group. */
 #include "engines/depthwise/plan.h"
 
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 #include "runtime/tuning/tuning.h"
 
 POWER_OF_TWO_TUNABLE(depthwise_group, 64, 32, 16, 256);
@@ -19,16 +19,6 @@ enum {
   DIRECT_BYTES = 14 << 10, /* Of local memory, for the filters and then for their gradients. */
   MOST_PARTIALS = 8 << 20
 };
-
-bool is_planar(const clops_tensor *tensor) {
-  clops_tensor image = *tensor;
-  image.shape[IMAGE] = 1;
-  return is_contiguous(&image);
-}
-
-bool is_interleaved(const clops_tensor *tensor) {
-  return tensor->shape[CHANNEL] > 1 && tensor->stride[CHANNEL] == 1;
-}
 
 static void set_columns(const depthwise_job *job, depthwise_plan *plan, int64_t columns) {
   plan->strip_columns = round_up(columns, job->backward ? job->columns.stride : 1);

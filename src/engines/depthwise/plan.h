@@ -3,7 +3,7 @@
 #define ENGINES_DEPTHWISE_PLAN_H
 
 #include "depthwise/tiling.h"
-#include "engines/convolution/paths.h"
+#include "engines/common/convolution_job.h"
 
 enum { IMAGE, CHANNEL, ROW = 3, COLUMN };
 /* Taps. A larger filter leaves fewer registers for the strip. */
@@ -55,8 +55,15 @@ static inline int64_t plane_steps(const depthwise_job *job) {
 }
 
 /* Whether each image is one run of memory, plane after plane. */
-bool is_planar(const clops_tensor *tensor);
-bool is_interleaved(const clops_tensor *tensor);
+static inline bool is_planar(const clops_tensor *tensor) {
+  clops_tensor image = *tensor;
+  image.shape[IMAGE] = 1;
+  return is_contiguous(&image);
+}
+
+static inline bool is_interleaved(const clops_tensor *tensor) {
+  return tensor->shape[CHANNEL] > 1 && tensor->stride[CHANNEL] == 1;
+}
 
 depthwise_plan plan_depthwise(const op_call *call, const depthwise_job *job);
 

@@ -1,7 +1,7 @@
 /* Planning the staged depthwise kernel: tiles that fit local memory and keep a group busy. */
 #include "engines/depthwise/plan.h"
 
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 #include "runtime/tuning/tuning.h"
 
 POWER_OF_TWO_TUNABLE(depthwise_vector, 4, 1, 1, 4);

@@ -2,7 +2,7 @@
 #include "engines/fft/fft.h"
 
 #include "engines/map/copy.h"
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 
 enum { LARGEST_SMALL_RADIX = 8 };
 

@@ -2,7 +2,7 @@
 #ifndef ENGINES_FFT_H
 #define ENGINES_FFT_H
 
-#include "runtime/call.h"
+#include "runtime/call/call.h"
 
 /* Transforms a complex tensor along the dimensions whose bits `dims` sets, and scales the result.
  */

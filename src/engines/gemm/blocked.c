@@ -1,7 +1,7 @@
 /* Products on CPUs: blocks of the result that fit a core's cache, and are enough for all cores. */
 #include "gemm/blocked.h"
 #include "engines/gemm/kernels.h"
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 #include "runtime/tuning/tuning.h"
 
 /* The most columns of a block, and the depth of a slice. */

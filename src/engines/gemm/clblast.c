@@ -1,5 +1,5 @@
 /* Products through CLBlast. It refuses zero strides and counts in int, so it gets dense tensors. */
-#include "runtime/queue/clblast.h"
+#include "runtime/call/clblast.h"
 #include "engines/gemm/kernels.h"
 #include "engines/map/copy.h"
 

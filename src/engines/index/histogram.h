@@ -2,7 +2,7 @@
 #ifndef ENGINES_INDEX_HISTOGRAM_H
 #define ENGINES_INDEX_HISTOGRAM_H
 
-#include "runtime/call.h"
+#include "runtime/call/call.h"
 
 /* The dtype in which an element's bin is found. */
 static inline clops_dtype histogram_bound_dtype(clops_dtype dtype) {

@@ -3,7 +3,7 @@
 #ifndef ENGINES_INDEX_H
 #define ENGINES_INDEX_H
 
-#include "runtime/call.h"
+#include "runtime/call/call.h"
 
 /* What indices may be. */
 enum { INDEX_DTYPES = 1 << CLOPS_I32 | 1 << CLOPS_I64 };

@@ -4,7 +4,7 @@
 
 #include "engines/index/index.h"
 #include "index/lookup.h"
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 
 /* The most that a work-item moves at once. */
 enum { UNIT_BYTES = 16 };

@@ -4,7 +4,7 @@
 #include "engines/map/map.h"
 #include "engines/reduce/reduce.h"
 #include "lists/batch.h"
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 
 enum { LIST_GROUP = 256, VECTOR_BYTES = 16, LONGEST_ENTRY = 1 << 28 };
 

@@ -2,7 +2,7 @@
 #ifndef ENGINES_LISTS_H
 #define ENGINES_LISTS_H
 
-#include "runtime/call.h"
+#include "runtime/call/call.h"
 
 enum { LIST_INPUTS = 3 };
 

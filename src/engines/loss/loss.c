@@ -2,7 +2,7 @@
 #include "engines/loss/loss.h"
 
 #include "loss/shape.h"
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 #include "runtime/tuning/tuning.h"
 
 POWER_OF_TWO_TUNABLE(likelihood_group, 256, 64, 32, 1024);

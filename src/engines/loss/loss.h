@@ -2,7 +2,7 @@
 #ifndef ENGINES_LOSS_H
 #define ENGINES_LOSS_H
 
-#include "runtime/call.h"
+#include "runtime/call/call.h"
 
 typedef struct likelihood {
   const clops_tensor *target; /* A class for each sample. */

@@ -6,7 +6,7 @@
 #define ENGINES_LSTM_LAYER_H
 
 #include "engines/lstm/lstm.h"
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 
 typedef struct lstm_layer {
   op_call *call;

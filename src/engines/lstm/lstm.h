@@ -2,7 +2,7 @@
 #ifndef ENGINES_LSTM_H
 #define ENGINES_LSTM_H
 
-#include "runtime/call.h"
+#include "runtime/call/call.h"
 
 enum { LSTM_GATES = 4 };
 enum { INPUT_WEIGHT, HIDDEN_WEIGHT, INPUT_BIAS, HIDDEN_BIAS, LSTM_WEIGHTS };

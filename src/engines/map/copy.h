@@ -2,7 +2,7 @@
 #ifndef ENGINES_MAP_COPY_H
 #define ENGINES_MAP_COPY_H
 
-#include "runtime/call.h"
+#include "runtime/call/call.h"
 
 /* `from` must broadcast to `to`. Within one dtype the bits are kept. */
 clops_status copy_tensor(op_call *call, const clops_tensor *from, const clops_tensor *to);

@@ -2,7 +2,7 @@
 #include "engines/map/map.h"
 
 #include "map/access.h"
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 #include "runtime/tuning/tuning.h"
 
 POWER_OF_TWO_TUNABLE(map_group, 256, 256, 32, 1024);

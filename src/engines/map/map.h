@@ -2,7 +2,7 @@
 #ifndef ENGINES_MAP_H
 #define ENGINES_MAP_H
 
-#include "runtime/call.h"
+#include "runtime/call/call.h"
 
 enum { MAP_INPUTS = 6 };
 

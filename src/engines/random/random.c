@@ -3,7 +3,7 @@
 
 #include "engines/scan/scan.h"
 #include "engines/topk/topk.h"
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef ENGINES_REDUCE_PLAN_H
 #define ENGINES_REDUCE_PLAN_H
 
-#include "runtime/call.h"
+#include "runtime/call/call.h"
 
 typedef struct reduce_plan {
   /* The input's two sets of dimensions, merged, slowest first. Both have the input's offset. */

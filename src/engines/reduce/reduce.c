@@ -3,7 +3,7 @@
 
 #include "engines/map/copy.h"
 #include "engines/reduce/plan.h"
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef ENGINES_REDUCE_H
 #define ENGINES_REDUCE_H
 
-#include "runtime/call.h"
+#include "runtime/call/call.h"
 
 enum { ALL_DIMS = (1 << CLOPS_MAX_RANK) - 1 };
 

@@ -3,7 +3,7 @@
 
 #include "engines/index/index.h"
 #include "engines/map/copy.h"
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 #include "runtime/tuning/tuning.h"
 
 POWER_OF_TWO_TUNABLE(resample_group, 128, 64, 32, 256);

@@ -6,7 +6,7 @@
 #define ENGINES_RESAMPLE_H
 
 #include "resample/geometry.h"
-#include "runtime/call.h"
+#include "runtime/call/call.h"
 
 /* The number is that of the taps along each axis. */
 typedef enum filter { FILTER_NEAREST = 1, FILTER_LINEAR = 2, FILTER_CUBIC = 4 } filter;

@@ -2,7 +2,7 @@
 #ifndef ENGINES_ROWS_LAYER_NORM_H
 #define ENGINES_ROWS_LAYER_NORM_H
 
-#include "runtime/call.h"
+#include "runtime/call/call.h"
 
 /* Checked tensors of any layout. Those that are optional may be NULL. */
 typedef struct layer_norm {

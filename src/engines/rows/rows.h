@@ -3,7 +3,7 @@
 #define ENGINES_ROWS_H
 
 #include "rows/layout.h"
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 
 typedef struct rows {
   /*

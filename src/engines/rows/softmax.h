@@ -2,7 +2,7 @@
 #ifndef ENGINES_ROWS_SOFTMAX_H
 #define ENGINES_ROWS_SOFTMAX_H
 
-#include "runtime/call.h"
+#include "runtime/call/call.h"
 
 /* SAFE gives zeros for a row of nothing but -inf. */
 enum softmax_form { SHARES, SAFE, LOGARITHM };

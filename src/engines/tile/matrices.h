@@ -5,7 +5,7 @@
 #ifndef ENGINES_TILE_MATRICES_H
 #define ENGINES_TILE_MATRICES_H
 
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 #include "tile/layout.h"
 
 /* Fastest first. Zeroed, it has the length 1. Strides may be negative. */

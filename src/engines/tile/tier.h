@@ -3,8 +3,8 @@
 #define ENGINES_TILE_TIER_H
 
 #include "arch/tiers.h"
-#include "runtime/queue/launch.h"
-#include "runtime/self_test.h"
+#include "runtime/call/launch.h"
+#include "runtime/call/self_test.h"
 
 /* What a plan must know of a tier. */
 typedef struct tier_traits {

@@ -1,7 +1,7 @@
 /* Planning the staged kernels of the window engine: tiles that fit local memory, and strips. */
 #include "engines/window/paths.h"
 
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 #include "runtime/tuning/tuning.h"
 
 POWER_OF_TWO_TUNABLE(window_group, 128, 32, 32, 1024);

@@ -2,7 +2,7 @@
 #include "engines/window/paths.h"
 
 #include "engines/map/copy.h"
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 #include "runtime/tuning/tuning.h"
 
 POWER_OF_TWO_TUNABLE(window_direct_group, 128, 64, 32, 1024);

@@ -2,7 +2,7 @@
 #ifndef ENGINES_WINDOW_H
 #define ENGINES_WINDOW_H
 
-#include "runtime/call.h"
+#include "runtime/call/call.h"
 #include "window/geometry.h"
 
 typedef struct pooling {

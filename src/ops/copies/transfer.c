@@ -1,6 +1,6 @@
 /* Uploads and downloads. A strided tensor passes through a contiguous one on the device. */
 #include "engines/map/copy.h"
-#include "runtime/tensor.h"
+#include "runtime/context/tensor.h"
 
 static clops_status check_transfer(const op_call *call, const clops_tensor *tensor,
                                    const void *data, size_t size) {

@@ -1,6 +1,6 @@
 /* What planners know of a device. */
-#ifndef RUNTIME_DEVICE_H
-#define RUNTIME_DEVICE_H
+#ifndef RUNTIME_DEVICE_DEVICE_H
+#define RUNTIME_DEVICE_DEVICE_H
 
 #include <clops/device.h>
 

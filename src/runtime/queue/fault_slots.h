@@ -6,7 +6,7 @@
 #ifndef RUNTIME_QUEUE_FAULT_SLOTS_H
 #define RUNTIME_QUEUE_FAULT_SLOTS_H
 
-#include "runtime/context.h"
+#include "runtime/queue/state.h"
 
 /* The memory for this thread's next launch in the queue. Hold the lock until that is queued. */
 clops_status fault_slots_arm(const clops_queue *queue, cl_mem *memory);

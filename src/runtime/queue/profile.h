@@ -2,7 +2,7 @@
 #ifndef RUNTIME_QUEUE_PROFILE_H
 #define RUNTIME_QUEUE_PROFILE_H
 
-#include "runtime/context.h"
+#include "runtime/queue/state.h"
 
 /* Takes over the event, also if it fails or the recording has stopped. */
 clops_status profile_add(struct profile *profile, profiled_launch launched);

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_QUEUE_QUEUE_H
 #define RUNTIME_QUEUE_QUEUE_H
 
-#include "runtime/context.h"
+#include "runtime/queue/state.h"
 
 /* Takes over a reference to `handle`. Needs the lock, or a context that nobody else holds. */
 clops_queue *queue_add(clops_context *context, cl_command_queue handle);

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_QUEUE_SUBMIT_H
 #define RUNTIME_QUEUE_SUBMIT_H
 
-#include "runtime/context.h"
+#include "runtime/queue/state.h"
 
 typedef struct command {
   const char *op, *kernel; /* String constants, for the profile. */

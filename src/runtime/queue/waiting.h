@@ -2,7 +2,7 @@
 #ifndef RUNTIME_QUEUE_WAITING_H
 #define RUNTIME_QUEUE_WAITING_H
 
-#include "runtime/context.h"
+#include "runtime/queue/state.h"
 
 clops_status queue_finish(const clops_queue *queue);
 

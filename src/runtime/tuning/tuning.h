@@ -3,8 +3,8 @@
  * TUNABLE(name, value for GPUs, value for CPUs, least, most), and reads it with TUNED. Every value
  * in the range must give right results, since users may set them.
  */
-#ifndef RUNTIME_TUNING_H
-#define RUNTIME_TUNING_H
+#ifndef RUNTIME_TUNING_TUNING_H
+#define RUNTIME_TUNING_TUNING_H
 
 #include "runtime/device/device.h"
 

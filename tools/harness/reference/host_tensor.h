@@ -6,8 +6,8 @@
 #define REFERENCE_HOST_TENSOR_H
 
 #include "cases/case.h"
-#include "check/generator.h"
 #include "reference/extents.h"
+#include "reference/generator.h"
 #include "reference/number.h"
 
 typedef struct host_tensor {

@@ -3,8 +3,8 @@
  * launching look at the mode. All that a call allocates is released or handed over when it ends, so
  * that operators and engines can return at any point.
  */
-#ifndef RUNTIME_CALL_H
-#define RUNTIME_CALL_H
+#ifndef RUNTIME_CALL_CALL_H
+#define RUNTIME_CALL_CALL_H
 
 #include "core/layout.h"
 #include "runtime/device/device.h"

@@ -1,5 +1,5 @@
 /* A batch of products as commands, one for each matrix. */
-#include "runtime/queue/clblast.h"
+#include "runtime/call/clblast.h"
 
 #include "runtime/device/clblast.h"
 #include "runtime/queue/submit.h"

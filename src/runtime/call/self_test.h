@@ -2,10 +2,10 @@
  * Fast paths that lean on more than a driver promises must pass a self-test first. A verdict holds
  * for one device, driver, tuning and kernel source, and is kept in the disk cache.
  */
-#ifndef RUNTIME_SELF_TEST_H
-#define RUNTIME_SELF_TEST_H
+#ifndef RUNTIME_CALL_SELF_TEST_H
+#define RUNTIME_CALL_SELF_TEST_H
 
-#include "runtime/call.h"
+#include "runtime/call/call.h"
 
 typedef struct fast_path {
   const char *name;

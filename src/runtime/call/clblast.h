@@ -1,8 +1,8 @@
 /* Launching CLBlast's GEMM, if the library was built with it. */
-#ifndef RUNTIME_QUEUE_CLBLAST_H
-#define RUNTIME_QUEUE_CLBLAST_H
+#ifndef RUNTIME_CALL_CLBLAST_H
+#define RUNTIME_CALL_CLBLAST_H
 
-#include "runtime/call.h"
+#include "runtime/call/call.h"
 
 /*
  * out = alpha * a * b + beta * out, for f32 or f64 tensors of [batch, rows, columns] that have from

@@ -1,8 +1,8 @@
 /* Tensors together with their buffers. */
-#include "runtime/tensor.h"
+#include "runtime/context/tensor.h"
 
 #include "core/layout.h"
-#include "runtime/context.h"
+#include "runtime/queue/state.h"
 
 static size_t bytes_reached(const clops_tensor *tensor) {
   int64_t span = element_span(tensor);

@@ -1,9 +1,9 @@
 /*
- * The inside of a context. It is made of the parts in device/, tuning/, compile/ and memory/, which
- * know nothing of it. queue/ and the files beside this one work on it.
+ * The inside of a context, which its queues share. It is made of the parts in device/, compile/ and
+ * memory/, which know nothing of it. context/ makes it and releases it.
  */
-#ifndef RUNTIME_CONTEXT_H
-#define RUNTIME_CONTEXT_H
+#ifndef RUNTIME_QUEUE_STATE_H
+#define RUNTIME_QUEUE_STATE_H
 
 #include "runtime/compile/programs.h"
 #include "runtime/memory/pool.h"
@@ -67,9 +67,5 @@ struct clops_context {
     size_t count, capacity;
   } profile;
 };
-
-/* Gives a new context its tuning file, and then the options' settings. Close it in any case. */
-clops_status context_open_tuning(clops_context *context, const clops_context_options *options);
-void context_close_tuning(clops_context *context);
 
 #endif

@@ -1,6 +1,6 @@
 /* Tensors together with their buffers. */
-#ifndef RUNTIME_TENSOR_H
-#define RUNTIME_TENSOR_H
+#ifndef RUNTIME_CONTEXT_TENSOR_H
+#define RUNTIME_CONTEXT_TENSOR_H
 
 #include <clops/tensor.h>
 

@@ -1,9 +1,9 @@
 /* The results and temporaries of a call. */
-#include "runtime/call.h"
+#include "runtime/call/call.h"
 
 #include "core/overlap.h"
-#include "runtime/context.h"
-#include "runtime/tensor.h"
+#include "runtime/context/tensor.h"
+#include "runtime/queue/state.h"
 
 void call_begin(op_call *call, const char *name, clops_context *context, call_mode mode) {
   call->name = name;

@@ -1,6 +1,8 @@
 /* A context's tuning: loading it, and the functions of <clops/tuning.h>. */
+#include "runtime/context/tuning.h"
+
 #include "core/version.h"
-#include "runtime/context.h"
+#include "runtime/queue/state.h"
 #include "runtime/tuning/file.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* Collecting a launch's definitions and arguments, and queueing it. */
-#include "runtime/queue/launch.h"
+#include "runtime/call/launch.h"
 
 #include "common/fault.h"
 #include "core/scalar.h"

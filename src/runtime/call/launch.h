@@ -6,11 +6,11 @@
  * Names, of kernels and of macros, must be string constants. Texts may be made at run time, and
  * need to last only until launch_run returns: programs are found by what they say.
  */
-#ifndef RUNTIME_QUEUE_LAUNCH_H
-#define RUNTIME_QUEUE_LAUNCH_H
+#ifndef RUNTIME_CALL_LAUNCH_H
+#define RUNTIME_CALL_LAUNCH_H
 
 #include "common/walk.h"
-#include "runtime/call.h"
+#include "runtime/call/call.h"
 #include "runtime/compile/recipe.h"
 
 enum { MOST_ARGUMENTS = 48 };

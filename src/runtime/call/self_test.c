@@ -1,5 +1,5 @@
 /* Verdicts on fast paths: in the context, on disk, or from a self-test. */
-#include "runtime/self_test.h"
+#include "runtime/call/self_test.h"
 
 #include "runtime/compile/source.h"
 #include "runtime/queue/transfer.h"
@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* For runtimes that are too slow for a self-test, such as Oclgrind. */
+/* Skips the self-tests, for runtimes that are too slow for them, such as Oclgrind. */
 SWITCH_TUNABLE(skip_proofs, 0, 0, 0, 1);
 
 /* Needs the lock. The path's verdict, else a free one, else NULL. */

@@ -1,7 +1,6 @@
 /* The life of a context. */
-#include "runtime/context.h"
-
 #include "core/version.h"
+#include "runtime/context/tuning.h"
 #include "runtime/device/clblast.h"
 #include "runtime/queue/fault_slots.h"
 #include "runtime/queue/profile.h"
