@@ -19,6 +19,22 @@ def _strict_and_seeded():
 
 
 @pytest.fixture
+def like_the_cpu():
+    """Runs a function of a device's name on the CPU and on ours, and compares what it returns."""
+
+    def check(program, **tolerances):
+        def run(device):
+            torch.manual_seed(0)
+            return program(device)
+
+        torch.testing.assert_close(
+            run("clops"), run("cpu"), check_device=False, equal_nan=True, **tolerances
+        )
+
+    return check
+
+
+@pytest.fixture
 def python():
     """Runs a program in a new process, with these additions to the environment."""
 

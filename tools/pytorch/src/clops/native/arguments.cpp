@@ -4,12 +4,14 @@
 namespace clops {
 namespace {
 
-std::optional<c10::Device> device_among(c10::ArrayRef<c10::IValue> values) {
+std::optional<c10::Device> find_device(c10::ArrayRef<c10::IValue> values) {
   for (const c10::IValue &value : values) {
     if (value.isTensor() && is_on_device(value.toTensor()))
       return value.toTensor().device();
+    if (value.isDevice() && value.toDevice().type() == device_type)
+      return c10::Device(device_type, checked_index(value.toDevice().index()));
     if (value.isList())
-      if (auto device = device_among(value.toListRef()))
+      if (auto device = find_device(value.toListRef()))
         return device;
   }
   return std::nullopt;
@@ -18,14 +20,6 @@ std::optional<c10::Device> device_among(c10::ArrayRef<c10::IValue> values) {
 // A Python number that PyTorch has made a tensor of. It has less say in type promotion.
 bool is_wrapped_number(const at::Tensor &tensor) {
   return tensor.unsafeGetTensorImpl()->is_wrapped_number();
-}
-
-at::ScalarType promoted_dtype(c10::ArrayRef<c10::IValue> values) {
-  at::native::ResultTypeState state;
-  for (const c10::IValue &value : values)
-    if (value.isTensor() && value.toTensor().defined())
-      state = at::native::update_result_type_state(value.toTensor(), state);
-  return at::native::result_type(state);
 }
 
 clops_memory_format library_format(at::MemoryFormat format) {
@@ -49,22 +43,61 @@ const std::vector<Element> &keep_list(std::forward_list<std::vector<Element>> &l
 
 } // namespace
 
+c10::Device device_among(c10::ArrayRef<c10::IValue> values) {
+  return find_device(values).value_or(c10::Device(device_type, current_device()));
+}
+
 Arguments::Arguments(const Binding &binding, c10::ArrayRef<c10::IValue> given)
-    : device(device_among(given).value_or(c10::Device(device_type, current_device()))),
-      binding_(binding), given_(given) {
-  tensors_.reserve(binding.inputs.size()); // Values point into it.
-  for (const Input &input : binding.inputs)
+    : device(device_among(given)), binding_(binding), given_(given) {
+  convert_all();
+  at::ScalarType default_dtype = c10::get_default_dtype_as_scalartype();
+  if (default_dtype != at::kFloat && is_expressible && promotes_integers()) {
+    cast_ = default_dtype;
+    convert_all();
+  }
+}
+
+void Arguments::convert_all() {
+  values.clear();
+  tensors_.clear();
+  tensors_.reserve(binding_.inputs.size()); // Values point into it.
+  for (const Input &input : binding_.inputs)
     values.push_back(input.position == absent ? clops_value{}
-                                              : convert(input, given[input.position]));
-  if (binding.dtype_of_out != absent && values[binding.dtype_of_out].kind != CLOPS_KIND_DTYPE)
-    values[binding.dtype_of_out] = {
+                                              : convert(input, given_[input.position]));
+  if (binding_.dtype_of_out != absent && values[binding_.dtype_of_out].kind != CLOPS_KIND_DTYPE)
+    values[binding_.dtype_of_out] = {
         CLOPS_KIND_DTYPE,
-        {.dtype = library_dtype(given[binding.targets[0]].toTensor().scalar_type())}};
+        {.dtype = library_dtype(given_[binding_.targets[0]].toTensor().scalar_type())}};
   for (const clops_value &value : values)
     if (value.kind == CLOPS_KIND_DTYPE) {
       is_expressible &= value.as.dtype != CLOPS_NO_DTYPE;
       has_complex |= value.as.dtype >= CLOPS_C32;
     }
+}
+
+// Whether the library would compute in f32 where PyTorch takes its default dtype.
+bool Arguments::promotes_integers() const {
+  auto has = [&](clops_kind kind) {
+    return std::ranges::find(values, kind, &clops_value::kind) != values.end();
+  };
+  if (has(CLOPS_KIND_DTYPE) || has(CLOPS_KIND_TENSORS) || binding_.result_count != 1 ||
+      std::ranges::any_of(tensors_, [](const clops_tensor &it) { return it.dtype > CLOPS_I64; }))
+    return false;
+  if (binding_.compares)
+    return has(CLOPS_KIND_FLOAT);
+  clops_tensor layout{};
+  clops_results query = {&layout, 1, 0};
+  return clops_call(nullptr, binding_.op, values.data(), values.size(), &query) == CLOPS_OK &&
+         layout.dtype == CLOPS_F32;
+}
+
+// The dtype that the input tensors promote to, or all but one of them.
+at::ScalarType Arguments::promoted_dtype(const Input *left_out) const {
+  at::native::ResultTypeState state;
+  for (const Input &input : binding_.inputs)
+    if (&input != left_out && input.kind == CLOPS_KIND_TENSOR && given_[input.position].isTensor())
+      state = at::native::update_result_type_state(given_[input.position].toTensor(), state);
+  return at::native::result_type(state);
 }
 
 clops_value Arguments::convert(const Input &input, const c10::IValue &value) {
@@ -115,9 +148,12 @@ clops_value Arguments::convert_number(const at::Scalar &number) {
 clops_value Arguments::convert_tensor(const Input &input, const at::Tensor &tensor) {
   if (!tensor.defined())
     return clops_none();
-  if (is_wrapped_number(tensor) && input.parameter->kinds >> CLOPS_KIND_INT & 1)
+  // A CPU tensor of one number keeps all its digits as a number, if its dtype decides nothing.
+  if (input.parameter->kinds >> CLOPS_KIND_INT & 1 && tensor.is_cpu() && tensor.dim() == 0 &&
+      (is_wrapped_number(tensor) || promoted_dtype(&input) == promoted_dtype()))
     return convert_number(tensor.item());
-  return clops_tensor_value(&tensors_.emplace_back(describe_input(input, tensor)));
+  const at::Tensor &operand = cast_ ? temporaries_.emplace_front(tensor.to(*cast_)) : tensor;
+  return clops_tensor_value(&tensors_.emplace_back(describe_input(input, operand)));
 }
 
 // As on CUDA, a single number and the indices of advanced indexing may come from the CPU.
@@ -134,12 +170,15 @@ clops_tensor Arguments::describe_input(const Input &input, const at::Tensor &ten
                   !(flags & CLOPS_PARAMETER_WRITTEN),
               "Expected all tensors to be on the same device, but ", input.parameter->name, " of ",
               clops_operator_name(binding_.op), " is on ", tensor.device(), " and not on ", device);
-  if (is_index)
-    return describe(uploads_.emplace_back(tensor.to(device)));
-  // Unlike a copy, a fill does not wait for the queue.
-  at::Tensor number = is_wrapped_number(tensor) ? tensor.to(promoted_dtype(given_)) : tensor;
-  return describe(
-      uploads_.emplace_back(at::scalar_tensor(number.item(), number.options().device(device))));
+  return describe(temporaries_.emplace_front(is_index ? tensor.to(device) : upload_number(tensor)));
+}
+
+// Unlike a copy, a fill does not wait for the queue.
+at::Tensor Arguments::upload_number(const at::Tensor &number) {
+  at::ScalarType dtype = is_wrapped_number(number) ? promoted_dtype() : number.scalar_type();
+  if (is_wrapped_number(number) && c10::isReducedFloatingType(dtype) && !binding_.compares)
+    narrowed = std::exchange(dtype, at::kFloat); // CUDA computes with the number in f32.
+  return at::scalar_tensor(number.to(dtype).item(), number.options().device(device).dtype(dtype));
 }
 
 } // namespace clops

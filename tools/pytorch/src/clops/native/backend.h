@@ -26,6 +26,15 @@ bool has_context(c10::DeviceIndex index);
 clops_context *context_of(int64_t index); // Made at its first use.
 void check(clops_status status);          // Throws the library's message.
 
+// arguments.cpp
+
+// Where a call runs: on the first of our devices that its arguments name, else on the current one.
+c10::Device device_among(c10::ArrayRef<c10::IValue> values);
+
+// autograd.cpp
+
+void start_missing_autograd_threads();
+
 // addresses.cpp
 
 struct Place {
@@ -51,7 +60,9 @@ at::Tensor adopt(const clops_tensor &result, c10::Device device);
 
 const at::Generator &default_generator(int64_t index);
 at::Generator new_generator(int64_t index);
-// The seed for one call, from the given generator or else from the device's default one.
+// Until it is set to none again, this thread draws from `generator` in place of the default ones.
+void set_thread_generator(std::optional<at::Generator> generator);
+// The seed for one call, from the given generator or else from the thread's or the device's.
 uint64_t draw_seed(const std::optional<at::Generator> &given, int64_t index);
 
 // fallback.cpp

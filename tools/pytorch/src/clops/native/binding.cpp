@@ -86,6 +86,13 @@ bool stays_with_pytorch(const c10::OperatorHandle &op) {
           !op.hasKernelForDispatchKey(c10::DispatchKey::CPU));
 }
 
+// Whether it is an overload of one of these, in place or not.
+bool is_among(const c10::OperatorName &name, std::initializer_list<std::string> packets) {
+  return std::ranges::any_of(packets, [&](const std::string &packet) {
+    return name.name == "aten::" + packet || name.name == "aten::" + packet + "_";
+  });
+}
+
 using Operators = std::map<std::string, const clops_operator *>;
 
 // The namesake first, then its other overloads, then those of the functional form.
@@ -124,9 +131,11 @@ std::vector<std::string> bind_operators() {
     for (const clops_operator *candidate : candidates_for(name, operators)) {
       Binding binding;
       binding.op = candidate;
-      binding.is_random = op->hasTag(at::Tag::nondeterministic_seeded);
       if (!match_arguments(op->schema(), binding) || !match_results(op->schema(), binding))
         continue;
+      binding.is_random = op->hasTag(at::Tag::nondeterministic_seeded);
+      binding.is_range = is_among(name, {"arange"});
+      binding.compares = is_among(name, {"eq", "ne", "lt", "le", "gt", "ge"});
       bound.push_back(c10::toString(name));
       library->impl(bound.back().c_str(), make_kernel(std::move(binding)));
       break;

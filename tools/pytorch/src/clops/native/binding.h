@@ -22,6 +22,8 @@ struct Binding {
   size_t result_count = 0;
   bool returns_list = false; // As long as the first argument.
   bool is_random = false;
+  bool is_range = false; // An out= with the right number of elements keeps its shape.
+  bool compares = false; // Its result is boolean, whatever its operands promote to.
   int generator = absent;
   int dtype_of_out = absent; // The input that, unless it is given, is the dtype of out=.
 };
@@ -35,20 +37,26 @@ public:
   c10::SmallVector<clops_value, 16> values;
   bool is_expressible = true; // If not, there are no values to pass.
   bool has_complex = false;
+  std::optional<at::ScalarType> narrowed; // The result's dtype, if the library may give f32 for it.
 
 private:
+  void convert_all();
+  bool promotes_integers() const;
+  at::ScalarType promoted_dtype(const Input *left_out = nullptr) const;
   clops_value convert(const Input &input, const c10::IValue &value);
   clops_value convert_number(const at::Scalar &number);
   clops_value convert_tensor(const Input &input, const at::Tensor &tensor);
   clops_tensor describe_input(const Input &input, const at::Tensor &tensor);
+  at::Tensor upload_number(const at::Tensor &number);
 
   const Binding &binding_;
   c10::ArrayRef<c10::IValue> given_;
+  std::optional<at::ScalarType> cast_; // What all tensors are cast to first.
   c10::SmallVector<clops_tensor, 12> tensors_;
   std::forward_list<std::vector<clops_tensor>> tensor_lists_;
   std::forward_list<std::vector<int64_t>> integer_lists_;
   std::forward_list<std::vector<double>> real_lists_;
-  std::vector<at::Tensor> uploads_;
+  std::forward_list<at::Tensor> temporaries_;
 };
 
 torch::CppFunction make_kernel(Binding binding);

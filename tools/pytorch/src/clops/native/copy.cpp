@@ -104,10 +104,6 @@ TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
   library.impl("copy_", copy);
   library.impl("zero_", [](at::Tensor &self) -> at::Tensor & { return self.fill_(0); });
   library.impl("_local_scalar_dense", [](const at::Tensor &self) { return self.cpu().item(); });
-  // PyTorch's CPU fallback returns results through this.
-  library.impl("_copy_from_and_resize", [](const at::Tensor &from, const at::Tensor &to) {
-    return to.resize_(from.sizes()).copy_(from);
-  });
 }
 
 } // namespace clops

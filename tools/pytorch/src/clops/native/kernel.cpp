@@ -6,6 +6,40 @@ namespace {
 
 using Slots = c10::SmallVector<clops_tensor, 4>;
 
+// Puts a copy in place of each input that shares memory with `self`. False if none does.
+bool copy_aliases(const at::Tensor &self, c10::IValue &input) {
+  if (input.isTensor() && input.toTensor().defined() && input.toTensor().is_alias_of(self)) {
+    input = input.toTensor().clone();
+    return true;
+  }
+  if (!input.isList())
+    return false;
+  bool has_copied = false;
+  c10::impl::GenericList list(input.toList().elementType());
+  for (c10::IValue element : input.toListRef()) {
+    has_copied |= copy_aliases(self, element);
+    list.push_back(std::move(element));
+  }
+  input = std::move(list);
+  return has_copied;
+}
+
+// The library writes no element twice, but for a fill PyTorch allows that. So this fills slices,
+// until none overlaps itself. False if overlap is not the trouble.
+bool fill_overlapping(const at::Tensor &self, const c10::IValue &value) {
+  if (self.is_non_overlapping_and_dense())
+    return false;
+  auto slices = [&](int64_t dim) { return self.stride(dim) == 0 ? 1 : self.size(dim); };
+  int64_t shortest = 0;
+  for (int64_t dim = 1; dim < self.dim(); dim++)
+    shortest = slices(dim) < slices(shortest) ? dim : shortest;
+  for (int64_t i = 0; i < slices(shortest); i++) {
+    at::Tensor slice = self.select(shortest, i);
+    value.isTensor() ? slice.fill_(value.toTensor()) : slice.fill_(value.toScalar());
+  }
+  return true;
+}
+
 class Kernel final : public c10::OperatorKernel {
 public:
   explicit Kernel(Binding binding) : binding_(std::move(binding)) {}
@@ -24,9 +58,8 @@ public:
       return handle_refusal(op, stack, arguments, status);
     if (results.size() < schema.returns().size()) // It worked in place.
       results.push_back(given[0]);
-    if (binding_.inputs[0].kind == CLOPS_KIND_TENSORS &&
-        schema.returns()
-            .empty()) // Autograd counts the changes of single tensors, but not of lists.
+    // Autograd counts the changes of single tensors, but not of lists.
+    if (binding_.inputs[0].kind == CLOPS_KIND_TENSORS && schema.returns().empty())
       for (const c10::IValue &written : given[0].toListRef())
         written.toTensor().unsafeGetTensorImpl()->bump_version();
     torch::jit::drop(*stack, count);
@@ -36,6 +69,7 @@ public:
 private:
   clops_status call(const Arguments &arguments, c10::ArrayRef<c10::IValue> given,
                     Slots &slots) const {
+    clops_context *context = context_of(arguments.device.index());
     static std::mutex seeding;
     std::unique_lock lock(seeding, std::defer_lock);
     if (binding_.is_random) {
@@ -44,8 +78,9 @@ private:
         generator = given[binding_.generator].toOptional<at::Generator>();
       uint64_t seed = draw_seed(generator, arguments.device.index());
       lock.lock();
-      check(clops_context_seed(context_of(arguments.device.index()), seed));
+      check(clops_context_seed(context, seed));
     }
+    check(clops_context_set_deterministic(context, at::globalContext().deterministicAlgorithms()));
     clops_results results = {slots.data(), slots.size(), 0};
     return recorded_call(arguments.device, binding_.op, arguments.values, &results);
   }
@@ -65,6 +100,8 @@ private:
       for (const clops_tensor &slot : slots)
         results.emplace_back(adopt(slot, arguments.device));
     }
+    if (arguments.narrowed && slots[0].dtype == CLOPS_F32)
+      results[0] = results[0].toTensor().to(*arguments.narrowed);
     return CLOPS_OK;
   }
 
@@ -90,11 +127,14 @@ private:
     if (clops_status status = run(arguments, given, fresh))
       return status;
     for (size_t i = 0; i < fresh.size(); i++)
-      deliver(fresh[i].toTensor(), results[i].toTensor(), binding_.targets[i] == 0);
+      deliver(fresh[i].toTensor(), results[i].toTensor());
     return CLOPS_OK;
   }
 
-  static void deliver(const at::Tensor &result, const at::Tensor &target, bool is_in_place) {
+  void deliver(at::Tensor result, const at::Tensor &target) const {
+    bool is_in_place = binding_.targets[0] == 0;
+    if (binding_.is_range && result.numel() == target.numel())
+      result = result.view(target.sizes());
     TORCH_CHECK(c10::canCast(result.scalar_type(), target.scalar_type()), "result type ",
                 result.scalar_type(), " can't be cast to the desired output type ",
                 target.scalar_type());
@@ -110,6 +150,16 @@ private:
          is_lacking = status == CLOPS_ERROR_UNSUPPORTED;
     if ((is_argument || is_lacking) && op.schema().name().starts_with("aten::_foreach_"))
       return op.callBoxedForDispatchKey(c10::DispatchKey::CompositeExplicitAutograd, *stack);
+    auto self = stack->end() - std::ssize(op.schema().arguments());
+    if (is_argument && op.schema().name().ends_with('_') && self->isTensor()) {
+      bool has_copied = false; // The library reads nothing that it writes.
+      for (auto input = self + 1; input != stack->end(); ++input)
+        has_copied |= copy_aliases(self->toTensor(), *input);
+      if (has_copied)
+        return op.callBoxedForDispatchKey(dispatch_key, *stack);
+      if (op.schema().name() == "aten::fill_" && fill_overlapping(self->toTensor(), stack->back()))
+        return torch::jit::drop(*stack, 1); // That leaves `self`.
+    }
     if (!arguments.is_expressible)
       return run_on_cpu(op, stack, "libclops lacks a dtype, or takes fewer dimensions");
     if (is_lacking || (is_argument && arguments.has_complex))

@@ -6,12 +6,13 @@
 #include <ATen/EmptyTensor.h>
 #include <ATen/autocast_mode.h>
 #include <ATen/detail/PrivateUse1HooksInterface.h>
-#include <ATen/native/CPUFallback.h>
 #include <ATen/native/Resize.h>
+#include <ATen/native/TensorFactories.h>
 #include <ATen/native/TypeProperties.h>
 #include <c10/core/CPUAllocator.h>
 #include <c10/core/CachingDeviceAllocator.h>
 #include <c10/util/strides.h>
+#include <torch/csrc/autograd/engine.h>
 #include <torch/library.h>
 
 #include <atomic>
@@ -22,5 +23,6 @@
 #include <mutex>
 #include <pthread.h>
 #include <set>
+#include <thread>
 
 #endif

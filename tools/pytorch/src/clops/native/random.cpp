@@ -55,6 +55,8 @@ struct Generator final : c10::GeneratorImpl {
   }
 };
 
+thread_local std::optional<at::Generator> thread_generator;
+
 } // namespace
 
 at::Generator new_generator(int64_t index) {
@@ -71,8 +73,13 @@ const at::Generator &default_generator(int64_t index) {
   return (*generators)[checked_index(index)];
 }
 
+void set_thread_generator(std::optional<at::Generator> generator) {
+  thread_generator = std::move(generator);
+}
+
 uint64_t draw_seed(const std::optional<at::Generator> &given, int64_t index) {
-  const at::Generator &chosen = given ? *given : default_generator(index);
+  const std::optional<at::Generator> &wanted = given ? given : thread_generator;
+  const at::Generator &chosen = wanted ? *wanted : default_generator(index);
   TORCH_CHECK(chosen.device().type() == device_type, "Expected a 'clops' device type for generator",
               " but found '", chosen.device().type(), "'");
   return chosen.get<Generator>()->next_seed();

@@ -20,21 +20,33 @@ constexpr std::array scalar_types = {at::ScalarType::Undefined,
                                      at::kComplexFloat,
                                      at::kComplexDouble};
 
+// Under use_deterministic_algorithms, new memory holds NaN or the largest integer.
+at::Tensor initialised(at::Tensor fresh) {
+  const at::Context &settings = at::globalContext();
+  if (settings.deterministicAlgorithms() && settings.deterministicFillUninitializedMemory() &&
+      is_describable(fresh)) {
+    at::Tensor reals = fresh.is_complex() ? at::view_as_real(fresh) : fresh;
+    at::native::fill_empty_deterministic_(reals);
+  }
+  return fresh;
+}
+
 at::Tensor empty(at::IntArrayRef size, std::optional<at::ScalarType> dtype,
                  std::optional<at::Layout>, std::optional<at::Device> device, std::optional<bool>,
                  std::optional<at::MemoryFormat> format) {
   c10::OptionalDeviceGuard guard(device);
-  return at::detail::empty_generic(size, device_allocator(), c10::DispatchKeySet(dispatch_key),
-                                   c10::dtype_or_default(dtype), format);
+  return initialised(at::detail::empty_generic(size, device_allocator(),
+                                               c10::DispatchKeySet(dispatch_key),
+                                               c10::dtype_or_default(dtype), format));
 }
 
 at::Tensor empty_strided(at::IntArrayRef size, at::IntArrayRef stride,
                          std::optional<at::ScalarType> dtype, std::optional<at::Layout>,
                          std::optional<at::Device> device, std::optional<bool>) {
   c10::OptionalDeviceGuard guard(device);
-  return at::detail::empty_strided_generic(size, stride, device_allocator(),
-                                           c10::DispatchKeySet(dispatch_key),
-                                           c10::dtype_or_default(dtype));
+  return initialised(at::detail::empty_strided_generic(size, stride, device_allocator(),
+                                                       c10::DispatchKeySet(dispatch_key),
+                                                       c10::dtype_or_default(dtype)));
 }
 
 // Gives the tensor a layout, row-major without strides, and the storage that this needs.
@@ -55,8 +67,12 @@ void lay_out(const at::Tensor &self, at::IntArrayRef size, at::IntArrayRef strid
 
 const at::Tensor &resize(const at::Tensor &self, at::IntArrayRef size,
                          std::optional<at::MemoryFormat> format) {
+  auto room = [&] { return static_cast<int64_t>(self.storage().nbytes() / self.itemsize()); };
+  int64_t old_room = room();
   if (self.sizes() != size)
     lay_out(self, size, {}, self.storage_offset());
+  if (room() > old_room && at::globalContext().deterministicAlgorithms())
+    initialised(self.as_strided({room() - old_room}, {1}, old_room));
   if (format)
     self.unsafeGetTensorImpl()->empty_tensor_restride(*format);
   return self;

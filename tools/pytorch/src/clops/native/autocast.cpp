@@ -1,4 +1,4 @@
-// The precision that operators run in: autocast, by PyTorch's lists for CUDA, and attention.
+// Autocast, by PyTorch's lists for CUDA.
 #include "backend.h"
 
 namespace clops {
@@ -44,38 +44,10 @@ void register_policy(torch::Library &library, std::initializer_list<const char *
     library.impl(name, torch::CppFunction::makeFromBoxedFunction<autocast<policy>>());
 }
 
-// PyTorch's decomposition of attention casts f16 and bf16 to f32 unless a global switch is on. The
-// library's products accumulate in f32 anyway, so it is on while any thread attends in f16.
-class HalfAttention {
-public:
-  HalfAttention() {
-    std::lock_guard lock(mutex);
-    if (users++ == 0)
-      was_on = at::globalContext().allowFP16BF16ReductionMathSDP();
-    at::globalContext().setAllowFP16BF16ReductionMathSDP(true);
-  }
-  ~HalfAttention() {
-    std::lock_guard lock(mutex);
-    if (--users == 0)
-      at::globalContext().setAllowFP16BF16ReductionMathSDP(was_on);
-  }
-
-private:
-  static inline std::mutex mutex;
-  static inline int users = 0;
-  static inline bool was_on = false;
-};
-
-void attend(const c10::OperatorHandle &op, c10::Stack *stack) {
-  std::optional<HalfAttention> in_half;
-  const c10::IValue &query = torch::jit::peek(*stack, 0, op.schema().arguments().size());
-  if (query.toTensor().scalar_type() == at::kHalf) // bf16 has too few digits for the scores.
-    in_half.emplace();
-  op.callBoxedForDispatchKey(c10::DispatchKey::CompositeImplicitAutograd, *stack);
-}
-
-void register_attention(torch::Library &library) {
-  library.impl("scaled_dot_product_attention", torch::CppFunction::makeFromBoxedFunction<attend>());
+// A probability near 1 has been rounded to 1 by then, and no cast brings its logarithm back.
+void refuse_binary_cross_entropy(const c10::OperatorHandle &, c10::Stack *) {
+  TORCH_CHECK(false, "binary_cross_entropy and BCELoss are unsafe to autocast. Drop the sigmoid, ",
+              "and use binary_cross_entropy_with_logits or BCEWithLogitsLoss");
 }
 
 } // namespace
@@ -92,18 +64,12 @@ TORCH_LIBRARY_IMPL(aten, AutocastPrivateUse1, library) {
   register_policy<Policy::f32_result>(library, {AT_FORALL_FP32_SET_OPT_DTYPE(OVERLOAD_NAME)});
   register_policy<Policy::widest>(library, {AT_FORALL_PROMOTE(OVERLOAD_NAME)});
   // NOLINTEND(bugprone-suspicious-missing-comma)
+  library.impl("binary_cross_entropy",
+               torch::CppFunction::makeFromBoxedFunction<refuse_binary_cross_entropy>());
 }
 
 TORCH_LIBRARY_IMPL(_, AutocastPrivateUse1, library) {
   library.fallback(torch::CppFunction::makeFallthrough());
-}
-
-TORCH_LIBRARY_IMPL(aten, AutogradPrivateUse1, library) {
-  register_attention(library);
-}
-
-TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
-  register_attention(library); // Inference mode skips autograd.
 }
 
 } // namespace clops
