@@ -6,6 +6,81 @@ namespace {
 
 std::atomic<bool> is_fallback_refused;
 
+// The host's copies of one call's tensors.
+class HostCopies {
+public:
+  explicit HostCopies(c10::Device device) : device_(device) {}
+
+  c10::IValue to_host(const c10::IValue &value, const c10::Argument &parameter) {
+    if (value.isDevice() && value.toDevice().type() == device_type)
+      return c10::Device(at::kCPU);
+    bool is_written = parameter.alias_info() && parameter.alias_info()->isWrite();
+    return map_tensors(value, [&](const at::Tensor &tensor) {
+      TORCH_CHECK(tensor.device() == device_ || (tensor.is_cpu() && !is_written),
+                  "Expected all tensors to be on the same device, but ", parameter.name(),
+                  " is on ", tensor.device(), " and not on ", device_);
+      if (tensor.is_cpu())
+        return tensor;
+      Copy &copy = copy_of(tensor);
+      copy.is_written |= is_written;
+      return copy.host;
+    });
+  }
+
+  // Schemas do not declare every write, such as those to running statistics. So the bytes decide.
+  void write_back() const {
+    for (const Copy &copy : copies_)
+      if (copy.is_written)
+        copy.original.resize_(copy.host.sizes()).copy_(copy.host);
+      else if (copy.bytes_before != bytes_of(copy.host))
+        copy.original.copy_(copy.host);
+  }
+
+  c10::IValue to_device(const c10::IValue &result) const {
+    return map_tensors(result, [&](const at::Tensor &tensor) {
+      for (const Copy &copy : copies_)
+        if (copy.is_written && copy.host.is_same(tensor))
+          return copy.original;
+      return tensor.to(device_);
+    });
+  }
+
+private:
+  struct Copy {
+    at::Tensor original, host;
+    std::string bytes_before;
+    bool is_written = false;
+  };
+
+  static std::string_view bytes_of(const at::Tensor &host) {
+    return {static_cast<const char *>(host.storage().data()), host.storage().nbytes()};
+  }
+
+  // A tensor that is passed twice stays one tensor.
+  Copy &copy_of(const at::Tensor &tensor) {
+    for (Copy &copy : copies_)
+      if (copy.original.is_same(tensor))
+        return copy;
+    at::Tensor host = tensor.cpu();
+    return copies_.emplace_back(Copy{tensor, host, std::string(bytes_of(host))});
+  }
+
+  static c10::IValue map_tensors(const c10::IValue &value,
+                                 c10::function_ref<at::Tensor(const at::Tensor &)> map) {
+    if (value.isTensor() && value.toTensor().defined())
+      return map(value.toTensor());
+    if (!value.isList())
+      return value;
+    c10::impl::GenericList mapped(value.toList().elementType());
+    for (const c10::IValue &element : value.toListRef())
+      mapped.push_back(map_tensors(element, map));
+    return mapped;
+  }
+
+  c10::Device device_;
+  std::vector<Copy> copies_;
+};
+
 void run_missing_operator(const c10::OperatorHandle &op, c10::Stack *stack) {
   run_on_cpu(op, stack, "libclops lacks it");
 }
@@ -40,15 +115,24 @@ void run_on_cpu(const c10::OperatorHandle &op, c10::Stack *stack, const std::str
   report_fallback(name + "." + (parts.overload_name.empty() ? "default" : parts.overload_name),
                   reason);
 
-  // A random operator draws on a CPU generator that the device's generator seeds.
-  const auto &parameters = op.schema().arguments();
-  c10::IValue *arguments = &*(stack->end() - static_cast<ptrdiff_t>(parameters.size()));
-  for (size_t i = 0; i < parameters.size(); i++)
-    if (parameters[i].name() == "generator") {
-      auto given = arguments[i].toOptional<at::Generator>();
-      arguments[i] = at::detail::createCPUGenerator(draw_seed(given, -1));
-    }
-  at::native::cpu_fallback(op, stack, /*error_on_views=*/true);
+  const c10::FunctionSchema &schema = op.schema();
+  for (const c10::Argument &result : schema.returns())
+    TORCH_CHECK_NOT_IMPLEMENTED(!result.alias_info() || result.alias_info()->isWrite(),
+                                "clops: ", name,
+                                " returns a view, which a copy on the CPU cannot give");
+  c10::Stack call = torch::jit::pop(*stack, schema.arguments().size());
+  c10::Device device = device_among(call);
+  HostCopies copies(device);
+  for (size_t i = 0; i < call.size(); i++)
+    if (schema.arguments()[i].name() == "generator") // The device's generator seeds the CPU's.
+      call[i] = at::detail::createCPUGenerator(
+          draw_seed(call[i].toOptional<at::Generator>(), device.index()));
+    else
+      call[i] = copies.to_host(call[i], schema.arguments()[i]);
+  op.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), &call);
+  copies.write_back();
+  for (const c10::IValue &result : call)
+    stack->push_back(copies.to_device(result));
 }
 
 TORCH_LIBRARY_IMPL(_, PrivateUse1, library) {
