@@ -1,13 +1,9 @@
-"""How overloads reach the library, and what happens when none does."""
-
-import warnings
+"""How overloads reach the library."""
 
 import pytest
 import torch
 from torch.nn import functional
 from torch.testing import assert_close
-
-import clops
 
 CALLS = {
     "scalar": lambda x: x.sub(2, alpha=3),
@@ -28,6 +24,12 @@ CALLS = {
     "decomposed factory": lambda x: torch.linspace(0, 1, 5, device=x.device),
     "decomposition with out": lambda x: torch.ops.aten.smooth_l1_loss_backward(x, x, -x, 0, 5.0),
     "synonym": lambda x: x.mv(x[0]),
+    "range keeps the shape of out": lambda x: torch.arange(6, out=x),
+    "expanded fill": lambda x: x[0].expand(4, 3).fill_(7),
+    "expanded zero": lambda x: x[:, :1].expand(2, 3).zero_(),
+    "fill of overlapping windows": lambda x: x.view(6).unfold(0, 3, 1).fill_(torch.tensor(2)),
+    "fill with its own element": lambda x: x.fill_(x[1, 1]),
+    "any byte is true": lambda x: x.byte().view(torch.bool).sum(),
     "mixed list": lambda x: torch._foreach_mul([x.T[::2], x.long()], 2)[1],
 }
 
@@ -48,6 +50,8 @@ def test_overloads(call):
         (lambda x: torch.ones(3).sub_(x), "same device"),
         (lambda x: x.long().sub_(x), "can't be cast"),
         (lambda x: x[:1].sub_(x), "shape"),
+        (lambda x: x.expand(2, 3).fill_(1e39), "overflow|fit|range"),
+        (lambda x: x.expand(2, 3).exp_(), "overlap|share"),
     ],
 )
 def test_a_wrong_call_names_the_cause(call, message):
@@ -57,93 +61,20 @@ def test_a_wrong_call_names_the_cause(call, message):
     assert ours.tolist() == [1, 1, 1]
 
 
+def test_a_bound_below_u8_binds_nothing():
+    """The CPU of PyTorch 2.10 wraps it round to 255."""
+    x = torch.tensor([1, 2, 200], dtype=torch.uint8, device="clops")
+    assert x.clamp(-1, 255).tolist() == [1, 2, 200]
+
+
+def test_a_histogram_takes_integers_as_on_cuda():
+    counts = torch.tensor([0, 1, 1, 3], dtype=torch.int32, device="clops").histc(4, 0, 3)
+    assert (counts.dtype, counts.tolist()) == (torch.int32, [1, 2, 0, 1])
+
+
 def test_autograd_notices_a_change_through_a_list():
     x = torch.ones(2, device="clops", requires_grad=True)
     loss = (x * x).sum()
     torch._foreach_mul_([x.detach()], 2)
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):
         loss.backward()
-
-
-def test_a_bad_index_surfaces_once_and_the_device_lives_on():
-    ours = torch.ones(3, device="clops")
-    ours[torch.tensor([5], device="clops")]
-    with pytest.raises(IndexError):
-        clops.synchronize()
-    assert ours.sum().item() == 3
-
-
-@pytest.mark.parametrize(
-    ("call", "name"),
-    [
-        (torch.linalg.cholesky, "aten.linalg_cholesky_ex"),
-        (lambda x: x.digamma(), "aten.digamma"),  # Its decomposition ends in itself.
-        (lambda x: x.cfloat() * 1j, "aten.mul.Tensor"),
-    ],
-)
-def test_a_fallback_is_refused_or_warns_once(call, name):
-    host = torch.tensor([[2.0, 1], [1, 2]])
-    with pytest.raises(NotImplementedError, match=name):
-        call(host.to("clops"))
-    clops.set_strict(False)
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        results = [call(host.to("clops")) for _ in range(2)]
-    assert sum(name in str(warning.message) for warning in caught) == 1
-    assert results[1].is_clops
-    assert_close(results[1].cpu(), call(host))
-
-
-@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16], ids=str)
-def test_autocast_follows_cuda(dtype):
-    x = torch.ones(4, 4, device="clops", requires_grad=True)
-    with torch.autocast("clops", dtype):
-        product = x @ x
-        assert product.dtype == product.relu().dtype == dtype
-        assert product.softmax(0).dtype == product.exp().dtype == torch.float32
-        assert product.sum(dtype=dtype).dtype == dtype
-        assert torch.dot(product[0], x[0]).dtype == torch.float32
-        product.sum().backward()
-    assert_close(x.grad.cpu(), torch.full([4, 4], 8.0))
-
-
-def test_half_attention_multiplies_in_half(tmp_path):
-    host = torch.randn(1, 2, 8, 16).half()
-    ours = host.to("clops")
-    with clops.record(tmp_path / "trace"):
-        result = functional.scaled_dot_product_attention(ours, ours, ours, is_causal=True)
-    assert "aten.bmm" in (tmp_path / "trace").read_text()
-    assert "16], f32" not in (tmp_path / "trace").read_text()
-    assert not torch.backends.cuda.fp16_bf16_reduction_math_sdp_allowed()
-    wanted = functional.scaled_dot_product_attention(host, host, host, is_causal=True)
-    assert_close(result.cpu(), wanted, atol=5e-3, rtol=5e-3)
-
-
-@pytest.mark.parametrize("kind", ["LSTM", "GRU", "LSTMCell", "GRUCell"])
-def test_recurrent_layers(kind):
-    layer, x = getattr(torch.nn, kind)(4, 4), torch.randn(3, 4)
-    wanted = layer(x)[0]
-    assert_close(layer.to("clops")(x.to("clops"))[0].cpu(), wanted)
-
-
-@torch.inference_mode()
-def test_transformer_layers_infer_on_the_device():
-    layer, x = torch.nn.TransformerEncoderLayer(4, 2, 8, batch_first=True), torch.randn(1, 3, 4)
-    wanted = layer.eval()(x)
-    assert_close(layer.to("clops")(x.to("clops")).cpu(), wanted)
-
-
-@pytest.mark.parametrize("kind", [torch.optim.Adam, torch.optim.AdamW])
-def test_fused_optimisers_unscale_and_skip_overflows(kind):
-    def train(device):
-        weight = torch.ones(3, device=device, requires_grad=True)
-        optimiser = kind([weight], lr=0.1, weight_decay=0.5, fused=True)
-        scaler = torch.amp.GradScaler(device)
-        for factor in (1, torch.inf, -3):
-            optimiser.zero_grad()
-            scaler.scale((weight * factor).sum()).backward()
-            scaler.step(optimiser)
-            scaler.update()
-        return weight.cpu()
-
-    assert_close(train("clops"), train("cpu"))

@@ -6,6 +6,7 @@ The functions are also `torch.clops`, and mean what their namesakes in `torch.cu
 import atexit
 import os
 import sys
+from typing import Any
 
 import torch
 
@@ -29,7 +30,8 @@ def is_strict() -> bool:
     return bool(torch.ops.clops.is_strict())
 
 
-def _register() -> list[str]:
+def _register() -> tuple[list[str], set[Any]]:
+    """Returns the names of the overloads that the library serves, and those that Python does."""
     if torch.__version__ < f"{OLDEST_PYTORCH}.0a0":
         raise ImportError(f"clops needs PyTorch {OLDEST_PYTORCH} or later, not {torch.__version__}")
     if (owner := torch._C._get_privateuse1_backend_name()) != "privateuseone":
@@ -39,11 +41,11 @@ def _register() -> list[str]:
     torch._register_device_module("clops", sys.modules[__name__])
     torch.utils.generate_methods_for_privateuse1_backend(for_storage=True)
     bound: list[str] = torch.ops.clops.bind_operators()
-    _decompositions.register()
+    decomposed = _decompositions.register()
     set_strict(os.environ.get("CLOPS_STRICT") == "1")
     atexit.register(torch.ops.clops.finish_queues)
-    return bound
+    return bound, decomposed
 
 
-_bound_overloads = _register()
+_bound_overloads, _decomposed_overloads = _register()
 __version__: str = torch.ops.clops.version()

@@ -1,96 +1,92 @@
-"""Serves operators that the library lacks by PyTorch's own decompositions."""
+"""Serves operators that the library lacks by those that it has."""
 
-import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
 from torch._decomp import decomposition_table
 
-from ._synonyms import RECURRENT, SYNONYMS
+from ._optimisers import FUSED
+from ._recurrent import CELLS
+from ._schemas import KEY, Kernel
+from ._synonyms import CORRECTIONS, SYNONYMS
 
-KEY = "PrivateUse1"
-KERNEL_KEYS = (
-    KEY,
+# PyTorch does not decompose the backwards of these, but autograd can follow their decompositions.
+DIFFERENTIATED = """
+    _upsample_nearest_exact1d _upsample_nearest_exact2d _upsample_nearest_exact3d replication_pad1d
+    replication_pad2d replication_pad3d upsample_linear1d upsample_nearest1d
+    upsample_nearest3d upsample_trilinear3d
+""".split()  # noqa: SIM905
+
+# The only decompositions of PyTorch's that serve. The tests hold each of them to the CPU.
+TRUSTED = """
+    _addmm_activation _batch_norm_with_update _prelu_kernel _prelu_kernel_backward
+    adaptive_max_pool3d aminmax batch_norm_backward binary_cross_entropy
+    binary_cross_entropy_backward cauchy_ channel_shuffle complex copysign count_nonzero dot frac
+    glu glu_backward hardshrink heaviside huber_loss linalg_cross linspace log_normal_
+    log_sigmoid_backward log_sigmoid_forward logaddexp logaddexp2 logit logit_ logspace
+    max_pool3d_with_indices mish nan_to_num nansum narrow_copy nll_loss2d_backward
+    nll_loss2d_forward norm polar reflection_pad1d reflection_pad1d_backward reflection_pad3d
+    reflection_pad3d_backward renorm rsub sinc smooth_l1_loss softplus softplus_backward softshrink
+    softshrink_backward special_entr special_xlog1py std_mean threshold trace tril_indices
+    triu_indices vdot xlogy
+""".split()  # noqa: SIM905
+
+AUTOGRAD_KEY = f"Autograd{KEY}"
+COMPOSITE_KEYS = (
     "CompositeImplicitAutograd",
     "CompositeExplicitAutograd",
     "CompositeExplicitAutogradNonFunctional",
 )
 
-# PyTorch does not decompose the backwards of these, but autograd can follow their decompositions.
-RESAMPLING = ("aten::replication_pad", "aten::upsample_", "aten::_upsample_nearest_exact")
-
 _library = torch.library.Library("aten", "IMPL")
 
 
-class _UnderWay(threading.local):
-    def __init__(self) -> None:
-        self.operators: set[str] = set()
+def _overload(name: str) -> Any:
+    packet, _, overload = name.partition(".")
+    return getattr(getattr(torch.ops.aten, packet), overload or "default")
 
 
-_under_way = _UnderWay()
+def _overloads(name: str) -> list[Any]:
+    """Without TorchScript's builtins, which the dispatcher does not know."""
+    packet = getattr(torch.ops.aten, name)
+    ops = [getattr(packet, overload) for overload in packet.overloads()]
+    return [op for op in ops if torch._C._dispatch_has_kernel(op.name())]
 
 
-def _decompose(decomposition: Callable[..., Any], args: Any, kwargs: Any, outs: list[Any]) -> Any:
-    """Not every decomposition takes `out=`, so the results are copied there."""
-    if not outs or decomposition.__name__.endswith("_out"):
-        return decomposition(*args, *outs, **kwargs)
-    if not any(isinstance(argument, torch.Tensor) for argument in args):  # It is a factory.
-        kwargs.update(dtype=outs[0].dtype, device=outs[0].device)
-    results = decomposition(*args, **kwargs)
-    for out, result in zip(outs, results if len(outs) > 1 else [results], strict=True):
-        if not torch.can_cast(result.dtype, out.dtype):
-            raise RuntimeError(f"result type {result.dtype} can't be cast to {out.dtype}")
-        out.resize_(result.shape).copy_(result)
-    return tuple(outs) if len(outs) > 1 else outs[0]
+def _has_kernel(op: Any, *keys: str) -> bool:
+    return any(torch._C._dispatch_has_kernel_for_dispatch_key(op.name(), key) for key in keys)
 
 
-def _kernel(op: Any, decomposition: Callable[..., Any]) -> Callable[..., Any]:
-    """Some decompositions end in the operator itself. That call gets the CPU fallback."""
-    fallback = torch.library.get_kernel(op, KEY)
-    name = op.overloadpacket.__name__
-    out_names = [argument.name for argument in op._schema.arguments if argument.is_out]
-
-    def kernel(keys: Any, *args: Any, **kwargs: Any) -> Any:
-        if name in _under_way.operators:
-            return fallback.call_boxed(keys, *args, **kwargs)
-        _under_way.operators.add(name)
-        try:
-            outs = [kwargs.pop(out_name) for out_name in out_names]
-            return _decompose(decomposition, args, kwargs, outs)
-        finally:
-            _under_way.operators.remove(name)
-
-    return kernel
+def _decomposition(op: Any) -> Callable[..., Any] | None:
+    """None if this release of PyTorch has none."""
+    return CORRECTIONS.get(op.overloadpacket.__name__) or decomposition_table.get(op)
 
 
-def _lacks_kernel(name: str) -> bool:
-    """False too for TorchScript's builtins, which the dispatcher does not know."""
-    return bool(torch._C._dispatch_has_kernel(name)) and not any(
-        torch._C._dispatch_has_kernel_for_dispatch_key(name, key) for key in KERNEL_KEYS
-    )
+def _functions() -> Iterator[tuple[Any, Callable[..., Any] | None, str]]:
+    """Each overload that Python may serve, with its function and its dispatch key."""
+    for name, function in {**SYNONYMS, **CELLS}.items():
+        yield _overload(name), function, KEY
+    for name, step in FUSED.items():
+        yield from ((op, step, KEY) for op in _overloads(name))
+    for name in {*TRUSTED, *DIFFERENTIATED, *CORRECTIONS}:
+        for op in _overloads(name):
+            if not _has_kernel(op, *COMPOSITE_KEYS):
+                yield op, _decomposition(op), KEY
+    for name, cell in CELLS.items():
+        yield _overload(name), cell, AUTOGRAD_KEY
+    for name in DIFFERENTIATED:
+        if not _has_kernel(_overload(f"{name}_backward.grad_input"), KEY):
+            yield _overload(name), _decomposition(_overload(name)), AUTOGRAD_KEY
 
 
-def _lacks_backward(op: Any) -> bool:
-    name = op.name()
-    return (
-        name.startswith(RESAMPLING)
-        and "." not in name
-        and _lacks_kernel(f"{name}_backward.grad_input")
-    )
-
-
-def register() -> None:
+def register() -> set[Any]:
+    """Returns the overloads that it serves."""
     # Otherwise nn's transformer layers, in inference, call fused operators that would fall back.
     torch.backends.mha.set_fastpath_enabled(False)
-    for name, synonym in SYNONYMS.items():
-        if not torch._C._dispatch_has_kernel_for_dispatch_key(f"aten::{name}", KEY):
-            _library.impl(name, synonym, KEY)
-    for op, decomposition in RECURRENT.items():
-        _library.impl(op, decomposition, KEY)
-        _library.impl(op, decomposition, f"Autograd{KEY}")
-    for op, decomposition in decomposition_table.items():
-        if _lacks_backward(op):
-            _library.impl(op, decomposition, f"Autograd{KEY}")
-        if op.namespace == "aten" and _lacks_kernel(op.name()):
-            _library.impl(op, _kernel(op, decomposition), KEY, with_keyset=True)
+    served = set()
+    for op, function, key in _functions():
+        if function and not _has_kernel(op, key):  # The library comes first.
+            _library.impl(op, Kernel(op, function), key, with_keyset=True)
+            served.add(op)
+    return served

@@ -1,14 +1,16 @@
-"""Operators for which PyTorch lists no decomposition, but has the same thing by another name."""
+"""Operators in terms of others, where PyTorch lists no decomposition or a faulty one."""
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch._decomp import decomposition_table, decompositions
-from torch.optim.adam import adam
 
 aten = torch.ops.aten
+
+
+def widened(x: torch.Tensor) -> torch.Tensor:
+    return x.to(torch.promote_types(x.dtype, torch.float32))
 
 
 def _equal(self: torch.Tensor, other: torch.Tensor) -> bool:
@@ -28,55 +30,133 @@ def _mv(self: torch.Tensor, vec: torch.Tensor) -> torch.Tensor:
     return self.mm(vec.unsqueeze(1)).squeeze(1)
 
 
-def _fused_adam(
-    *lists: list[torch.Tensor],
-    lr: Any,
-    grad_scale: torch.Tensor | None = None,
-    found_inf: torch.Tensor | None = None,
-    **options: Any,
-) -> None:
-    """PyTorch's unfused Adam. That counts the step itself, and wants the counts on the CPU."""
-    parameters, gradients, *moments, steps = lists
-    if not parameters or found_inf:
-        return
-    if grad_scale is not None:
-        torch._foreach_mul_(gradients, grad_scale.reciprocal())
-    counts = list(torch.stack(steps).cpu() - 1)
-    adam(parameters, gradients, *moments, counts, foreach=True, lr=float(lr), **options)
+def _eye(n: int, m: int | None = None, **options: Any) -> torch.Tensor:
+    """PyTorch's counts in unsigned dtypes that the library lacks."""
+    result = torch.zeros(n, n if m is None else m, **options)
+    result.diagonal().fill_(1)
+    return result
 
 
-_fused_adamw = functools.partial(_fused_adam, decoupled_weight_decay=True)
+def _take(self: torch.Tensor, index: torch.Tensor) -> torch.Tensor:
+    """PyTorch's would read booleans as a mask."""
+    if index.dtype != torch.int64:
+        raise RuntimeError(f"take(): Expected a long tensor for index, but got {index.dtype}")
+    return self.reshape(-1)[index.reshape(-1)].view(index.shape)
 
-# Other names for what the device can do, by ATen overload.
+
+def _as_tensor(value: Any, peer: torch.Tensor) -> torch.Tensor:
+    """PyTorch's decompositions would round a number to f32, or leave it on the CPU."""
+    if isinstance(value, torch.Tensor):
+        return value
+    return peer.new_full([], value, dtype=torch.result_type(peer, value))
+
+
+def _remainder(self: float, other: torch.Tensor) -> torch.Tensor:
+    return _as_tensor(self, other).remainder(other)
+
+
+def _isin(elements: Any, test_elements: Any, **options: bool) -> torch.Tensor:
+    """PyTorch's may flatten the result."""
+    elements = _as_tensor(elements, test_elements)
+    tests = _as_tensor(test_elements, elements).flatten()
+    return decompositions.isin(elements.flatten(), tests, **options).view(elements.shape)
+
+
+def _bucketize(
+    self: Any, boundaries: torch.Tensor, *, out_int32: bool = False, right: bool = False
+) -> torch.Tensor:
+    """Without boundaries, PyTorch's keeps the dtype of `self`."""
+    buckets = torch._refs.bucketize(_as_tensor(self, boundaries), boundaries, right=right)
+    return buckets.to(torch.int32 if out_int32 else torch.int64)
+
+
+def _round(self: torch.Tensor, *, decimals: int) -> torch.Tensor:
+    """PyTorch's multiplies by a rounded 0.1, and so misses the nearest number to 0.9."""
+    if not self.is_floating_point():
+        return NotImplemented
+    wide = widened(self)
+    power = wide.new_full([], 10.0 ** abs(decimals))
+    rounded = (wide / power).round() * power if decimals < 0 else (wide * power).round() / power
+    return rounded.to(self.dtype)
+
+
+def _geometric_(self: torch.Tensor, p: float) -> torch.Tensor:
+    """PyTorch's takes no integers."""
+    return torch._refs.geometric(widened(self), p)
+
+
+def _normal(mean: Any, std: Any = 1.0) -> torch.Tensor:
+    """PyTorch's takes any tensor for a deviation."""
+    if isinstance(std, torch.Tensor) and not (std >= 0).all():
+        raise RuntimeError("normal expects all elements of std >= 0.0")
+    return torch._refs.normal(mean, std)
+
+
+def _max_unpool(self: torch.Tensor, indices: torch.Tensor, size: list[int], *_: Any) -> Any:
+    """In PyTorch's, an index out of range writes to another channel."""
+    if self.shape != indices.shape:
+        raise RuntimeError(f"Expected shape of indices to be {self.shape}, not {indices.shape}")
+    result, first = self.new_zeros([*self.shape[: -len(size)], *size]), -len(size)
+    result.flatten(first).scatter_(-1, indices.flatten(first), self.flatten(first))
+    return result
+
+
+def _multi_margin_loss(self: torch.Tensor, target: torch.Tensor, *options: Any) -> torch.Tensor:
+    """PyTorch's sums in f16, and gives the loss of a single sample a dimension."""
+    loss = decompositions.multi_margin_loss(widened(self), target, *options).to(self.dtype)
+    return loss.view([]) if target.dim() == 0 else loss
+
+
+def _weight_norm(v: torch.Tensor, g: torch.Tensor, dim: int = 0) -> tuple[torch.Tensor, ...]:
+    """PyTorch's takes the norm of a whole vector, and not of each element."""
+    norm = torch.norm_except_dim(widened(v), 2, dim)
+    return (v * (g / norm)).to(v.dtype), norm
+
+
+def _interpolate(op: Any) -> Callable[..., torch.Tensor]:
+    """To the same size, CUDA copies whatever the scales are. PyTorch's decompositions do not."""
+
+    def run(self: torch.Tensor, size: list[int], *options: Any) -> torch.Tensor:
+        is_same = list(self.shape[2:]) == size
+        return self.clone() if is_same else decomposition_table[op](self, size, *options)
+
+    return run
+
+
+# By the name of an ATen overload.
 SYNONYMS: dict[str, Callable[..., Any]] = {
-    "equal": _equal,
-    "mv": _mv,
-    **dict.fromkeys(["_fused_adam_", "_fused_adam_.tensor_lr"], _fused_adam),
-    **dict.fromkeys(["_fused_adamw_", "_fused_adamw_.tensor_lr"], _fused_adamw),
-    "_efficientzerotensor": _zeros,
-    "_embedding_bag_forward_only": aten._embedding_bag.default,
     "_assert_async": _assert,
     "_assert_async.msg": _assert,
+    "_efficientzerotensor": _zeros,
+    "_embedding_bag_forward_only": aten._embedding_bag.default,
+    # PyTorch's C++ for this looks for a kernel that no outside device can register.
+    "conj_physical_": torch.conj,
+    "equal": _equal,
+    "mv": _mv,
 }
 
-
-def _lstm_cell(
-    x: torch.Tensor, state: Any, w_ih: Any, w_hh: Any, b_ih: Any = None, b_hh: Any = None
-) -> Any:
-    gates = torch.nn.functional.linear(x, w_ih, b_ih)
-    return decompositions.lstm_cell(gates, *state, w_hh, b_hh, None, chunk_dim=1)
-
-
-def _gru_cell(
-    x: torch.Tensor, state: Any, w_ih: Any, w_hh: Any, b_ih: Any = None, b_hh: Any = None
-) -> Any:
-    return decompositions.gru_cell_data(x, state, w_ih, b_ih, w_hh, b_hh)
-
-
-# On an outside device, PyTorch's C++ for these calls fused cells that only CUDA has.
-RECURRENT: dict[Any, Callable[..., Any]] = {
-    aten.lstm_cell.default: _lstm_cell,
-    aten.gru_cell.default: _gru_cell,
-    **{op: decomposition_table[op] for op in (aten.lstm.input, aten.lstm.data)},
-    **{op: decomposition_table[op] for op in (aten.gru.input, aten.gru.data)},
+# In place of PyTorch's decompositions, for all overloads of a name.
+CORRECTIONS: dict[str, Callable[..., Any]] = {
+    "__ilshift__": torch.bitwise_left_shift,
+    "__irshift__": torch.bitwise_right_shift,
+    "__lshift__": torch.bitwise_left_shift,
+    "__rshift__": torch.bitwise_right_shift,
+    "_weight_norm_interface": _weight_norm,
+    "bucketize": _bucketize,
+    "conj_physical": torch.conj,
+    "eye": _eye,
+    "geometric_": _geometric_,
+    "isin": _isin,
+    "max_unpool2d": _max_unpool,
+    "max_unpool3d": _max_unpool,
+    "multi_margin_loss": _multi_margin_loss,
+    "normal": _normal,
+    "remainder": _remainder,
+    "round": _round,
+    "take": _take,
+    "upsample_linear1d": _interpolate(aten.upsample_linear1d.default),
+    "upsample_trilinear3d": _interpolate(aten.upsample_trilinear3d.default),
+    # PyTorch's for the out= forms take the result as an argument.
+    "huber_loss_backward": decompositions.huber_loss_backward,
+    "smooth_l1_loss_backward": decompositions.smooth_l1_loss_backward,
 }
