@@ -42,6 +42,7 @@ def _register() -> tuple[list[str], set[Any]]:
     torch.utils.generate_methods_for_privateuse1_backend(for_storage=True)
     bound: list[str] = torch.ops.clops.bind_operators()
     decomposed = _decompositions.register()
+    torch.ops.clops.start_missing_autograd_threads()
     set_strict(os.environ.get("CLOPS_STRICT") == "1")
     atexit.register(torch.ops.clops.finish_queues)
     return bound, decomposed

@@ -51,6 +51,7 @@ TORCH_LIBRARY(clops, library) {
   library.def("device_properties", device_properties);
   library.def("default_generator", [](int64_t index) { return default_generator(index); });
   library.def("set_thread_generator", set_thread_generator);
+  library.def("start_missing_autograd_threads", start_missing_autograd_threads);
   library.def("finish_queues", finish_queues);
   library.def("set_strict", set_strict);
   library.def("is_strict", is_strict);

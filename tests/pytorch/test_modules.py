@@ -1,0 +1,147 @@
+"""Moving modules between devices, and the layers that PyTorch treats specially."""
+
+import pytest
+import torch
+from torch import nn
+from torch.nn.utils.rnn import pack_sequence
+from torch.testing import assert_close
+
+
+def test_tied_weights_stay_tied():
+    model = nn.Sequential(nn.Embedding(5, 3), nn.Linear(3, 5, bias=False))
+    weight = model[1].weight = model[0].weight
+    for device in ("clops", "cpu"):
+        model.to(device)
+        assert model[0].weight is model[1].weight is weight
+        assert weight.device.type == device
+
+
+def test_an_optimiser_made_before_the_move_trains(like_the_cpu):
+    def train(device):
+        model = nn.Linear(4, 1)
+        optimiser = torch.optim.SGD(model.parameters(), 0.1)
+        x = torch.randn(8, 4).to(device)
+        for _ in range(3):
+            model.cpu().to(device)  # As when saving a checkpoint.
+            optimiser.zero_grad()
+            model(x).square().mean().backward()
+            optimiser.step()
+        return model.weight
+
+    like_the_cpu(train)
+
+
+def test_hooks_and_gradients_move_along():
+    model = nn.Linear(2, 1, bias=False)
+    model.weight.register_hook(lambda gradient: gradient * 10)
+    model(torch.ones(2)).backward()
+    model.to("clops")(torch.ones(2, device="clops")).backward()
+    assert model.weight.grad.tolist() == [[20, 20]]
+
+
+def test_a_lazy_module_takes_shape_on_the_device():
+    model = nn.LazyLinear(2).to("clops")
+    assert model(torch.ones(3, device="clops")).shape == (2,)
+    assert model.weight.is_clops
+    assert model.weight.shape == (2, 3)
+
+
+def test_only_dense_data_can_be_swapped():
+    ours = torch.ones(2, device="clops")
+    for other in (torch.ones(2, device="meta"), torch.ones(2).to_sparse()):
+        with pytest.raises(RuntimeError, match="incompatible tensor type"):
+            ours.data = other
+    with torch.inference_mode():
+        assert torch._has_compatible_shallow_copy_type(torch.ones(1), ours + 1)
+
+
+@pytest.mark.parametrize("kind", [nn.LSTMCell, nn.GRUCell])
+def test_recurrent_cells(kind, like_the_cpu):
+    like_the_cpu(lambda device: kind(4, 4).to(device)(torch.randn(3, 4).to(device)))
+    x = torch.ones(3, 4, device="clops")
+    with pytest.raises(RuntimeError, match="batch size"):
+        kind(4, 4).to("clops")(x, (x, x[:1]) if kind is nn.LSTMCell else x[:1])
+
+
+RECURRENT = {
+    "LSTM": lambda **options: nn.LSTM(4, 4, **options),
+    "projected LSTM": lambda **options: nn.LSTM(4, 4, proj_size=3, **options),
+    "GRU": lambda **options: nn.GRU(4, 4, bias=False, batch_first=True, **options),
+    "RNN": lambda **options: nn.RNN(4, 4, **options),
+}
+
+
+@pytest.mark.parametrize("packed", [False, True], ids=["padded", "packed"])
+@pytest.mark.parametrize(("dropout", "training"), [(0.5, False), (1, True)])
+@pytest.mark.parametrize("make", RECURRENT.values(), ids=RECURRENT)
+def test_recurrent_layers(make, dropout, training, packed, like_the_cpu):
+    def run(device):
+        layer = make(num_layers=3, bidirectional=True, dropout=dropout).train(training).to(device)
+        x = torch.randn(3, 2, 4).to(device)
+        output, state = layer(pack_sequence([x[:, 0], x[:2, 1]]) if packed else x)
+        output = output.data if packed else output
+        return output, state, torch.autograd.grad(output.sum(), [*layer.parameters()])
+
+    like_the_cpu(run)
+
+
+@pytest.mark.parametrize("kind", [nn.LSTM, nn.GRU])
+def test_recurrent_dropout_is_drawn_anew_between_the_layers(kind):
+    layer, x = kind(4, 16, 2, dropout=0.5).to("clops"), torch.ones(3, 2, 4, device="clops")
+    outputs = [layer(x)[0], layer(x)[0], layer.eval()(x)[0]]
+    assert len({str(output.tolist()) for output in outputs}) == 3
+    assert outputs[0].all()  # None follows the last layer.
+
+
+def test_a_bag_of_embeddings_without_gradients(like_the_cpu):
+    def run(device):
+        layer = nn.EmbeddingBag(5, 3).requires_grad_(False).to(device)
+        return layer(torch.tensor([[0, 4], [2, 2]], device=device))
+
+    like_the_cpu(run)
+
+
+def test_batch_norm_as_exported_models_call_it(like_the_cpu):
+    def run(device):
+        x, gradient = torch.randn(2, 4, 2).to(device)
+        weight, bias, *statistics = (it.to(device) for it in torch.rand(4, 2))
+        leaves = [it.requires_grad_() for it in (x, weight, bias)]
+        y = torch.ops.aten._batch_norm_with_update(*leaves, *statistics, 0.5, 1e-5)[0]
+        return y, statistics, torch.autograd.grad(y, leaves, gradient)
+
+    like_the_cpu(run)
+
+
+@pytest.mark.parametrize("layer", [nn.Upsample(4, mode="linear"), nn.ReplicationPad1d(0)], ids=str)
+def test_a_layer_that_changes_nothing_still_copies(layer):
+    x = torch.ones(1, 1, 4, device="clops", requires_grad=True)
+    layer(x).mul_(2).sum().backward()
+    assert (x.tolist(), x.grad.tolist()) == ([[[1] * 4]], [[[2] * 4]])
+
+
+def test_weight_norm_of_a_vector(like_the_cpu):
+    def run(device):
+        layer = nn.Linear(2, 3).to(device)
+        return nn.utils.parametrizations.weight_norm(layer, "bias").bias
+
+    like_the_cpu(run)
+
+
+@torch.inference_mode()
+def test_transformer_layers_infer_on_the_device():
+    layer, x = nn.TransformerEncoderLayer(4, 2, 8, batch_first=True), torch.randn(1, 3, 4)
+    wanted = layer.eval()(x)
+    assert_close(layer.to("clops")(x.to("clops")).cpu(), wanted)
+
+
+def test_a_backward_pass_may_come_before_the_import(python):
+    program = """
+import torch
+torch.ones(1, requires_grad=True).sum().backward()
+import clops
+x = torch.ones(2, device="clops", requires_grad=True)
+(x * 3).sum().backward()
+print(x.grad.tolist())
+"""
+    done = python(program)
+    assert (done.stdout, done.returncode) == ("[3.0, 3.0]\n", 0), done.stderr
