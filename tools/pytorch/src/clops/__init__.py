@@ -3,14 +3,13 @@
 The functions are also `torch.clops`, and mean what their namesakes in `torch.cuda` do.
 """
 
-import atexit
 import os
 import sys
 from typing import Any
 
 import torch
 
-from . import _build, _decompositions
+from . import _build, _decompositions, _exit
 from ._device import *  # noqa: F403
 from ._device import _is_in_bad_fork, _lazy_init  # noqa: F401
 from ._observe import Launch as Launch
@@ -44,7 +43,7 @@ def _register() -> tuple[list[str], set[Any]]:
     decomposed = _decompositions.register()
     torch.ops.clops.start_missing_autograd_threads()
     set_strict(os.environ.get("CLOPS_STRICT") == "1")
-    atexit.register(torch.ops.clops.finish_queues)
+    _exit.register()
     return bound, decomposed
 
 

@@ -153,7 +153,9 @@ clops_context *context_of(int64_t index) {
 
 void check(clops_status status) {
   TORCH_CHECK_WITH(OutOfMemoryError, status != CLOPS_ERROR_OUT_OF_MEMORY, clops_last_error());
-  TORCH_CHECK_INDEX(status != CLOPS_ERROR_INDEX, clops_last_error());
+  // It comes late, and so not as an IndexError: in a `__getitem__` that would quietly end a loop.
+  if (status == CLOPS_ERROR_INDEX)
+    throw c10::AcceleratorError({__func__, __FILE__, __LINE__}, status, clops_last_error());
   TORCH_CHECK(status == CLOPS_OK, clops_last_error());
 }
 

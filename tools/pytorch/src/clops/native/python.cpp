@@ -34,11 +34,24 @@ Launches stop_profile(int64_t index) {
   return launches;
 }
 
-// A driver may crash if the process ends under a running kernel.
+// Python only prints what its exit handlers raise. This runs after it has closed its files.
+void fail_if_successful(int exit_status, void *) {
+  if (exit_status == EXIT_SUCCESS) {
+    std::ignore = std::fflush(nullptr);
+    std::_Exit(EXIT_FAILURE);
+  }
+}
+
+// A driver may crash if the process ends under a running kernel. An error that no wait has reported
+// yet fails the process.
 void finish_queues() {
+  std::string errors;
   for (c10::DeviceIndex index = 0; index < device_count(); index++)
-    if (has_context(index))
-      check(clops_synchronize(context_of(index)));
+    if (has_context(index) && clops_synchronize(context_of(index)) != CLOPS_OK)
+      errors += c10::str("\nclops:", int{index}, ": ", clops_last_error());
+  if (!errors.empty())
+    on_exit(fail_if_successful, nullptr);
+  TORCH_CHECK(errors.empty(), "the process ends with an error pending", errors);
 }
 
 } // namespace
