@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Installs the PyTorch package outside the checkout, and runs its example, its tests and a sample of
-# OpInfo. It needs the clops command, from `make`.
+# Installs the PyTorch package outside the checkout, beside the oldest PyTorch that it supports and
+# beside the newest. Each runs the example, the tests and a sample of OpInfo. It needs the clops
+# command, from `make`.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source tools/packages.sh
@@ -10,11 +11,11 @@ trap 'rm -rf "$scratch"' EXIT
 
 install_build_packages
 install_missing pocl-opencl-icd g++ git clang-tidy python3-venv
-python3 -m venv "$scratch/venv"
-export PATH="$scratch/venv/bin:$PATH" XDG_CACHE_HOME="$scratch/cache"
-export CLOPS_COMMAND="$root/build/clops" CLOPS_STRICT=1
+export XDG_CACHE_HOME="$scratch/cache" CLOPS_COMMAND="$root/build/clops" CLOPS_STRICT=1
 # Otherwise PoCL builds each kernel again for each size of work-group.
 export POCL_WORK_GROUP_SPECIALIZATION=0
+# Two jobs run at a time.
+export OMP_NUM_THREADS=1
 
 # A repository of the files as they are now, committed or not.
 git init --quiet "$scratch/source"
@@ -22,24 +23,46 @@ git -C "$scratch/source" --work-tree="$root" add --all
 git -C "$scratch/source" -c user.name=ci -c user.email=ci@localhost commit --quiet --message=Source
 cd "$scratch"
 
-pip wheel --quiet --no-deps --wheel-dir wheels "git+file://$scratch/source" &
-pip install --quiet torch==2.10.0 numpy pytest expecttest
-wait $!
-pip install --quiet --no-index wheels/clops-*.whl
-
-# The parts are one translation unit here too.
-native=$root/tools/pytorch/src/clops/native
-printf '#include "%s" // NOLINT(bugprone-suspicious-include)\n' "$native"/*.cpp >unit.cpp
-clang-tidy --quiet --config-file="$root/.clang-tidy" --header-filter="$native/" \
-  --checks='-clang-analyzer-*,-cert-err58-cpp,-misc-non-private-member-variables-in-classes' \
-  unit.cpp -- -std=c++20 -Wall -Wextra -Werror -I"$root/include" \
-  -isystem venv/lib/python3*/site-packages/torch/include &
 # shellcheck disable=SC2016 # The backquotes are Markdown's.
 sed -n '/^```python$/,/^```$/{/^```/!p}' "$root/README.md" >example.py
-python example.py | tee example.out
-grep -q "device='clops:0'" example.out
+
+# install FOLDER [REQUIREMENT]: the package, with the PyTorch that pip chooses for it
+install() {
+  "$1/bin/pip" install --quiet --no-compile wheels/clops-*.whl numpy pytest expecttest "${@:2}"
+  "$1/bin/python" example.py | tee "$1/example.out"
+  grep -q "device='clops:0'" "$1/example.out"
+}
+
+tests() {
+  "$1/bin/pytest" --quiet -p no:cacheprovider --basetemp="$1/tmp" "$root/tests/pytorch"
+}
+
+opinfo() {
+  "$1/bin/python" "$root/tools/pytorch/opinfo.py" --share 0.002 --require 98
+}
+
+# The parts are one translation unit here too.
+lint() {
+  local native=$root/tools/pytorch/src/clops/native
+  printf '#include "%s" // NOLINT(bugprone-suspicious-include)\n' "$native"/*.cpp >unit.cpp
+  clang-tidy --quiet --config-file="$root/.clang-tidy" --header-filter="$native/" \
+    --checks='-clang-analyzer-*,-cert-err58-cpp,-misc-non-private-member-variables-in-classes' \
+    unit.cpp -- -std=c++20 -Wall -Wextra -Werror -I"$root/include" \
+    -isystem oldest/lib/python3*/site-packages/torch/include
+}
+
+python3 -m venv oldest
+python3 -m venv newest
+newest/bin/pip wheel --quiet --no-deps --wheel-dir wheels "git+file://$scratch/source"
+
+install newest &
+install oldest torch==2.10.0
 wait $!
 
-"$root/tools/pytorch/opinfo.py" --share 0.005 --require 98 &
-pytest --quiet -p no:cacheprovider "$root/tests/pytorch"
+# Each job meets other kernels than its neighbour, and leaves them built for the other PyTorch.
+(opinfo newest && lint) &
+tests oldest
+wait $!
+opinfo oldest &
+tests newest
 wait $!

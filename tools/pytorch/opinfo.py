@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs PyTorch's OpInfo samples on the device, in strict mode, for the library's operators.
+"""Runs PyTorch's OpInfo samples on the device, and compares what they do with the CPU.
 
 Needs the clops package and expecttest. Samples run in a worker process, so that a crash or a hang
 fails one sample and the run goes on. docs/backend.md says what is compared, and how.
@@ -11,6 +11,7 @@ import json
 import multiprocessing
 import os
 import sys
+import warnings
 from collections import Counter
 from collections.abc import Iterator
 from multiprocessing.connection import Connection
@@ -19,15 +20,17 @@ from pathlib import Path
 PATIENCE_SECONDS = 300
 DTYPES = ("float32", "float16", "bfloat16", "int64")
 
-# The OpInfo, the dtype, the sample's number, its layout and the direction.
+# The OpInfo, the dtype, the sample's number, its layout and the form of the call.
 Key = tuple[str, str, int, str, str]
 
 
 def work(options: argparse.Namespace, done: set[Key], pipe: Connection) -> None:
     """Sends each sample's key, then its status and reason, and at the end None."""
-    from opinfo_samples import trials  # noqa: PLC0415 - only workers load PyTorch.
+    from opinfo_samples import describe, trials  # noqa: PLC0415 - only workers load PyTorch.
 
-    for key, trial in trials(options.op, options.dtypes, options.share):
+    warnings.simplefilter("ignore")
+    print(describe(), flush=True)
+    for key, trial in trials(options.op, options.dtypes, options.share, options.least, options.all):
         if key not in done:
             pipe.send(key)
             pipe.send(trial())
@@ -64,8 +67,10 @@ def verdicts(options: argparse.Namespace) -> Iterator[tuple[Key, str, str]]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--op", nargs="+", default=["*"], metavar="GLOB", help="names of OpInfos")
-    parser.add_argument("--dtypes", nargs="+", choices=DTYPES, default=DTYPES)
+    parser.add_argument("--dtypes", nargs="+", choices=[*DTYPES, "complex64"], default=DTYPES)
     parser.add_argument("--share", type=float, default=1, help="run this share of the samples")
+    parser.add_argument("--least", type=int, default=0, help="but this many of each form")
+    parser.add_argument("--all", action="store_true", help="not only the library's operators")
     parser.add_argument("--require", type=float, default=99.5, help="the percentage to pass")
     parser.add_argument("--log", type=Path, default=os.devnull, help="gets failures as JSON lines")
     options = parser.parse_args()
@@ -92,7 +97,7 @@ def main() -> int:
     for name, count in failures.most_common():
         print(f"{count:5} {name}, such as {reasons[name]}")
     for name, count in lacking.most_common():
-        print(f"{count:5} not counted: their forward needs {name}, which the library lacks")
+        print(f"{count:5} not counted: they are right, but {name} ran on the CPU")
     counted = statuses["pass"] + statuses["fail"] + statuses["crash"]
     if counted == 0:
         sys.exit("no sample was chosen")
