@@ -1,6 +1,6 @@
 /*
- * Combining a value across a team: `team` consecutive work-items, a constant power of two up to
- * GROUP. DEFINE_TEAM_REDUCTION(name, type, combine) defines
+ * Combining a value across a team: `team` consecutive work-items, a power of two up to GROUP,
+ * best a constant. DEFINE_TEAM_REDUCTION(name, type, combine) defines
  *
  *   type name(type value, int team, local type *scratch)
  *

@@ -4,18 +4,18 @@
 KERNEL rows_layer_norm(ROW_PARAMETERS, OUTPUT(real, means), OUTPUT(real, rstds), real eps) {
   local real2 scratch[ROW_SCRATCH];
   row r;
-  FIND_ROW(r, GROUP_ID * TEAMS + TEAM_ID);
+  FIND_ROW(r, OWN_ROW(GROUP_ID));
   /* The mean is guess + correction. Deviations from the guess do not cancel, however large it is.
    */
   real guess = 0, correction = 0, squares = 0, seen = 0;
   EACH_CHUNK(r) {
     real count = CHUNKED ? min(r.length - r.chunk * CHUNK, (index_t)CHUNK) : r.length, sum = 0;
     ADD_UP(r, real, sum, a)
-    real share = 1 / count, centre = row_sum(sum, scratch) * share;
+    real share = 1 / count, centre = row_sum(sum, r.team, scratch) * share;
     real2 deviations = 0;
     forget_values(&r);
     ADD_UP(r, real2, deviations, (real2)(a - centre, (a - centre) * (a - centre)))
-    deviations = row_sums(deviations, scratch);
+    deviations = row_sums(deviations, r.team, scratch);
     real excess = deviations.x * share;
     squares += deviations.y - deviations.x * excess;
     if (CHUNKED && seen > 0) { /* Chan's rule for joining the earlier chunks to this one. */
@@ -26,7 +26,7 @@ KERNEL rows_layer_norm(ROW_PARAMETERS, OUTPUT(real, means), OUTPUT(real, rstds),
     guess = centre, correction = excess, seen += count;
   }
   real rstd = rsqrt((squares < 0 ? 0 : squares) * (1 / seen) + eps);
-  if (r.exists && MEMBER == 0) {
+  if (r.exists && MEMBER(r.team) == 0) {
     means[means_offset + r.starts[ROW_MEAN]] = guess + correction;
     rstds[rstds_offset + r.starts[ROW_RSTD]] = rstd;
   }

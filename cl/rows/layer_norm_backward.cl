@@ -46,7 +46,7 @@ INLINE void take_row(row *r, real2 statistics, bool wanted, slot_sums *partials,
 }
 ADD_UP(*r, real2, sums, (real2)(a *b, a *b *NORMAL(c, statistics)))
 }
-sums = row_sums(sums, scratch) * (1 / (real)r->length);
+sums = row_sums(sums, r->team, scratch) * (1 / (real)r->length);
 if (wanted) {
   MAP_ROW(*r, (a * b - sums.x - NORMAL(c, statistics) * sums.y) * statistics.y)
 }
@@ -58,16 +58,16 @@ KERNEL rows_layer_norm_backward(GRADIENT_PARAMETERS) {
   local real2 scratch[ROW_SCRATCH];
   local real column_scratch[COLUMN_SCRATCH(VECTOR)];
   slot_sums sums[STEPS] = {0};
-  index_t stride = get_num_groups(0) * TEAMS;
+  index_t stride = get_num_groups(0) * TEAMS(TEAM);
   NO_UNROLL
-  for (index_t first = GROUP_ID * TEAMS; first < (index_t)layout.count; first += stride) {
+  for (index_t first = GROUP_ID * TEAMS(TEAM); first < (index_t)layout.count; first += stride) {
     row r;
-    FIND_ROW(r, first + TEAM_ID);
+    FIND_ROW(r, first + TEAM_ID(TEAM));
     take_row(&r, STATISTICS(r), out, sums, scratch);
   }
   EACH_SLOT(slot) {
-    WRITE_SUMS(sums[slot], GROUP_ID * (index_t)layout.length, slot * TEAM * VECTOR, TEAM, MEMBER,
-               TEAM_ID);
+    WRITE_SUMS(sums[slot], GROUP_ID * (index_t)layout.length, slot * TEAM * VECTOR, TEAM,
+               MEMBER(TEAM), TEAM_ID(TEAM));
   }
 }
 
@@ -104,7 +104,7 @@ KERNEL rows_layer_norm_backward(GRADIENT_PARAMETERS, long column_groups) {
   }
 #endif
   row r;
-  FIND_ROW(r, (GROUP_ID - (index_t)column_groups) * TEAMS + TEAM_ID);
+  FIND_ROW(r, OWN_ROW(GROUP_ID - (index_t)column_groups));
   take_row(&r, STATISTICS(r), true, 0, scratch);
 }
 

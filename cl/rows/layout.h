@@ -10,6 +10,7 @@ enum { ROW_INPUTS = ROW_OUT, MOST_ROW_AXES = 7 };
 
 typedef struct row_layout {
   int64_t count, length;
+  int64_t team_bits;           /* The logarithm of a team's size. */
   uint64_t one;                /* Which the compiler cannot know. */
   int64_t along[ROW_OPERANDS]; /* The stride within a row. */
   /* The axes that number the rows, fastest first. */

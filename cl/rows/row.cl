@@ -4,6 +4,7 @@
  * A row is one chunk, or if CHUNKED several. Each member holds its part of a chunk in slots: STEPS
  * of VECTOR elements, and then, if SHIFTED, some of one element for the edges of a row that starts
  * or ends within an aligned vector. A slot past the end repeats others, so that no load branches.
+ * The first FULL_STEPS are never past the end.
  *
  * PRESENT and STRIDED are sets of operands. The first REDUCED inputs take part in the reductions.
  */
@@ -32,9 +33,12 @@ typedef struct row {
   index_t starts[ROW_OPERANDS], along[ROW_OPERANDS];
   index_t length, head, vectors; /* The whole vectors come after `head` elements. */
   index_t chunk;
-  uint one;
+  uint team, one;
   uint words[ROW_INPUTS][SLOTS][WORDS(T, VECTOR)];
 } row;
+
+/* The row of this work-item's team, in a group of this number. */
+#define OWN_ROW(group) ((group) * (int)TEAMS(TEAM_SIZE(layout)) + TEAM_ID(TEAM_SIZE(layout)))
 
 #define FIND_ROW(r, number)                                                                        \
   do {                                                                                             \
@@ -64,6 +68,7 @@ INLINE void locate(row *r, const row_layout *layout, index_t number, index_t out
   r->head = SHIFTED ? (0U - (uint)out_offset - (uint)r->starts[ROW_OUT]) % VECTOR : 0;
   r->vectors = (r->length - r->head) >> (31 - clz(VECTOR));
   r->chunk = 0;
+  r->team = TEAM_SIZE(*layout);
   r->one = layout->one;
 }
 
@@ -73,12 +78,12 @@ INLINE index_t chunk_count(const row *r) {
 
 /* Which of the row's vectors, or of its edge elements, a slot stands for. */
 INLINE index_t slot_number(const row *r, int slot) {
-  return (slot < STEPS ? r->chunk * STEPS + slot : slot - STEPS) * TEAM + MEMBER;
+  return (slot < STEPS ? r->chunk * STEPS + slot : slot - STEPS) * (int)r->team + MEMBER(r->team);
 }
 
 INLINE bool is_filled(const row *r, int slot) {
   if (slot < STEPS)
-    return (!CHUNKED && slot < STEPS - 1) || slot_number(r, slot) < r->vectors;
+    return slot < FULL_STEPS || slot_number(r, slot) < r->vectors;
   return r->chunk == 0 && slot_number(r, slot) < r->length - r->vectors * VECTOR;
 }
 

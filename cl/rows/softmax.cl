@@ -4,17 +4,17 @@
 KERNEL rows_softmax(ROW_PARAMETERS) {
   local real2 scratch[ROW_SCRATCH];
   row r;
-  FIND_ROW(r, GROUP_ID * TEAMS + TEAM_ID);
+  FIND_ROW(r, OWN_ROW(GROUP_ID));
   real top = LOWEST, sum = 0; /* A finite top, so that a chunk of -inf adds 0 and not NaN. */
   EACH_CHUNK(r) {
     real old_top = top;
-    EACH_SLOT(slot){WITH_ELEMENTS(r, slot, top = fmax(top, a))} top = row_max(top, scratch);
+    EACH_SLOT(slot){WITH_ELEMENTS(r, slot, top = fmax(top, a))} top = row_max(top, r.team, scratch);
     forget_values(&r);
     if (CHUNKED)
       sum *= EXP(old_top - top);
     ADD_UP(r, real, sum, EXP(a - top))
   }
-  sum = row_sum(sum, scratch);
+  sum = row_sum(sum, r.team, scratch);
   real norm = LOGARITHM ? log(sum) : 1 / sum;
 #ifdef SAFE
   norm = sum == 0 ? 0 : norm;

@@ -162,6 +162,7 @@ static clops_status add_partials(op_call *call, const backward *pass,
 
 static clops_status run_with_partials(op_call *call, backward *pass) {
   row_plan *plan = &pass->plan;
+  plan->any_team = false; /* The sums at its end divide by the team's size. */
   widen_group(call, plan, TUNED(call, layer_norm_partial_group));
   int64_t resident =
       compute_units(call) * divide_up(TUNED(call, layer_norm_partial_items), plan->group);

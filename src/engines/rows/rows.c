@@ -13,11 +13,16 @@ POWER_OF_TWO_TUNABLE(rows_largest_team, 1024, 1, 1, 1024);
 POWER_OF_TWO_TUNABLE(rows_interleaved, 16, 8, 2, 32);
 /* The shortest row, in vectors, that is split into aligned vectors and edges. */
 TUNABLE(rows_shift_least, 6, INT32_MAX, 2, INT32_MAX);
+/* The most work-items for each compute unit in a call that is too small to need vectors. */
+TUNABLE(rows_small_items, 512, 0, 0, 1 << 16);
+/* Whether lengths fall into a few classes that share a program each, whatever the team's size. */
+SWITCH_TUNABLE(rows_classes, 1, 0, 0, 1);
 
 /* The most elements that a work-item keeps unpacked from one pass to the next. */
 TUNABLE(rows_unpacked_most, 32, 1024, 0, 1024);
 
 enum { VECTOR_BYTES = 16, LEAST_SHIFTED_TEAM = 4, MOST_STEPS = 16, LONG_ROW = 1024 };
+enum { PLAIN_STEPS = 4, PLAIN_GROUP = 256 };
 
 static bool is_present(const clops_tensor *tensor) {
   return tensor->dtype != CLOPS_NO_DTYPE;
@@ -76,6 +81,10 @@ static bool can_shift(const rows *job, int vector) {
   return true;
 }
 
+static bool has_classes(const op_call *call, const rows *job, const row_plan *plan) {
+  return (job->length_grows || !plan->interleaved) && TUNED(call, rows_classes);
+}
+
 static void choose_vector(const op_call *call, const rows *job, row_plan *plan) {
   const clops_tensor *out = &job->operands[ROW_OUT];
   int widest = dtype_size(job->operands->dtype);
@@ -83,13 +92,35 @@ static void choose_vector(const op_call *call, const rows *job, row_plan *plan) 
     widest = (int)larger(widest, dtype_size(out->dtype));
   int full = VECTOR_BYTES / widest;
   plan->vector = (int)power_of_two_in(plan->length, full);
+  bool has_runs = false;
   for (const clops_tensor *tensor = job->operands; tensor <= out; tensor++)
-    if (is_present(tensor) && !is_strided(tensor))
+    if (is_present(tensor) && !is_strided(tensor)) {
       plan->vector = vector_width(tensor, plan->vector);
-  plan->shifted = job->may_shift && plan->vector < full &&
-                  plan->length / full >= TUNED(call, rows_shift_least) && can_shift(job, full);
+      has_runs = true;
+    }
+  if (plan->vector == full && has_runs)
+    return;
+  bool is_short = plan->length / full < TUNED(call, rows_shift_least);
+  plan->shifted = job->may_shift && !is_short && can_shift(job, full);
   if (plan->shifted)
     plan->vector = full;
+  else if ((is_short || plan->interleaved || !has_runs) && has_classes(call, job, plan))
+    plan->vector = 1;
+}
+
+/* The smallest team needs over half of its `usual` steps, and two classes cover that range. */
+static int64_t fewer_steps(int64_t usual) {
+  return usual * 3 / 4;
+}
+
+static void choose_class(const op_call *call, row_plan *plan, int64_t usual) {
+  int64_t filled = (plan->length / plan->vector - plan->shifted) / plan->team;
+  bool is_upper = plan->steps > fewer_steps(usual);
+  int64_t least = is_upper ? fewer_steps(usual) : usual / 2;
+  plan->steps = (int)(is_upper ? usual : fewer_steps(usual));
+  plan->full_steps = (int)(filled >= least ? least : 0);
+  bool has_more_edges = plan->shifted && plan->team < 2 * plan->vector; /* Than one slot holds. */
+  plan->any_team = plan->group <= TUNED(call, rows_group) && !has_more_edges;
 }
 
 static void choose_team(const op_call *call, const rows *job, row_plan *plan) {
@@ -99,24 +130,56 @@ static void choose_team(const op_call *call, const rows *job, row_plan *plan) {
   int64_t steps = bytes < 8 ? TUNED(call, rows_narrow_steps)
                             : TUNED(call, rows_steps) * (bytes < VECTOR_BYTES ? 2 : 1);
   steps = smaller(steps, most_steps);
-  if (!call->device
-           ->gpu_shapes) /* Its compiler is slow on long kernels, and its caches are large. */
+  /* A CPU's compiler is slow on long kernels, and its caches are large. */
+  if (!call->device->gpu_shapes)
     most_steps = steps;
 
   int64_t side_by_side = plan->interleaved ? TUNED(call, rows_interleaved) : 1;
   int64_t largest = group_size(call, job->most_items);
   int64_t most_team = clamped(largest / side_by_side, 1, TUNED(call, rows_largest_team));
   int64_t team = power_of_two_above(divide_up(vectors, steps));
-  plan->team = (int)smaller(larger(team, plan->shifted ? LEAST_SHIFTED_TEAM : 1), most_team);
+  if (plan->shifted) { /* A small team has many slots for edges, and so takes few vectors. */
+    bool is_short = vectors <= LEAST_SHIFTED_TEAM * fewer_steps(steps);
+    team = larger(team, larger(LEAST_SHIFTED_TEAM, is_short ? 1 : plan->vector));
+  }
+  plan->team = (int)smaller(team, most_team);
   plan->group = (int)smaller(larger(plan->team * side_by_side, TUNED(call, rows_group)), largest);
   plan->chunked = vectors > plan->team * most_steps;
   plan->steps = (int)(plan->chunked ? most_steps : divide_up(vectors, plan->team));
+  plan->full_steps = plan->chunked ? 0 : plan->steps - 1;
+  if (has_classes(call, job, plan) && !plan->chunked && plan->steps <= steps)
+    choose_class(call, plan, steps);
+}
+
+static int64_t plain_team(const row_plan *plan) {
+  return power_of_two_above(divide_up(plan->length, PLAIN_STEPS));
+}
+
+/* A call that takes as long as one load and one store gains nothing from vectors. */
+static bool is_small(const op_call *call, const rows *job, const row_plan *plan) {
+  return job->length_grows && TUNED(call, rows_classes) &&
+         plain_team(plan) <= group_size(call, PLAIN_GROUP) &&
+         plan->count <= compute_units(call) * TUNED(call, rows_small_items) / plain_team(plan);
+}
+
+/* One program for any length and alignment. */
+static void choose_plain(const op_call *call, row_plan *plan) {
+  plan->vector = 1;
+  plan->steps = PLAIN_STEPS;
+  plan->group = group_size(call, PLAIN_GROUP);
+  plan->team = (int)plain_team(plan);
+  plan->any_team = true;
 }
 
 row_plan rows_plan(const op_call *call, rows *job) {
   const clops_tensor *leader = job->operands;
   row_plan plan = {.length = leader->shape[leader->rank - 1]};
   plan.count = element_count(leader) / plan.length;
+  if (is_small(call, job, &plan)) {
+    order_rows(job, leader);
+    choose_plain(call, &plan);
+    return plan;
+  }
   /* Side by side, a few long rows would keep only one or two compute units busy. */
   bool are_few =
       call->device->gpu_shapes && plan.count <= compute_units(call) / 2 && plan.length > LONG_ROW;
@@ -127,12 +190,18 @@ row_plan rows_plan(const op_call *call, rows *job) {
     }
   order_rows(job, leader);
   choose_vector(call, job, &plan);
-  choose_team(call, job, &plan);
+  if (has_classes(call, job, &plan) && !plan.interleaved && plan.vector == 1 &&
+      plan.length <= 2 * PLAIN_STEPS && plain_team(&plan) <= group_size(call, PLAIN_GROUP))
+    choose_plain(call, &plan);
+  else
+    choose_team(call, job, &plan);
   return plan;
 }
 
 static row_layout layout_of(const rows *job, const row_plan *plan) {
   row_layout layout = {.count = plan->count, .length = plan->length, .one = 1};
+  while (1 << layout.team_bits < plan->team)
+    layout.team_bits++;
   int axes = job->operands->rank - 1;
   for (int i = 0; i < MOST_ROW_AXES; i++)
     layout.sizes[i] = divisor_of(i < axes ? job->operands->shape[axes - 1 - i] : 1);
@@ -165,8 +234,10 @@ void rows_launch_begin(launch *kernel, op_call *call, const char *name, const ro
   define_number(kernel, "REDUCED", job->reduced_inputs);
   define_number(kernel, "AXES", first->rank - 1 > 3 ? MOST_ROW_AXES : first->rank - 1);
   define_number(kernel, "VECTOR", plan->vector);
-  define_number(kernel, "TEAM", plan->team);
+  define_number(kernel, "TEAM", plan->any_team ? plan->group : plan->team);
+  define_number(kernel, "ANY_TEAM", plan->any_team);
   define_number(kernel, "STEPS", plan->steps);
+  define_number(kernel, "FULL_STEPS", plan->full_steps);
   define_number(kernel, "SHIFTED", plan->shifted);
   define_number(kernel, "INTERLEAVED", plan->interleaved);
   define_number(kernel, "CHUNKED", plan->chunked);

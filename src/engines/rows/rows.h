@@ -12,7 +12,8 @@ typedef struct rows {
    */
   clops_tensor operands[ROW_OPERANDS];
   int reduced_inputs;
-  bool may_shift; /* The kernel takes slots of single elements. */
+  bool may_shift;    /* The kernel takes slots of single elements. */
+  bool length_grows; /* As with a sequence, so that small calls had best share one program. */
   /* The largest group, and the most bytes of an input that a work-item can hold in such a group. */
   int64_t most_items, most_bytes;
 } rows;
@@ -20,8 +21,8 @@ typedef struct rows {
 /* See cl/rows/row.cl. */
 typedef struct row_plan {
   int64_t count, length;
-  int vector, team, steps, group;
-  bool shifted, interleaved, chunked;
+  int vector, team, steps, full_steps, group;
+  bool any_team, shifted, interleaved, chunked;
 } row_plan;
 
 /* For operands that are not empty. */

@@ -28,6 +28,7 @@ clops_status softmax_run(op_call *call, enum softmax_form form, const clops_tens
   int held = output && has_few_registers(call->device) ? 2 : reduced;
   rows job = {.reduced_inputs = reduced,
               .may_shift = true,
+              .length_grows = true,
               .most_items = 1024,
               .most_bytes = TUNED(call, softmax_held_bytes) / held};
   job.operands[ROW_A] = rows_along(input, dim);
