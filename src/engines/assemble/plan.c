@@ -6,6 +6,8 @@
 POWER_OF_TWO_TUNABLE(assemble_group, 256, 256, 32, 1024);
 /* Narrow units that are stored together. More share index arithmetic, but spread a load wider. */
 POWER_OF_TWO_TUNABLE(assemble_lanes, 4, 4, 1, 16);
+/* Up to this many units for each compute unit go one by one, so that no alignment needs a build. */
+TUNABLE(assemble_small_units, 32, 0, 0, 1 << 16);
 /* A work-item moves as many bytes as the widest unit has, unless that takes more loads than this.
  */
 POWER_OF_TWO_TUNABLE(assemble_most_loads, 8, 4, 1, 16);
@@ -102,9 +104,11 @@ void assembly_simplify(assembly *plan) {
 
 int64_t assembly_begin(launch *kernel, op_call *call, const char *name, const assembly *plan,
                        int64_t most_lanes) {
-  most_lanes = smaller(most_lanes, TUNED(call, assemble_lanes));
+  int64_t total = element_count(&plan->out);
+  bool is_small = total <= compute_units(call) * TUNED(call, assemble_small_units);
+  most_lanes = is_small ? 1 : smaller(most_lanes, TUNED(call, assemble_lanes));
   int lanes = vector_width(&plan->out, (int)smaller(most_lanes, WIDEST_UNIT / plan->unit_bytes));
-  int64_t total = element_count(&plan->out), vectors = total / lanes;
+  int64_t vectors = total / lanes;
   int64_t loads = smaller(WIDEST_UNIT / plan->unit_bytes, TUNED(call, assemble_most_loads));
   int64_t steps = larger(loads / lanes, 1);
   int group = group_size(call, TUNED(call, assemble_group));

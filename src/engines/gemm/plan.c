@@ -161,7 +161,8 @@ static candidate choose(const problem *job) {
 }
 
 static void plan_pipeline(const problem *job, const tile_choice *tile, gemm_plan *plan) {
-  int64_t steps = plan->split_depth / MATRIX_DEPTH, forced = TUNED(job->call, gemm_stages);
+  int64_t steps = job->shape.depth_grows ? 3 : plan->split_depth / MATRIX_DEPTH;
+  int64_t forced = TUNED(job->call, gemm_stages);
   bool shallow = steps <= 3 || plan->all_tiles > compute_units(job->call);
   int64_t wanted = forced                      ? larger(forced, 2)
                    : !job->traits.async_copies ? 2

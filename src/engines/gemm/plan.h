@@ -13,6 +13,8 @@ typedef struct gemm_shape {
   bool has_plain_lines;   /* In both factors, as TMA needs them. */
   bool may_go_direct;     /* No axis is nested, and the accumulators may be finished. */
   bool smallest_tile;     /* No other will do. */
+  /* As for a token's weights over each head's cached values: all depths must share few programs. */
+  bool depth_grows;
 } gemm_shape;
 
 /* How a group comes by its factors, and which kernel of cl/gemm/ does that. */

@@ -79,6 +79,11 @@ static clops_status cut_into_tiles(op_call *call, const nested_gemm *job, int ti
                       .may_go_direct = !nested && !job->parts && !smallest_tile,
                       .smallest_tile = smallest_tile};
   shape.most_partials = job->spare_bytes / dtype_size(dtype_computed_as(shape.dtype));
+  shape.depth_grows = shape.batch > 1 && shape.rows == 1 && shape.columns <= 128 && !cut->b.k_major;
+  if (shape.depth_grows && tier != TIER_PORTABLE && cut->a.vector < 8)
+    shape.a_vector = cut->a.vector = 1;
+  if (shape.depth_grows && shape.depth <= 256) /* Split-K would gain little for its build. */
+    shape.most_partials = 0;
   TRY(plan_gemm(call, tier, shape, &cut->plan));
   const gemm_plan plan = cut->plan;
   if (plan.group > group_size(call, plan.group))

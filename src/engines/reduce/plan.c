@@ -16,6 +16,8 @@ POWER_OF_TWO_TUNABLE(reduce_strip_bytes, 128, 128, 16, 512);
 POWER_OF_TWO_TUNABLE(reduce_narrow_strip_bytes, 32, 64, 16, 512);
 /* What a compute unit reads in the time that a second launch takes. */
 TUNABLE(reduce_split_bytes, 384 << 10, 64 << 10, 0, INT32_MAX);
+/* The most elements of a work-item where each result has a group, and loads are not vectors. */
+TUNABLE(reduce_small_loads, 8, 0, 0, 16);
 
 enum {
   VECTOR_BYTES = 16,
@@ -108,10 +110,29 @@ static bool is_worth_splitting(const op_call *call, const reduce_plan *plan) {
   return saved > TUNED(call, reduce_split_bytes) || plan->loads / plan->team > MOST_ITEM_LOADS;
 }
 
+/* A few short rows take one round of loads anyway, so all their lengths share a program. */
+static bool plan_if_small(const op_call *call, reduce_plan *plan) {
+  int group = fitting_group(call, plan, TUNED(call, reduce_group));
+  int64_t steps = TUNED(call, reduce_small_loads), count = element_count(&plan->reduced);
+  if (element_count(&plan->kept) > compute_units(call) || count > steps * group)
+    return false;
+  plan->ragged = false;
+  plan->vector = 1;
+  plan->row_vectors = plan->reduced.shape[plan->reduced.rank - 1];
+  plan->loads = count;
+  plan->group = plan->team = group;
+  plan->steps = (int)steps;
+  plan->groups_across = element_count(&plan->kept);
+  plan->parts = 1;
+  return true;
+}
+
 void plan_reduction(const op_call *call, reduce_plan *plan) {
   int64_t kept_stride = element_count(&plan->kept) > 1 ? last_stride(&plan->kept) : 0;
   plan->along_rows = element_count(&plan->reduced) > 1 &&
                      (kept_stride == 0 || last_stride(&plan->reduced) < kept_stride);
+  if (plan->along_rows && plan_if_small(call, plan))
+    return;
   if (plan->along_rows)
     choose_row_loads(plan);
   else

@@ -13,8 +13,11 @@ TUNABLE(scan_segment_rounds, 8, 8, 2, 1024);
 
 enum { SMALL_TEAM = 32, GROUPS_PER_UNIT = 8, LONGEST_SEGMENT = 1 << 30 };
 
-static int choose_team(const lines *from, int group, int64_t steps) {
+static int choose_team(const op_call *call, const lines *from, int group, int64_t steps) {
   bool lines_are_adjacent = from->stride > 1 && element_count(&from->starts) >= SMALL_TEAM;
+  /* Where each line can have a compute unit, one program serves all lengths. */
+  if (!lines_are_adjacent && element_count(&from->starts) <= compute_units(call))
+    return group;
   if (lines_are_adjacent || from->length <= 4 * steps)
     return 1;
   return from->length <= SMALL_TEAM * steps ? (int)smaller(SMALL_TEAM, group) : group;
@@ -49,7 +52,8 @@ clops_status scan_run(op_call *call, enum reducer reducer, const clops_tensor *f
   lines in = lines_along(from, dim), sums = lines_along(out, dim);
   divisor count = divisor_of(element_count(&in.starts));
   int64_t steps = TUNED(call, scan_steps);
-  int group = group_size(call, TUNED(call, scan_group)), team = choose_team(&in, group, steps);
+  int group = group_size(call, TUNED(call, scan_group)),
+      team = choose_team(call, &in, group, steps);
 
   int64_t filling = divide_up(compute_units(call) * GROUPS_PER_UNIT * (group / team), count.value);
   int64_t segment_length =
