@@ -41,7 +41,7 @@ typedef union entry {
  * OPERAND is a tensor in the typed function, but by name may be a number, as in `x * 0.5`.
  * SELF is the tensor that an in-place operator writes and returns; the dispatcher checks it as for
  * a pointwise operator. UPDATED may be written: the body calls call_check_written when it will be.
- * For UPDATED_LIST it calls call_check_written_list.
+ * For UPDATED_LIST it calls call_check_written_lists.
  * INTS_UNLESS_NONE is for a body that must tell None from an empty list.
  * LAYOUT and IGNORED (device, pin_memory) exist only by name: a context has one device.
  */

@@ -32,7 +32,7 @@ static clops_status check_scalars(clops_floats scalars, clops_tensors self) {
 /* The job names its other inputs. */
 static clops_status update(op_call *call, clops_tensors self, list_job job) {
   TRY(check_has_entries(self));
-  TRY(call_check_written_list(call, self));
+  TRY(call_check_written_lists(call, &self.data, 1));
   job.count = self.count;
   job.out = job.inputs[0] = self.data;
   return lists_map(call, &job);

@@ -47,6 +47,29 @@ START_TEST(parts_of_one_buffer_may_be_updated_together) {
 }
 END_TEST
 
+START_TEST(one_overlap_is_found_among_many_views_of_one_buffer) {
+  static clops_tensor written[COUNT], read[COUNT];
+  clops_tensor whole = counting_tensor(test_context(), CLOPS_INTS(2 * COUNT + 1, 4));
+  for (int i = 0; i < COUNT; i++) { /* Out of order, and all of `read` the same row. */
+    ASSERT_OK(clops_view_select(&whole, 0, i * 37 % COUNT * 2 + 1, &written[i]));
+    ASSERT_OK(clops_view_select(&whole, 0, 0, &read[i]));
+  }
+  clops_tensors self = {written, COUNT}, other = {read, COUNT};
+  ASSERT_OK(clops_foreach_add_(test_context(), self, other, clops_int(1)));
+  ASSERT_HOLDS(&written[0], 4, 6, 8, 10);
+  read[7].offset = written[60].offset + 3;
+  ASSERT_REFUSED(clops_foreach_add_(test_context(), self, other, clops_int(1)),
+                 "self is written, but overlaps other");
+  read[7].offset = 0;
+  read[7].stride[0] = 8; /* It spans three written rows, and misses them. */
+  ASSERT_OK(clops_foreach_add_(test_context(), self, other, clops_int(1)));
+  read[7].stride[0] = 12;
+  ASSERT_REFUSED(clops_foreach_add_(test_context(), self, other, clops_int(1)),
+                 "self is written, but overlaps other");
+  clops_tensor_release(&whole);
+}
+END_TEST
+
 START_TEST(a_refusal_empties_every_slot_that_it_filled) {
   static clops_tensor list[COUNT], slots[COUNT];
   fill_list(test_context(), list);
@@ -87,5 +110,7 @@ END_TEST
 
 SUITE(tensor_lists, a_launch_serves_dozens_of_tensors,
       a_tensor_that_comes_twice_is_refused_and_nothing_changes,
-      parts_of_one_buffer_may_be_updated_together, a_refusal_empties_every_slot_that_it_filled,
-      a_long_list_can_be_prepared, lists_that_would_broadcast_are_unsupported)
+      parts_of_one_buffer_may_be_updated_together,
+      one_overlap_is_found_among_many_views_of_one_buffer,
+      a_refusal_empties_every_slot_that_it_filled, a_long_list_can_be_prepared,
+      lists_that_would_broadcast_are_unsupported)

@@ -88,28 +88,6 @@ clops_status call_check_written(const op_call *call, const clops_tensor *argumen
   return check_overlaps(call, find_entry(call, argument, false), argument, may_coincide);
 }
 
-enum { BUCKET_BITS = 14 };
-
-static size_t bucket_of(const clops_tensor *tensor) {
-  uint64_t address = tensor->buffer ? (uintptr_t)tensor->buffer->memory : 0;
-  return (size_t)(address * 0x9e3779b97f4a7c15U >> (64 - BUCKET_BITS));
-}
-
-clops_status call_check_written_list(const op_call *call, clops_tensors list) {
-  unsigned char users[1 << BUCKET_BITS] = {0}; /* Of the buffers in each bucket: 0, 1 or more. */
-  for (int i = 0; i < call->tensor_count; i++)
-    for (size_t j = 0; j < call->tensors[i].count; j++) {
-      unsigned char *bucket = &users[bucket_of(&call->tensors[i].data[j])];
-      *bucket += *bucket < 2;
-    }
-  for (size_t i = 0; i < list.count; i++) {
-    const clops_tensor *written = &list.data[i];
-    if ((written->buffer && users[bucket_of(written)] > 1) || overlaps_itself(written))
-      TRY(call_check_written(call, written, false));
-  }
-  return CLOPS_OK;
-}
-
 static clops_status settle_result(op_call *call, clops_tensor *slot, const clops_tensor *layout,
                                   bool may_coincide) {
   const struct call_tensors *own = find_entry(call, slot, true);

@@ -69,8 +69,12 @@ clops_status call_result_list(clops_results *list, size_t count, clops_tensor **
 clops_status call_check_written(const op_call *call, const clops_tensor *argument,
                                 bool may_coincide);
 
-/* Likewise for each of a list, where none may coincide. Linear, unless buffers are shared. */
-clops_status call_check_written_list(const op_call *call, clops_tensors list);
+/*
+ * Likewise for each tensor of `count` list arguments, where none may coincide. It takes about as
+ * long as sorting them, unless their elements are interleaved.
+ */
+clops_status call_check_written_lists(const op_call *call, const clops_tensor *const *lists,
+                                      int count);
 
 /* A tensor of this layout that lives until the call ends. */
 clops_status call_temporary(op_call *call, clops_tensor layout, clops_tensor *tensor);
