@@ -1,4 +1,7 @@
-/* Finding a work-group's entry among the arguments. There are LISTS buffers to an entry. */
+/*
+ * Finding a work-group's entry among the arguments. There are LISTS buffers to an entry, and a
+ * work-item takes ITEM_ELEMENTS of each.
+ */
 #include "common/vectors.cl"
 #include "lists/batch.h"
 

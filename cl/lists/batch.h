@@ -5,7 +5,7 @@
 #include "common/shared.h"
 
 /* Each buffer is an argument, and OpenCL promises room for only 1,024 bytes of those. */
-enum { BATCH_BUFFERS = 36, ITEM_ELEMENTS = 16 };
+enum { BATCH_BUFFERS = 36 };
 
 typedef struct list_batch {
   int32_t offset[BATCH_BUFFERS]; /* By buffer. The rest is by entry. */

@@ -1,49 +1,49 @@
 /*
- * EXPRESSION over many dense tensors. Its letters are the INPUTS, and then the entry's number or
- * the element of FACTOR. The result goes to a list after the inputs, or else to the first.
+ * A map over many dense tensors. A `listed` operand has its list's number in place of a rank. The
+ * entry's `own` number is in the batch, or if it ENDS_IN_NUMBERS, in the last list.
  */
 #include "lists/batch.cl"
-#include "map/functions.cl"
+#include "map/operands.cl"
 
 #define REACHES(index) (GROUP_ID >= batch.first_group[index])
-#define OPERAND(values, input, lane) (input < INPUTS ? values[input % INPUTS][lane] : number)
 
-#define FETCH(values, at, count)                                                                   \
-  UNROLL                                                                                           \
-  for (int input = 0; input < INPUTS; input++)                                                     \
-  LOAD(COMMON, values[input], mine.data[input] + (at), count)
+#define PARAMETER_listed(x, T, AS, access, list)
+#define HOLD_listed HOLD_tensor
+#define FETCH_listed(x, T, AS, access, list)                                                       \
+  LOAD(T, x##_values[slot_], mine.data[list] + first_, COUNT);
+#define TAKE_listed TAKE_tensor
 
-#define DELIVER(values, at, count)                                                                 \
-  do {                                                                                             \
-    real results[count];                                                                           \
-    UNROLL                                                                                         \
-    for (int lane = 0; lane < count; lane++) {                                                     \
-      real a = values[0][lane], b = OPERAND(values, 1, lane), c = OPERAND(values, 2, lane);        \
-      real d = number;                                                                             \
-      all_finite &= isfinite(a);                                                                   \
-      results[lane] = EXPRESSION;                                                                  \
-    }                                                                                              \
-    STORE(COMMON, mine.data[INPUTS % LISTS] + (at), results, count);                               \
-  } while (0)
+#define PARAMETER_own(x, T, AS, access, rank)
+#define HOLD_own(x, T, AS, access, rank)
+#define FETCH_own(x, T, AS, access, rank)
+#define TAKE_own(x, T, AS, access, rank) float x = own_number;
 
-KERNEL lists_map(INPUT(FACTOR, factor), OUTPUT(f32, non_finite), BATCH) {
+#define OUTPUT_PARAMETER_listed(k, T, AS, access, list)
+#define RESERVE_listed RESERVE_tensor
+#define SET_listed SET_tensor
+#define PUT_listed(k, T, AS, access, list)                                                         \
+  STORE(T, mine.data[list] + first_, out##k##_values[step_], COUNT);
+
+KERNEL lists_map(OUTPUT(f32, non_finite), BATCH OPERANDS) {
   FIND_ENTRY(mine);
-  real number = HAS_FACTOR ? READ(FACTOR, factor + factor_offset) : mine.number;
-  real values[STEPS][INPUTS][VECTOR];
+  float own_number = ENDS_IN_NUMBERS ? *(global const float *)mine.data[LISTS - 1] : mine.number;
   int all_finite = 1;
-  /* The output may be an input, so loads overlap only if they come before all the stores. */
-  UNROLL
-  for (int step = 0; step < STEPS; step++)
-    if (vector_start(mine, step) + VECTOR <= mine.count) {
-      FETCH(values[step], vector_start(mine, step), VECTOR);
-    }
+  HOLD_INPUTS(EACH_INPUT, STEPS, VECTOR)
+  HOLD_OUTPUTS(1, VECTOR)
+  /* An output may be an input, so loads overlap only if they come before all the stores. */
   UNROLL
   for (int step = 0; step < STEPS; step++)
     if (vector_start(mine, step) + VECTOR <= mine.count)
-      DELIVER(values[step], vector_start(mine, step), VECTOR);
+      FETCH_INPUTS(EACH_INPUT, step, vector_start(mine, step));
+  UNROLL
+  for (int step = 0; step < STEPS; step++)
+    if (vector_start(mine, step) + VECTOR <= mine.count) {
+      COMPUTE(0, step, all_finite &= isfinite(a));
+      PUT_OUTPUTS(0, vector_start(mine, step), VECTOR);
+    }
   FOR_REST (at, mine) {
-    FETCH(values[0], at, 1);
-    DELIVER(values[0], at, 1);
+    EVALUATE(0, at, 1, all_finite &= isfinite(a));
+    PUT_OUTPUTS(0, at, 1);
   }
   if (CHECKS && !all_finite)
     atomic_xchg(non_finite + non_finite_offset, 1.0f);

@@ -1,6 +1,6 @@
 /*
- * A pointwise expression, in the order of the output's memory. The first `whole_groups` groups take
- * STEPS vectors for each work-item and check no bounds. The others take the rest, an element each.
+ * Pointwise expressions, in the order of the first output's memory. The first `whole_groups` groups
+ * take STEPS vectors for each work-item, unchecked. The others take the rest, an element each.
  */
 #include "map/operands.cl"
 
@@ -18,21 +18,18 @@
   }
 #endif
 
-KERNEL map_flat(long whole_groups, long total, OUTPUT(OUT, out),
-                WALK(OUT_RANK) out_walk EACH_INPUT(PARAMETER)) {
-  OPEN(out);
-  VALUE(OUT) results[STEPS][VECTOR];
+KERNEL map_flat(long whole_groups, long total OPERANDS) {
+  HOLD_OUTPUTS(STEPS, VECTOR)
   if (GROUP_ID < (index_t)whole_groups) {
     index_t first = (GROUP_ID * STEPS * GROUP + LOCAL_ID) * VECTOR;
-    /* The output may be an input, so loads overlap only if they come before all the stores. */
-    EACH_STEP(EVALUATE(results[step], first + step * GROUP * VECTOR, VECTOR));
-    EACH_STEP(STORE(OUT, out + OFFSET_OF(out_walk, first + step * GROUP * VECTOR), results[step],
-                    VECTOR));
+    /* An output may be an input, so loads overlap only if they come before all the stores. */
+    EACH_STEP(EVALUATE(step, first + step * GROUP * VECTOR, VECTOR, ));
+    EACH_STEP(PUT_OUTPUTS(step, first + step * GROUP * VECTOR, VECTOR));
   } else {
     index_t element = ((index_t)whole_groups * (STEPS * VECTOR - 1) + GROUP_ID) * GROUP + LOCAL_ID;
     if (element < (index_t)total) {
-      EVALUATE(results[0], element, 1);
-      WRITE(OUT, out + OFFSET_OF(out_walk, element), results[0][0]);
+      EVALUATE(0, element, 1, );
+      PUT_OUTPUTS(0, element, 1);
     }
   }
 }

@@ -1,30 +1,46 @@
 /*
- * The inputs of a pointwise kernel, a to f, and the evaluation of EXPRESSION over them. For the
- * input a the host defines A_SOURCE (tensor, staged, counter or number), A_TYPE, the dtype A_AS
- * that it is converted to, A_ACCESS and A_RANK.
+ * Reading any number of inputs, evaluating expressions over them, and writing the outputs.
+ *
+ * The host defines the lists EACH_INPUT(DO) and EACH_OUTPUT(DO). An entry expands to
+ *
+ *   DO_<source>(name, dtype in memory, dtype that it is rounded to, access, rank)
+ *
+ * so each stage of the work is a macro for each source: see src/engines/map/operands.h. An engine
+ * with a source of its own adds these stages for it:
+ *
+ *   PARAMETER  the kernel's parameters
+ *   HOLD       declares registers for SLOTS vectors of COUNT elements
+ *   FETCH      loads `slot_`, with the elements of the loop from number `first_` on
+ *   TAKE       declares the input's letter, as element `lane_` of `slot_`
+ *
+ * The host also defines STATEMENTS, and for output k its expression, RESULT_k.
  */
 #include "common/vectors.cl"
 #include "common/walk.cl"
 #include "map/access.h"
 #include "map/functions.cl"
 
-/* Expands STEP_<source>(name, type, as, access, rank) for each input. */
-#define EACH_INPUT(STEP) JOIN(INPUTS_, INPUTS)(STEP)
-#define INPUTS_1(STEP) ON(STEP, a, A)
-#define INPUTS_2(STEP) INPUTS_1(STEP) ON(STEP, b, B)
-#define INPUTS_3(STEP) INPUTS_2(STEP) ON(STEP, c, C)
-#define INPUTS_4(STEP) INPUTS_3(STEP) ON(STEP, d, D)
-#define INPUTS_5(STEP) INPUTS_4(STEP) ON(STEP, e, E)
-#define INPUTS_6(STEP) INPUTS_5(STEP) ON(STEP, f, F)
-#define ON(STEP, x, X) JOIN(STEP##_, X##_SOURCE)(x, X##_TYPE, X##_AS, X##_ACCESS, X##_RANK)
+#ifndef STATEMENTS
+#define STATEMENTS
+#endif
 
-#define PARAMETER_tensor(x, T, AS, access, rank) , INPUT(T, x##_data), WALK(rank) x##_walk
-#define PARAMETER_staged PARAMETER_tensor
-#define PARAMETER_counter(x, T, AS, access, rank) , long x##_start, WALK(rank) x##_walk
-#define PARAMETER_number(x, T, AS, access, rank) , VALUE(T) x
+/* A tensor's first element, and its axes, fastest first. */
+#define VIEW(rank) view##rank
+#define DEFINE_VIEW(rank)                                                                          \
+  typedef struct {                                                                                 \
+    long offset;                                                                                   \
+    WALK(rank) walk;                                                                               \
+  } view##rank
+DEFINE_VIEW(1);
+DEFINE_VIEW(2);
+DEFINE_VIEW(3);
+DEFINE_VIEW(4);
+DEFINE_VIEW(5);
+DEFINE_VIEW(6);
+DEFINE_VIEW(7);
+DEFINE_VIEW(8);
 
-/* The offset of element `lane` of the `count` from the `first`. The lanes share most of the work.
- */
+/* The offset of element `lane` of the `count` from the `first`. Lanes share most of the work. */
 INLINE index_t locate(int lane, int count, int access, const axis *axes, int rank, index_t first) {
   if (access == ACCESS_SCATTERED)
     return offset_along(axes, rank, first + lane);
@@ -37,49 +53,119 @@ INLINE index_t locate(int lane, int count, int access, const axis *axes, int ran
   return lane < count - 1 && lane < left_in_row ? in_first_row : in_last_row;
 }
 
-#define LOCATE(x, access)                                                                          \
-  index_t x##_at[COUNT];                                                                           \
+#define LOCATE(places, view, access, rank)                                                         \
   UNROLL                                                                                           \
-  for (int i = 0; i < COUNT; i++)                                                                  \
-  x##_at[i] = locate(i, COUNT, access, x##_walk.axes, RANK_OF(x##_walk), first_)
-
-#define FETCH_tensor(x, T, AS, access, rank)                                                       \
-  LOCATE(x, access);                                                                               \
-  VALUE(T) x##_values[COUNT];                                                                      \
-  global const T *x##_base = x##_data + x##_data_offset;                                           \
-  if (access == ACCESS_VECTOR) {                                                                   \
-    LOAD(T, x##_values, x##_base + x##_at[0], COUNT);                                              \
-  } else if (access == ACCESS_TWO_SPLATS) {                                                        \
-    VALUE(T) head = READ(T, x##_base + x##_at[0]), tail = READ(T, x##_base + x##_at[COUNT - 1]);   \
-    UNROLL                                                                                         \
-    for (int i = 0; i < COUNT; i++)                                                                \
-      x##_values[i] = x##_at[i] == x##_at[0] ? head : tail;                                        \
-  } else {                                                                                         \
-    UNROLL                                                                                         \
-    for (int i = 0; i < COUNT; i++)                                                                \
-      x##_values[i] = READ(T, x##_base + x##_at[i]);                                               \
-  }
-#define FETCH_counter(x, T, AS, access, rank) LOCATE(x, access);
-#define FETCH_staged(x, T, AS, access, rank)
-#define FETCH_number(x, T, AS, access, rank)
+  for (int lane_ = 0; lane_ < COUNT; lane_++)                                                      \
+  places[lane_] = locate(lane_, COUNT, access, view.walk.axes, rank, first_)
 
 #define CONVERTED(x, T, AS, value)                                                                 \
   VALUE(AS) x = SAME_DTYPE(T, AS) ? (VALUE(AS))(value) : ROUND(AS, value);
-#define TAKE_tensor(x, T, AS, access, rank) CONVERTED(x, T, AS, x##_values[lane_])
-#define TAKE_staged(x, T, AS, access, rank)                                                        \
-  CONVERTED(x, T, AS, READ(T, &x##_tile[row][column + lane_]))
-#define TAKE_counter(x, T, AS, access, rank) long x = x##_start + x##_at[lane_];
-#define TAKE_number(x, T, AS, access, rank)
 
-/* Fills `results`, an array of VALUE(OUT), for `count` elements from the `first`. */
-#define EVALUATE(results, first, count)                                                            \
+/* The sources of inputs. */
+
+#define PARAMETER_number(x, T, AS, access, rank) , VALUE(T) x##_number
+#define HOLD_number(x, T, AS, access, rank)
+#define FETCH_number(x, T, AS, access, rank)
+#define TAKE_number(x, T, AS, access, rank) VALUE(T) x = x##_number;
+
+#define PARAMETER_counter(x, T, AS, access, rank) , VIEW(rank) x##_view
+#define HOLD_counter(x, T, AS, access, rank) index_t x##_places[SLOTS][COUNT];
+#define FETCH_counter(x, T, AS, access, rank) LOCATE(x##_places[slot_], x##_view, access, rank);
+#define TAKE_counter(x, T, AS, access, rank) long x = x##_view.offset + x##_places[slot_][lane_];
+
+#define PARAMETER_single(x, T, AS, access, rank) , INPUT(T, x##_data)
+#define HOLD_single(x, T, AS, access, rank) VALUE(T) x##_one = READ(T, x##_data + x##_data_offset);
+#define FETCH_single(x, T, AS, access, rank)
+#define TAKE_single(x, T, AS, access, rank) CONVERTED(x, T, AS, x##_one)
+
+#define PARAMETER_tensor(x, T, AS, access, rank) , global const T *x##_data, VIEW(rank) x##_view
+#define HOLD_tensor(x, T, AS, access, rank) VALUE(T) x##_values[SLOTS][COUNT];
+#define FETCH_tensor(x, T, AS, access, rank)                                                       \
+  {                                                                                                \
+    index_t places_[COUNT];                                                                        \
+    LOCATE(places_, x##_view, access, rank);                                                       \
+    global const T *base_ = x##_data + x##_view.offset;                                            \
+    if (access == ACCESS_VECTOR) {                                                                 \
+      LOAD(T, x##_values[slot_], base_ + places_[0], COUNT);                                       \
+    } else if (access == ACCESS_TWO_SPLATS) {                                                      \
+      VALUE(T) head_ = READ(T, base_ + places_[0]), tail_ = READ(T, base_ + places_[COUNT - 1]);   \
+      UNROLL                                                                                       \
+      for (int lane_ = 0; lane_ < COUNT; lane_++)                                                  \
+        x##_values[slot_][lane_] = places_[lane_] == places_[0] ? head_ : tail_;                   \
+    } else {                                                                                       \
+      UNROLL                                                                                       \
+      for (int lane_ = 0; lane_ < COUNT; lane_++)                                                  \
+        x##_values[slot_][lane_] = READ(T, base_ + places_[lane_]);                                \
+    }                                                                                              \
+  }
+#define TAKE_tensor(x, T, AS, access, rank) CONVERTED(x, T, AS, x##_values[slot_][lane_])
+
+/* Outputs, whose stages are these four. They have registers for each `step_`. */
+
+#define OUTPUT_PARAMETER_tensor(k, T, AS, access, rank)                                            \
+  , global T *out##k##_data, VIEW(rank) out##k##_view
+#define RESERVE_tensor(k, T, AS, access, rank) VALUE(T) out##k##_values[OUTPUT_STEPS][OUTPUT_COUNT];
+#define SET_tensor(k, T, AS, access, rank) out##k##_values[step_][lane_] = TO_VALUE(T, RESULT_##k);
+#define PUT_tensor(k, T, AS, access, rank)                                                         \
+  {                                                                                                \
+    index_t places_[COUNT];                                                                        \
+    LOCATE(places_, out##k##_view, access, rank);                                                  \
+    global T *base_ = out##k##_data + out##k##_view.offset;                                        \
+    if (access == ACCESS_VECTOR && COUNT > 1) {                                                    \
+      STORE(T, base_ + places_[0], out##k##_values[step_], COUNT);                                 \
+    } else {                                                                                       \
+      UNROLL                                                                                       \
+      for (int lane_ = 0; lane_ < COUNT; lane_++)                                                  \
+        WRITE(T, base_ + places_[lane_], out##k##_values[step_][lane_]);                           \
+    }                                                                                              \
+  }
+
+/* What kernels use. OPERANDS follows another parameter, with no comma. */
+
+#define OPERANDS EACH_OUTPUT(OUTPUT_PARAMETER) EACH_INPUT(PARAMETER)
+
+/* Declares the registers for `slots` vectors of `count` elements, of each input in the LIST. */
+#define HOLD_INPUTS(LIST, slots, count)                                                            \
+  enum { SLOTS = slots, COUNT = count };                                                           \
+  LIST(HOLD)
+
+#define FETCH_INPUTS(LIST, slot, first)                                                            \
   do {                                                                                             \
-    enum { COUNT = count };                                                                        \
+    const int slot_ = slot;                                                                        \
     index_t first_ = first;                                                                        \
-    EACH_INPUT(FETCH)                                                                              \
+    LIST(FETCH)                                                                                    \
+  } while (0)
+
+/* Likewise for the outputs. */
+#define HOLD_OUTPUTS(steps, count)                                                                 \
+  enum { OUTPUT_STEPS = steps, OUTPUT_COUNT = count };                                             \
+  EACH_OUTPUT(RESERVE)
+
+/* From a slot of the inputs to a step of the outputs. `prologue` comes before the STATEMENTS. */
+#define COMPUTE(step, slot, prologue)                                                              \
+  do {                                                                                             \
+    const int step_ = step, slot_ = slot;                                                          \
     UNROLL                                                                                         \
     for (int lane_ = 0; lane_ < COUNT; lane_++) {                                                  \
       EACH_INPUT(TAKE)                                                                             \
-      (results)[lane_] = TO_VALUE(OUT, EXPRESSION);                                                \
+      prologue;                                                                                    \
+      STATEMENTS                                                                                   \
+      EACH_OUTPUT(SET)                                                                             \
     }                                                                                              \
+  } while (0)
+
+/* Fetches and computes `count` elements from the `first`. */
+#define EVALUATE(step, first, count, prologue)                                                     \
+  do {                                                                                             \
+    HOLD_INPUTS(EACH_INPUT, 1, count)                                                              \
+    FETCH_INPUTS(EACH_INPUT, 0, first);                                                            \
+    COMPUTE(step, 0, prologue);                                                                    \
+  } while (0)
+
+#define PUT_OUTPUTS(step, first, count)                                                            \
+  do {                                                                                             \
+    enum { COUNT = count };                                                                        \
+    const int step_ = step;                                                                        \
+    index_t first_ = first;                                                                        \
+    EACH_OUTPUT(PUT)                                                                               \
   } while (0)

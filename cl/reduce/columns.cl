@@ -14,12 +14,13 @@
 #define LANE_PITCH (TEAM + 32 / LANES)
 #define TILE_PITCH (LANES * LANE_PITCH + FINISHERS % 32)
 
-KERNEL reduce_columns(SOURCES, WALK(KEPT_RANK) kept_walk, WALK(ROW_RANK) row_walk, long rows,
-                      divisor groups_across, RESULTS) {
+KERNEL reduce_columns(WALK(KEPT_RANK) kept_walk, WALK(ROW_RANK) row_walk, long rows,
+                      divisor groups_across TERM_INPUTS, RESULTS) {
   index_t part = SPLIT ? GROUP_ID : 0, strip = SPLIT ? take_digit(&part, groups_across) : GROUP_ID;
   int lane = LOCAL_ID & (LANES - 1), member = (uint)LOCAL_ID / LANES;
   index_t left = strip * LANES * VECTOR, column = left + lane * VECTOR;
-  index_t origin = OFFSET_OF(kept_walk, min(column, (index_t)results - VECTOR));
+  index_t read = min(column, (index_t)results - VECTOR); /* Spare lanes repeat the last. */
+  index_t origin = OFFSET_OF(kept_walk, read);
 
   state own[VECTOR];
   UNROLL
@@ -28,29 +29,27 @@ KERNEL reduce_columns(SOURCES, WALK(KEPT_RANK) kept_walk, WALK(ROW_RANK) row_wal
   NO_UNROLL
   for (index_t first = part * STEPS * TEAM + member; first < (index_t)rows;
        first += PARTS * STEPS * TEAM) {
-    packet packets[STEPS];
+    HOLD_TERMS
     UNROLL
-    for (int step = 0; step < STEPS; step++)
-      FETCH(&packets[step],
-            origin + OFFSET_OF(row_walk, min(first + step * TEAM, (index_t)rows - 1)));
+    for (int step = 0; step < STEPS; step++) {
+      index_t row = min(first + step * TEAM, (index_t)rows - 1);
+      FETCH_TERMS(step, origin + OFFSET_OF(row_walk, row), row * (index_t)results + read);
+    }
     UNROLL
     for (int step = 0; step < STEPS; step++) {
       index_t row = first + step * TEAM;
       UNROLL
       for (int i = 0; i < VECTOR; i++) {
-        state taken = take(own[i], term_of(&packets[step], i, p), row);
+        MAKE_TERM(step, i);
+        state taken = take(own[i], term, row);
         own[i] = row < (index_t)rows ? taken : own[i];
       }
     }
   }
 
 #if STORES_VECTORS
-  VALUE(OUT) values[VECTOR];
-  UNROLL
-  for (int i = 0; i < VECTOR; i++)
-    values[i] = TO_VALUE(OUT, finished(repeat(own[i], repeats), p));
   if (column < (index_t)results)
-    STORE(OUT, out + out_offset + OFFSET_OF(out_walk, column), values, VECTOR);
+    DELIVER_VECTOR(own, column, VECTOR);
 #else
   local state tile[VECTOR][TILE_PITCH], scratch[TEAM_SCRATCH];
   UNROLL

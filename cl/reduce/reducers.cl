@@ -5,17 +5,14 @@
  *   take(state, x, index)  with one more term; a work-item's indices only rise
  *   combine(state, state)
  *   repeat(state, times)   as if every term had come so many times
- *   TOTAL_OF(state)
- *   SECOND_OF(state)       the second result, if there can be one
+ *   NAME_STATE(state)      declares `total`, and what else the outputs' expressions see
  */
-#include "common/dtypes.cl"
-
-typedef VALUE(COMMON) real;
+#include "map/functions.cl"
 
 #if defined(REDUCE_SUM)
 
 typedef real state;
-#define TOTAL_OF(sum) (sum)
+#define NAME_STATE(sum) real total = sum
 
 INLINE state identity(void) {
   return 0;
@@ -36,7 +33,7 @@ INLINE state repeat(state sum, long times) {
 #elif defined(REDUCE_PRODUCT)
 
 typedef real state;
-#define TOTAL_OF(product) (product)
+#define NAME_STATE(product) real total = product
 
 INLINE state identity(void) {
   return 1;
@@ -55,10 +52,10 @@ INLINE state take(state product, real x, index_t index) {
 }
 
 INLINE state repeat(state square, long times) {
-  state power = 1;
+  state product = 1;
   for (; times; times >>= 1, square = combine(square, square))
-    power = times & 1 ? combine(power, square) : power;
-  return power;
+    product = times & 1 ? combine(product, square) : product;
+  return product;
 }
 
 #elif defined(REDUCE_MAX) || defined(REDUCE_MIN)
@@ -73,12 +70,17 @@ INLINE state repeat(state square, long times) {
 
 typedef struct {
   real total;
-#ifdef SECOND
+#ifdef FINDS_INDEX
   index_t index;
 #endif
 } state;
-#define TOTAL_OF(best) (best).total
-#define SECOND_OF(best) (best).index
+#ifdef FINDS_INDEX
+#define NAME_STATE(best)                                                                           \
+  real total = best.total;                                                                         \
+  index_t index = best.index
+#else
+#define NAME_STATE(best) real total = best.total
+#endif
 
 /* If no term beats this, they all equal it, and the first is at 0. */
 INLINE state identity(void) {
@@ -93,14 +95,14 @@ INLINE bool beats(real x, real best) {
 INLINE state take(state best, real x, index_t index) {
   bool wins = beats(x, best.total);
   best.total = wins ? x : best.total;
-#ifdef SECOND
+#ifdef FINDS_INDEX
   best.index = wins ? index : best.index;
 #endif
   return best;
 }
 
 INLINE state combine(state a, state b) {
-#ifdef SECOND
+#ifdef FINDS_INDEX
   return b.index < a.index ? take(b, a.total, a.index) : take(a, b.total, b.index);
 #else
   return take(a, b.total, 0);
@@ -116,8 +118,9 @@ INLINE state repeat(state best, long times) {
 #include "common/moments.cl"
 
 typedef moments state;
-#define TOTAL_OF(all) (all).squares
-#define SECOND_OF(all) (all).mean
+#define NAME_STATE(all)                                                                            \
+  real total = all.squares;                                                                        \
+  real mean = all.count > 0 ? all.mean : NAN
 
 INLINE state identity(void) {
   return (state){0, 0, 0};

@@ -1,40 +1,35 @@
 /*
- * Where a team's state goes: into the results, or, if the reduction is SPLIT into parts, into
- * scratch memory for reduce/finish.
+ * Where a team's state goes. If the reduction is SPLIT into parts, that is scratch memory for
+ * reduce/finish. Else a map over the results, which also sees the state, writes the outputs.
  */
-#include "arch/divide_sqrt.cl"
 #include "arch/team.cl"
-#include "common/walk.cl"
+#include "map/operands.cl"
 #include "reduce/reducers.cl"
 
 DEFINE_TEAM_REDUCTION(combine_team, state, combine)
 
-INLINE real finished(state all, real p) {
-  real total = TOTAL_OF(all);
-  return FINISH;
+/* A count of 1 gives the sum, even of integers. */
+INLINE real mean_of(real total, real count) {
+  return IF_FLOAT(count == 1 ? total : QUOTIENT(total, count), total);
 }
 
-#ifdef SECOND
-#define SECOND_RESULT , OUTPUT(SECOND, second), WALK(SECOND_RANK) second_walk
-#define WRITE_SECOND(all, result)                                                                  \
-  WRITE(SECOND, second + second_offset + OFFSET_OF(second_walk, result), SECOND_OF(all))
-#else
-#define SECOND_RESULT
-#define WRITE_SECOND(all, result)
+#ifndef RESULT_0
+#define RESULT_0 total
 #endif
 
 /* RESULTS is a kernel's last parameters. */
 #if SPLIT
-#define RESULTS long results, long parts, real p, OUTPUT(state, partials)
+#define RESULTS long results, long parts, OUTPUT(state, partials)
 #define PARTS ((index_t)parts)
 #define DELIVER(partial, result, part) partials[(result)*PARTS + (part)] = (partial)
 #else
-#define RESULTS                                                                                    \
-  long results, long repeats, real p, OUTPUT(OUT, out), WALK(OUT_RANK) out_walk SECOND_RESULT
+#define RESULTS long results, long repeats OPERANDS
 #define PARTS 1
-#define DELIVER(all, result, part)                                                                 \
+#define DELIVER(all, result, part) DELIVER_VECTOR(&(all), result, 1)
+#define DELIVER_VECTOR(states, first, count)                                                       \
   do {                                                                                             \
-    WRITE(OUT, out + out_offset + OFFSET_OF(out_walk, result), finished(repeat(all, repeats), p)); \
-    WRITE_SECOND(all, result);                                                                     \
+    HOLD_OUTPUTS(1, count)                                                                         \
+    EVALUATE(0, first, count, state all_ = repeat((states)[lane_], repeats); NAME_STATE(all_));    \
+    PUT_OUTPUTS(0, first, count);                                                                  \
   } while (0)
 #endif

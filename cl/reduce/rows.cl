@@ -1,6 +1,7 @@
 /*
  * A reduction along rows: a team takes the rows of one result, or a part of them, vector by vector.
  * RAGGED rows may begin and end anywhere: they are read as the aligned vectors that cover them.
+ * Then all the tensors are packed.
  */
 #include "reduce/results.cl"
 #include "reduce/terms.cl"
@@ -9,19 +10,21 @@
  * `along` is a row, and `row_walk` finds a result's rows, which take `loads` vectors in all.
  * The tensor begins `skew` elements after the aligned address that the kernel gets.
  */
-KERNEL reduce_rows(SOURCES, WALK(KEPT_RANK) kept_walk, WALK(ROW_RANK) row_walk, axis along,
-                   divisor row_vectors, long loads, long skew, divisor groups_across, RESULTS) {
+KERNEL reduce_rows(WALK(KEPT_RANK) kept_walk, WALK(ROW_RANK) row_walk, axis along,
+                   divisor row_vectors, long loads, long skew, divisor groups_across TERM_INPUTS,
+                   RESULTS) {
   local state scratch[TEAM_SCRATCH];
   index_t part = SPLIT ? GROUP_ID : 0, group = SPLIT ? take_digit(&part, groups_across) : GROUP_ID;
   index_t result = group * (GROUP / TEAM) + (uint)LOCAL_ID / TEAM, length = along.size.value;
-  index_t origin = (index_t)skew + OFFSET_OF(kept_walk, min(result, (index_t)results - 1));
+  index_t read = min(result, (index_t)results - 1); /* Spare teams repeat the last. */
+  index_t origin = (index_t)skew + OFFSET_OF(kept_walk, read);
   int member = LOCAL_ID & (TEAM - 1);
 
   state own = identity();
   NO_UNROLL
   for (index_t first = part * STEPS * TEAM + member; first < (index_t)loads;
        first += PARTS * STEPS * TEAM) {
-    packet packets[STEPS];
+    HOLD_TERMS
     index_t columns[STEPS]; /* Of each vector's first element. */
     UNROLL
     for (int step = 0; step < STEPS; step++) {
@@ -30,15 +33,18 @@ KERNEL reduce_rows(SOURCES, WALK(KEPT_RANK) kept_walk, WALK(ROW_RANK) row_walk, 
       index_t start = origin + OFFSET_OF(row_walk, row), lead = RAGGED ? start & (VECTOR - 1) : 0;
       columns[step] = ONE_ROW || load < (index_t)loads ? vector * VECTOR - lead : length;
       index_t within = min(vector * VECTOR, (lead + length - 1) & -VECTOR);
-      FETCH(&packets[step], start - lead + (VECTOR > 1 ? within : within * (index_t)along.stride));
+      FETCH_TERMS(step, start - lead + (VECTOR > 1 ? within : within * (index_t)along.stride),
+                  (read * (index_t)loads + min(load, (index_t)loads - 1)) * VECTOR);
     }
     UNROLL
     for (int step = 0; step < STEPS; step++) {
       index_t column = columns[step];
       UNROLL
       for (int i = 0; i < VECTOR; i++)
-        if (RAGGED ? column >= -i && column < length - i : column < length)
-          own = take(own, term_of(&packets[step], i, p), column + i);
+        if (RAGGED ? column >= -i && column < length - i : column < length) {
+          MAKE_TERM(step, i);
+          own = take(own, term, column + i);
+        }
     }
   }
 

@@ -1,32 +1,43 @@
-/* Loading vectors of the inputs, which have one dtype and one layout, and making terms of them. */
-#include "common/vectors.cl"
-#include "reduce/reducers.cl"
+/*
+ * Loading the inputs of a reduction, which the host lists as EACH_TERM_INPUT, and making a TERM of
+ * them. The kernel walks the memory of one of them, and so of all that lie as it does. Those stay
+ * packed while they are in flight. Others are found by the element's number, as in a map.
+ */
+#include "map/operands.cl"
 
-/* Vectors stay packed while they are in flight. */
-typedef struct {
-  uint words[INPUTS][WORDS(IN, VECTOR)];
-} packet;
-
-#if INPUTS == 2
-#define SOURCES INPUT(IN, a), INPUT(IN, b)
-#define FETCH(loaded, offset) fetch(loaded, a + a_offset + (offset), b + b_offset + (offset))
-#else
-#define SOURCES INPUT(IN, a)
-#define FETCH(loaded, offset) fetch(loaded, a + a_offset + (offset), 0)
+#ifndef TERM
+#define TERM a
+#endif
+#ifndef TERM_STATEMENTS
+#define TERM_STATEMENTS
 #endif
 
-INLINE void fetch(packet *loaded, global const IN *a, global const IN *b) {
-  UNROLL
-  for (int input = 0; input < INPUTS; input++)
-    load_words(loaded->words[input], input ? b : a, VECTOR * sizeof(IN));
-}
+#define PARAMETER_packed(x, T, AS, access, rank) , INPUT(T, x##_data)
+#define HOLD_packed(x, T, AS, access, rank) uint x##_words[SLOTS][WORDS(T, COUNT)];
+#define FETCH_packed(x, T, AS, access, rank)                                                       \
+  load_words(x##_words[slot_], x##_data + x##_data_offset + offset_, COUNT * sizeof(T));
+#define TAKE_packed(x, T, AS, access, rank) CONVERTED(x, T, AS, UNPACK(T, x##_words[slot_], lane_))
 
-INLINE real converted(VALUE(IN) x) {
-  return SAME_DTYPE(IN, COMMON) ? (real)x : ROUND(COMMON, x);
-}
+/* It follows another parameter, with no comma. */
+#define TERM_INPUTS EACH_TERM_INPUT(PARAMETER)
 
-INLINE real term_of(const packet *loaded, int at, real p) {
-  real a = converted(UNPACK(IN, loaded->words[0], at));
-  real b = converted(UNPACK(IN, loaded->words[INPUTS - 1], at));
-  return TERM;
-}
+#define HOLD_TERMS HOLD_INPUTS(EACH_TERM_INPUT, STEPS, VECTOR)
+
+/* Loads the vector at this offset in the packed inputs, which begins with element number `first`.
+ */
+#define FETCH_TERMS(step, offset, first)                                                           \
+  do {                                                                                             \
+    index_t offset_ = offset;                                                                      \
+    FETCH_INPUTS(EACH_TERM_INPUT, step, first);                                                    \
+  } while (0)
+
+/* Declares `term`. */
+#define MAKE_TERM(step, lane)                                                                      \
+  real term_;                                                                                      \
+  {                                                                                                \
+    const int slot_ = step, lane_ = lane;                                                          \
+    EACH_TERM_INPUT(TAKE)                                                                          \
+    TERM_STATEMENTS                                                                                \
+    term_ = TERM;                                                                                  \
+  }                                                                                                \
+  const real term = term_

@@ -1,6 +1,5 @@
 /* Operators on lists of tensors: the steps of optimisers, gradient clipping and loss scaling. */
 #include "engines/lists/lists.h"
-#include "engines/map/map.h"
 #include "ops/reductions/reduction.h"
 
 static clops_status check_entries(const char *name, clops_tensors list, clops_tensors self) {
@@ -29,88 +28,82 @@ static clops_status check_scalars(clops_floats scalars, clops_tensors self) {
   return CLOPS_OK;
 }
 
-/* The job names its other inputs. */
-static clops_status update(op_call *call, clops_tensors self, list_job job) {
+/* These two make `self` the job's `a`. */
+static clops_status update(op_call *call, clops_tensors self, list_job *job) {
   TRY(check_has_entries(self));
-  TRY(call_check_written_lists(call, &self.data, 1));
-  job.count = self.count;
-  job.out = job.inputs[0] = self.data;
-  return lists_map(call, &job);
+  job->count = self.count;
+  job->outputs[0] = job->lists[0] = self.data;
+  TRY(call_check_written_lists(call, job->outputs, 1));
+  return lists_map(call, job);
 }
 
-static clops_status create(op_call *call, clops_tensors self, list_job job, clops_results *out) {
+static clops_status create(op_call *call, clops_tensors self, list_job *job, clops_results *out) {
   TRY(check_has_entries(self));
   clops_tensor *slots = NULL;
   TRY(call_result_list(out, self.count, &slots));
   for (size_t i = 0; i < self.count; i++)
     TRY(call_result(call, &slots[i], layout_like(self.data[i].dtype, &self.data[i])));
-  job.count = self.count;
-  job.inputs[0] = self.data;
-  job.out = slots;
-  return lists_map(call, &job);
+  job->count = self.count;
+  job->lists[0] = self.data;
+  job->outputs[0] = slots;
+  return lists_map(call, job);
 }
 
 OPERATOR(foreach_add, "aten._foreach_add.List", FLOATS, (TENSORS, self), (TENSORS, other),
          (SCALAR, alpha, INT(1)), (RESULTS, out)) {
   TRY(check_entries("other", other, self));
-  return create(call, self,
-                (list_job){.expression = "a + b * c",
-                           .inputs = {NULL, other.data},
-                           .number = scalar_real(alpha)},
-                out);
+  list_job job = {.each = {.expression = "a + b * c", .inputs[2] = alpha}, .lists[1] = other.data};
+  return create(call, self, &job, out);
 }
 
 OPERATOR(foreach_add_, "aten._foreach_add_.List", FLOATS, (UPDATED_LIST, self), (TENSORS, other),
          (SCALAR, alpha, INT(1))) {
   TRY(check_entries("other", other, self));
-  return update(call, self,
-                (list_job){.expression = "a + b * c",
-                           .inputs = {NULL, other.data},
-                           .number = scalar_real(alpha)});
+  list_job job = {.each = {.expression = "a + b * c", .inputs[2] = alpha}, .lists[1] = other.data};
+  return update(call, self, &job);
 }
 
 OPERATOR(foreach_add_scalar_, "aten._foreach_add_.Scalar", FLOATS, (UPDATED_LIST, self),
          (SCALAR, scalar)) {
-  return update(call, self, (list_job){.expression = "a + b", .number = scalar_real(scalar)});
+  return update(call, self, &(list_job){.each = {.expression = "a + b", .inputs[1] = scalar}});
 }
 
 OPERATOR(foreach_mul_scalar_, "aten._foreach_mul_.Scalar", FLOATS, (UPDATED_LIST, self),
          (SCALAR, scalar)) {
-  return update(call, self, (list_job){.expression = "a * b", .number = scalar_real(scalar)});
+  return update(call, self, &(list_job){.each = {.expression = "a * b", .inputs[1] = scalar}});
 }
 
 OPERATOR(foreach_mul_tensor_, "aten._foreach_mul_.Tensor", FLOATS, (UPDATED_LIST, self),
          (OPERAND, other)) {
-  if (other.kind != CLOPS_KIND_TENSOR)
-    return update(call, self, (list_job){.expression = "a * b", .number = scalar_real(other)});
-  TRY(check_shape("other", other.as.tensor, CLOPS_NO_INTS));
-  REQUIRE(dtype_in(other.as.tensor->dtype, REALS), "other is complex, but must be real");
-  return update(call, self, (list_job){.expression = "a * b", .factor = other.as.tensor});
+  if (other.kind == CLOPS_KIND_TENSOR) {
+    TRY(check_shape("other", other.as.tensor, CLOPS_NO_INTS));
+    REQUIRE(dtype_in(other.as.tensor->dtype, REALS), "other is complex, but must be real");
+  }
+  return update(call, self, &(list_job){.each = {.expression = "a * b", .inputs[1] = other}});
 }
 
 OPERATOR(foreach_div_scalars_, "aten._foreach_div_.ScalarList", FLOATS, (UPDATED_LIST, self),
          (FLOATS, scalars)) {
   TRY(check_scalars(scalars, self));
-  return update(call, self, (list_job){.expression = "QUOTIENT(a, b)", .numbers = scalars.data});
+  list_job job = {.each.expression = "QUOTIENT(a, b)", .numbers = scalars.data};
+  return update(call, self, &job);
 }
 
 OPERATOR(foreach_lerp_scalar_, "aten._foreach_lerp_.Scalar", FLOATS, (UPDATED_LIST, self),
          (TENSORS, tensors1), (SCALAR, weight)) {
   TRY(check_entries("tensors1", tensors1, self));
-  return update(call, self,
-                (list_job){.expression = "interpolated(a, b, c)",
-                           .inputs = {NULL, tensors1.data},
-                           .number = scalar_real(weight)});
+  list_job job = {.each = {.expression = "interpolated(a, b, c)", .inputs[2] = weight},
+                  .lists[1] = tensors1.data};
+  return update(call, self, &job);
 }
 
 OPERATOR(foreach_addcmul_, "aten._foreach_addcmul_.Scalar", FLOATS, (UPDATED_LIST, self),
          (TENSORS, tensor1), (TENSORS, tensor2), (SCALAR, value, INT(1))) {
   TRY(check_entries("tensor1", tensor1, self));
   TRY(check_entries("tensor2", tensor2, self));
-  return update(call, self,
-                (list_job){.expression = "a + b * c * d",
-                           .inputs = {NULL, tensor1.data, tensor2.data},
-                           .number = scalar_real(value)});
+  list_job job = {.each = {.expression = "a + b * c * d", .inputs[3] = value},
+                  .lists = {NULL, tensor1.data, tensor2.data}};
+  return update(call, self, &job);
 }
 
 OPERATOR(foreach_addcdiv_scalars_, "aten._foreach_addcdiv_.ScalarList", FLOATS,
@@ -118,14 +111,14 @@ OPERATOR(foreach_addcdiv_scalars_, "aten._foreach_addcdiv_.ScalarList", FLOATS,
   TRY(check_entries("tensor1", tensor1, self));
   TRY(check_entries("tensor2", tensor2, self));
   TRY(check_scalars(scalars, self));
-  return update(call, self,
-                (list_job){.expression = "a + QUOTIENT(b, c) * d",
-                           .inputs = {NULL, tensor1.data, tensor2.data},
-                           .numbers = scalars.data});
+  list_job job = {.each.expression = "a + QUOTIENT(b, c) * d",
+                  .lists = {NULL, tensor1.data, tensor2.data},
+                  .numbers = scalars.data};
+  return update(call, self, &job);
 }
 
 OPERATOR(foreach_sqrt, "aten._foreach_sqrt.default", FLOATS, (TENSORS, self), (RESULTS, out)) {
-  return create(call, self, (list_job){.expression = "SQUARE_ROOT(a)"}, out);
+  return create(call, self, &(list_job){.each.expression = "SQUARE_ROOT(a)"}, out);
 }
 
 OPERATOR(foreach_norm, "aten._foreach_norm.Scalar", FLOATS, (TENSORS, self), (SCALAR, ord, INT(2)),
@@ -136,14 +129,14 @@ OPERATOR(foreach_norm, "aten._foreach_norm.Scalar", FLOATS, (TENSORS, self), (SC
   reduce_job job;
   for (size_t i = 0; i < self.count; i++) {
     TRY(describe_norm(&self.data[i], scalar_real(ord), CLOPS_NO_INTS, dtype, &job));
-    TRY(settle_reduced(call, &job, false, job.dtype, &slots[i]));
+    TRY(settle_reduced(call, &job, false, job.term.dtype, &slots[i]));
   }
   if (scalar_real(ord) == 2 && !dtype)
     return lists_norms(call, self, slots);
   int mark = call_mark(call);
   for (size_t i = 0; i < self.count; i++) {
     TRY(describe_norm(&self.data[i], scalar_real(ord), CLOPS_NO_INTS, dtype, &job));
-    job.out = &slots[i];
+    job.outputs[0] = &slots[i];
     TRY(reduce_run(call, &job));
     call_release_since(call, mark);
   }
@@ -169,8 +162,9 @@ OPERATOR(amp_unscale_, "aten._amp_foreach_non_finite_check_and_unscale_.default"
   TRY(call_check_written(call, found_inf, false));
   if (self.count == 0)
     return CLOPS_OK;
-  return update(call, self,
-                (list_job){.expression = "a * b", .factor = &factor, .non_finite = &flag});
+  list_job job = {.each = {.expression = "a * b", .inputs[1] = clops_tensor_value(&factor)},
+                  .non_finite = &flag};
+  return update(call, self, &job);
 }
 
 OPERATOR(amp_update_scale_, "aten._amp_update_scale_.default", 1 << CLOPS_F32, (SELF, self),
@@ -182,13 +176,13 @@ OPERATOR(amp_update_scale_, "aten._amp_update_scale_.default", 1 << CLOPS_F32, (
   TRY(lone_element("found_inf", found_inf, CLOPS_F32, &found));
   TRY(call_check_written(call, self, false));
   TRY(call_check_written(call, growth_tracker, false));
-  map job = {.expression = "b != 0 ? d * f : (long)a + 1 == c && isfinite(d * e) ? d * e : d",
+  map job = {.statements = "long steps = (long)a + 1;",
+             .expressions = {"b != 0 ? d * f : steps == c && isfinite(d * e) ? d * e : d",
+                             "b != 0 || steps == c ? 0 : steps"},
              .dtype = CLOPS_F32,
              .inputs = {clops_tensor_value(&steps), clops_tensor_value(&found),
                         clops_int(growth_interval), clops_tensor_value(&scale),
                         clops_float(scale_growth_factor), clops_float(scale_backoff_factor)},
              .unconverted = INPUT_A | INPUT_C};
-  TRY(map_run(call, &job, &scale));
-  job.expression = "b != 0 || (long)a + 1 == c ? 0 : (long)a + 1";
-  return map_run(call, &job, &steps);
+  return map_run_many(call, &job, (const clops_tensor *[]){&scale, &steps}, 2);
 }

@@ -12,11 +12,11 @@ static clops_status find_extremes(op_call *call, const clops_tensor *from, clops
   for (int end = 0; end < 2; end++) {
     clops_tensor one = *extremes;
     one.rank = 0, one.offset = end;
-    TRY(reduce_run(call, &(reduce_job){.reducer = end ? REDUCE_MAX : REDUCE_MIN,
-                                       .a = from,
-                                       .dims = ALL_DIMS,
-                                       .dtype = from->dtype,
-                                       .out = &one}));
+    reduce_job job;
+    reduce_begin(&job, end ? REDUCE_MAX : REDUCE_MIN, from, from->dtype);
+    job.dims = ALL_DIMS;
+    job.outputs[0] = &one;
+    TRY(reduce_run(call, &job));
   }
   return CLOPS_OK;
 }

@@ -2,22 +2,27 @@
 #ifndef ENGINES_LISTS_H
 #define ENGINES_LISTS_H
 
-#include "runtime/call/call.h"
+#include "engines/map/map.h"
 
-enum { LIST_INPUTS = 3 };
+enum { MOST_LISTS = 6 };
 
 /* The tensors at one place of the lists make an entry, and have one shape and dtype. */
 typedef struct list_job {
-  /* As for the map engine. The inputs take the first letters, and the number the next. */
-  const char *expression;
-  size_t count;
-  const clops_tensor *inputs[LIST_INPUTS]; /* The first NULL ends them. */
-  const clops_tensor *out;                 /* It may be the first of them. */
-  /* The number: a float tensor without dimensions, or one for each entry, or one for all. */
-  const clops_tensor *factor;
+  /*
+   * What is done for each entry, whose dtype it gets. Its own inputs are numbers, or tensors
+   * without dimensions, which are not rounded. They leave gaps for the next three.
+   */
+  map each;
+  /* For some of the first letters, `a` among them, a list. */
+  const clops_tensor *lists[MOST_LISTS];
+  /* Optional, for the first letter that is left: a number for each entry, or an f32 tensor of one.
+   */
   const double *numbers;
-  double number;
-  /* Optional: an f32 that becomes 1 if an element of the first input is not finite. */
+  const clops_tensor *number_tensors;
+  /* The first NULL ends them. Each may be one of `lists`, and there are MOST_LISTS in all. */
+  const clops_tensor *outputs[MOST_LISTS];
+  size_t count; /* Of entries. */
+  /* Optional: an f32 that becomes 1 if an element of `a` is not finite. */
   const clops_tensor *non_finite;
 } list_job;
 

@@ -41,27 +41,27 @@ static int stride_alignment(const clops_tensor *tensor, int limit) {
 
 static void choose_row_loads(reduce_plan *plan) {
   const clops_tensor *kept = &plan->kept, *reduced = &plan->reduced;
-  int widest = VECTOR_BYTES / dtype_size(kept->dtype);
+  int widest = VECTOR_BYTES / plan->element_bytes;
   int64_t length = reduced->shape[reduced->rank - 1];
   int aligned = vector_width(reduced, stride_alignment(kept, widest));
   /* A vector that covers the end of the last row must not pass the end of the tensor. */
   int64_t end = kept->offset + element_span(kept) + element_span(reduced) - 1;
   int covering = (int)power_of_two_in(end, smaller(widest, power_of_two_below(length / 2)));
-  plan->ragged = last_stride(reduced) == 1 && covering > aligned;
+  plan->ragged = plan->may_be_ragged && last_stride(reduced) == 1 && covering > aligned;
   plan->vector = plan->ragged ? covering : aligned;
   plan->row_vectors = divide_up(length + plan->vector - aligned, plan->vector);
   plan->loads = element_count(reduced) / length * plan->row_vectors;
 }
 
 static void choose_column_loads(reduce_plan *plan) {
-  int widest = (int)smaller(VECTOR_BYTES / dtype_size(plan->kept.dtype), MOST_COLUMNS);
+  int widest = (int)smaller(VECTOR_BYTES / plan->element_bytes, MOST_COLUMNS);
   plan->ragged = false;
   plan->vector = vector_width(&plan->kept, stride_alignment(&plan->reduced, widest));
   plan->loads = element_count(&plan->reduced);
 }
 
 static int vector_bytes(const reduce_plan *plan) {
-  return plan->vector * dtype_size(plan->kept.dtype);
+  return plan->vector * plan->element_bytes;
 }
 
 static int64_t team_count(const reduce_plan *plan) {
@@ -143,7 +143,9 @@ void plan_reduction(const op_call *call, reduce_plan *plan) {
   if (split)
     shape_groups(call, plan, true);
   int64_t item_loads = divide_up(plan->loads, plan->team);
-  int64_t steps = clamped(TUNED(call, reduce_flight_bytes) / vector_bytes(plan), 1, MOST_STEPS);
+  /* Up to two inputs each get the whole flight. More share that, or their registers would spill. */
+  int64_t flight = TUNED(call, reduce_flight_bytes) / power_of_two_above((plan->tensors + 1) / 2);
+  int64_t steps = clamped(flight / vector_bytes(plan), 1, MOST_STEPS);
   plan->steps = (int)smaller(steps, larger(power_of_two_above(item_loads), 2));
   plan->parts = 1;
   if (split)

@@ -5,9 +5,11 @@
 #include "runtime/call/call.h"
 
 typedef struct reduce_plan {
-  /* The input's two sets of dimensions, merged, slowest first. Both have the input's offset. */
+  /* The leading input's two sets of dimensions, merged, slowest first. Both have its offset. */
   clops_tensor kept, reduced;
-  int state_bytes; /* At most. */
+  int state_bytes;            /* At most. */
+  int tensors, element_bytes; /* Of the inputs, and of the widest. */
+  bool may_be_ragged;
 
   /* The rest is what plan_reduction chooses. */
   bool along_rows; /* Else down columns. */

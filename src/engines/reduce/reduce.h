@@ -1,46 +1,57 @@
-/* The reduce engine: one result for each position along the dimensions that are kept. */
+/* The reduce engine: results for each position along the dimensions that are kept. */
 #ifndef ENGINES_REDUCE_H
 #define ENGINES_REDUCE_H
 
-#include "runtime/call/call.h"
+#include "engines/map/map.h"
 
 enum { ALL_DIMS = (1 << CLOPS_MAX_RANK) - 1 };
 
-/* How terms are combined into a total. */
+/* How terms are combined into a `total`. */
 enum reducer {
   REDUCE_SUM,
   REDUCE_PRODUCT,
-  /* NaN wins. The second result is the first index of the total, along the one dimension. */
+  /* NaN wins. Of no terms, the total is the far end of the VALUE type. */
   REDUCE_MAX,
   REDUCE_MIN,
-  /* The total is the sum of squared deviations from the mean, and the second result the mean. */
+  /* The total is the sum of squared deviations from the `mean`. */
   REDUCE_MOMENTS
 };
 
+/* A map into a reduction, and a map out of it. */
 typedef struct reduce_job {
   enum reducer reducer;
-  /* Inputs of any layout. `b` is optional, and has the shape of `a`. */
-  const clops_tensor *a, *b;
+  /* With REDUCE_MAX or REDUCE_MIN along one dimension: the `index` of the first such term. */
+  bool finds_index;
   /* The reduced dimensions: bit 1 << dim for each. */
   unsigned dims;
-  /* Inputs are rounded to this real dtype, and all is then computed in its VALUE type. */
-  clops_dtype dtype;
   /*
-   * String constants in OpenCL C: what is reduced, in `a`, `b` and `p`, and what becomes of the
-   * reducer's `total` and `p`. NULL stands for "a", and for "total".
+   * What is reduced; without an expression, `a`. That is a tensor, and any others broadcast to its
+   * shape. All is computed in the VALUE type of this map's dtype.
    */
-  const char *term, *finish;
-  /* A number for those two, and every result of an empty reduction. Both are 0 unless set. */
-  clops_scalar p, if_empty;
+  map term;
   /*
-   * Results of any real dtype and layout, shaped like the kept dimensions, with or without sizes of
-   * 1 between them. `second` is optional: see enum reducer.
+   * What becomes of the reducer's values; without an expression, `total`. It has the same dtype.
+   * Its inputs are called A, B and so on, and broadcast to the outputs.
    */
-  const clops_tensor *out, *second;
+  map finish;
+  /*
+   * Of any real dtypes and layouts. They have one shape: that of the kept dimensions, with or
+   * without sizes of 1 between them. The first NULL ends them.
+   */
+  const clops_tensor *outputs[MAP_OUTPUTS];
 } reduce_job;
 
-/* A `finish` that divides by p, so that sums share their programs with means. */
-#define SUM_OR_MEAN "IS_FLOAT(COMMON) && p != 1 ? (real)QUOTIENT(total, p) : total"
+/* Starts a job that reduces no dimension of this tensor, rounded to `dtype`. */
+void reduce_begin(reduce_job *job, enum reducer reducer, const clops_tensor *tensor,
+                  clops_dtype dtype);
+
+static inline const clops_tensor *reduced_tensor(const reduce_job *job) {
+  return job->term.inputs[0].as.tensor;
+}
+
+/* Makes the output the total over `count`. With 1 for that, sums share their programs with means.
+ */
+void finish_as_mean(reduce_job *job, int64_t count);
 
 clops_status reduce_run(op_call *call, const reduce_job *job);
 

@@ -38,8 +38,10 @@ static clops_status find_carries(op_call *call, enum reducer reducer, const line
   clops_tensor layout = layout_contiguous(summand, (clops_ints){segments.shape, (size_t)dim + 1});
   TRY(call_temporary(call, layout, &sums));
   TRY(call_temporary(call, layout, carries));
-  reduce_job job = {
-      .reducer = reducer, .a = &segments, .dims = 2U << dim, .dtype = dtype, .out = &sums};
+  reduce_job job;
+  reduce_begin(&job, reducer, &segments, dtype);
+  job.dims = 2U << dim;
+  job.outputs[0] = &sums;
   TRY(reduce_run(call, &job));
   return scan_run(call, reducer, &sums, dim, summand, carries);
 }

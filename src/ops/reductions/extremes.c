@@ -4,7 +4,8 @@
 
 static clops_status extreme(op_call *call, enum reducer reducer, const clops_tensor *self,
                             clops_ints dim, bool keepdim, clops_tensor *out) {
-  reduce_job job = {.reducer = reducer, .a = self, .dtype = self->dtype};
+  reduce_job job;
+  reduce_begin(&job, reducer, self, self->dtype);
   TRY(parse_dims(self, dim, &job.dims));
   TRY(check_not_empty(&job));
   return reduce_into(call, &job, keepdim, out);
@@ -31,7 +32,11 @@ OPERATOR(amin, "aten.amin.default", REALS, (TENSOR, self), (INTS, dim, NO_INTS),
 static clops_status extreme_and_place(op_call *call, enum reducer reducer, const clops_tensor *self,
                                       int64_t dim, bool keepdim, clops_tensor *values,
                                       clops_tensor *indices) {
-  reduce_job job = {.reducer = reducer, .a = self, .dtype = self->dtype, .second = indices};
+  reduce_job job;
+  reduce_begin(&job, reducer, self, self->dtype);
+  job.finds_index = true;
+  job.finish.expressions[1] = "index";
+  job.outputs[1] = indices;
   TRY(parse_dims(self, CLOPS_INTS(dim), &job.dims));
   TRY(check_not_empty(&job));
   TRY(settle_reduced(call, &job, keepdim, CLOPS_I64, indices));
@@ -51,17 +56,19 @@ OPERATOR(min_dim, "aten.min.dim", REALS, (TENSOR, self), (INT, dim), (BOOL, keep
 static clops_status place(op_call *call, enum reducer reducer, const clops_tensor *self,
                           clops_scalar dim, bool keepdim, clops_tensor *out) {
   bool flattens = dim.kind == CLOPS_KIND_NONE;
-  clops_tensor values, flat;
-  reduce_job job = {
-      .reducer = reducer, .a = self, .dtype = self->dtype, .out = &values, .second = out};
+  clops_tensor flat;
+  reduce_job job;
+  reduce_begin(&job, reducer, self, self->dtype);
+  job.finds_index = true;
+  job.finish.expression = "index";
+  job.outputs[0] = out;
   TRY(parse_dims(self, (clops_ints){&dim.as.integer, !flattens}, &job.dims));
   TRY(check_not_empty(&job));
   TRY(settle_reduced(call, &job, keepdim, CLOPS_I64, out));
-  TRY(call_temporary(call, layout_contiguous(self->dtype, shape_of(out)), &values));
   if (flattens) {
     TRY(contiguous_input(call, self, &flat));
     merge_dimensions(&flat, 1);
-    job.a = &flat;
+    job.term.inputs[0] = clops_tensor_value(&flat);
   }
   return reduce_run(call, &job);
 }
@@ -78,20 +85,16 @@ OPERATOR(argmin, "aten.argmin.default", NUMBERS, (TENSOR, self), (INT_OR_NONE, d
 
 static clops_status truth(op_call *call, enum reducer reducer, const clops_tensor *self,
                           clops_value dim, bool keepdim, clops_tensor *out) {
-  reduce_job job = {.reducer = reducer,
-                    .a = self,
-                    .dtype = CLOPS_B8,
-                    .if_empty = clops_bool(reducer == REDUCE_MIN),
-                    .out = out};
+  /* Of bools the extreme byte tells, so only that need be made 0 or 1. */
+  clops_tensor terms = self->dtype == CLOPS_B8 ? view_as_bits(self) : *self;
+  reduce_job job;
+  reduce_begin(&job, reducer, &terms, terms.dtype == CLOPS_U8 ? CLOPS_U8 : CLOPS_B8);
+  job.finish.expression = "total > 0";
+  job.outputs[0] = out;
   clops_ints list = dim.kind == CLOPS_KIND_INT ? (clops_ints){&dim.as.integer, 1} : dim.as.ints;
   if (list.count || dim.kind == CLOPS_KIND_NONE) /* Here an empty list reduces nothing. */
     TRY(parse_dims(self, list, &job.dims));
   TRY(settle_reduced(call, &job, keepdim, self->dtype == CLOPS_U8 ? CLOPS_U8 : CLOPS_B8, out));
-  clops_tensor bytes = view_as_bits(self);
-  if (self->dtype == CLOPS_B8) { /* The extreme byte tells, so only that need be made 0 or 1. */
-    job.a = &bytes;
-    job.dtype = bytes.dtype;
-  }
   return reduce_run(call, &job);
 }
 

@@ -15,7 +15,7 @@ clops_status check_not_empty(const reduce_job *job);
 clops_status settle_reduced(op_call *call, const reduce_job *job, bool keepdim, clops_dtype dtype,
                             clops_tensor *slot);
 
-/* Settles such a result, of the job's dtype, and runs the job. */
+/* Settles such a result, of the job's dtype, as its first output, and runs the job. */
 clops_status reduce_into(op_call *call, reduce_job *job, bool keepdim, clops_tensor *slot);
 
 /* The job of a vector norm, which is in `dtype` unless that is CLOPS_NO_DTYPE. */

@@ -1,5 +1,4 @@
 /* Sums, products, means, variances and norms, over all dimensions or over some. */
-#include "engines/map/map.h"
 #include "ops/reductions/reduction.h"
 
 #include <math.h>
@@ -8,25 +7,23 @@ enum { LOSS_NONE, LOSS_MEAN, LOSS_SUM };
 
 static clops_status add_up(op_call *call, reduce_job *job, bool average, bool keepdim,
                            clops_tensor *out) {
-  job->reducer = REDUCE_SUM;
-  job->finish = SUM_OR_MEAN;
-  job->p = clops_int(average ? reduced_count(job->a, job->dims) : 1);
-  job->if_empty = clops_float(average ? NAN : 0);
+  finish_as_mean(job, average ? reduced_count(reduced_tensor(job), job->dims) : 1);
   return reduce_into(call, job, keepdim, out);
 }
 
-static clops_status describe_total(const clops_tensor *self, clops_ints dim, clops_dtype dtype,
-                                   reduce_job *job) {
-  job->a = self;
-  job->dtype = dtype ? dtype : dtype_in(self->dtype, FLOATS) ? self->dtype : CLOPS_I64;
-  REQUIRE(dtype_in(job->dtype, REALS), "dtype is %s, but must be real", clops_dtype_name(dtype));
+static clops_status describe_total(enum reducer reducer, const clops_tensor *self, clops_ints dim,
+                                   clops_dtype dtype, reduce_job *job) {
+  if (!dtype)
+    dtype = dtype_in(self->dtype, FLOATS) ? self->dtype : CLOPS_I64;
+  reduce_begin(job, reducer, self, dtype);
+  REQUIRE(dtype_in(dtype, REALS), "dtype is %s, but must be real", clops_dtype_name(dtype));
   return parse_dims(self, dim, &job->dims);
 }
 
 static clops_status sum(op_call *call, const clops_tensor *self, clops_ints dim, bool keepdim,
                         clops_dtype dtype, clops_tensor *out) {
-  reduce_job job = {0};
-  TRY(describe_total(self, dim, dtype, &job));
+  reduce_job job;
+  TRY(describe_total(REDUCE_SUM, self, dim, dtype, &job));
   return add_up(call, &job, false, keepdim, out);
 }
 
@@ -47,8 +44,8 @@ BY_NAME_OPERATOR(sum_symint, "aten.sum.SymInt", REALS, (TENSOR, self), (INTS_OR_
 
 static clops_status product(op_call *call, const clops_tensor *self, clops_ints dim, bool keepdim,
                             clops_dtype dtype, clops_tensor *out) {
-  reduce_job job = {.reducer = REDUCE_PRODUCT, .if_empty = clops_int(1)};
-  TRY(describe_total(self, dim, dtype, &job));
+  reduce_job job;
+  TRY(describe_total(REDUCE_PRODUCT, self, dim, dtype, &job));
   return reduce_into(call, &job, keepdim, out);
 }
 
@@ -64,9 +61,10 @@ OPERATOR(prod_dim, "aten.prod.dim_int", REALS, (TENSOR, self), (INT, dim),
 
 static clops_status mean(op_call *call, const clops_tensor *self, clops_ints dim, bool keepdim,
                          clops_dtype dtype, clops_tensor *out) {
-  reduce_job job = {.a = self, .dtype = dtype ? dtype : self->dtype};
-  REQUIRE(dtype_in(job.dtype, FLOATS), "%s is %s, but a mean needs a floating-point dtype",
-          dtype ? "dtype" : "self", clops_dtype_name(job.dtype));
+  reduce_job job;
+  reduce_begin(&job, REDUCE_SUM, self, dtype ? dtype : self->dtype);
+  REQUIRE(dtype_in(job.term.dtype, FLOATS), "%s is %s, but a mean needs a floating-point dtype",
+          dtype ? "dtype" : "self", clops_dtype_name(job.term.dtype));
   TRY(parse_dims(self, dim, &job.dims));
   return add_up(call, &job, true, keepdim, out);
 }
@@ -83,14 +81,12 @@ OPERATOR(mean_dim, "aten.mean.dim", REALS, (TENSOR, self), (INTS_OR_NONE, dim),
 
 static clops_status describe_variance(const clops_tensor *self, clops_ints dim,
                                       clops_scalar correction, reduce_job *job) {
-  *job = (reduce_job){.reducer = REDUCE_MOMENTS,
-                      .a = self,
-                      .dtype = self->dtype,
-                      .finish = "QUOTIENT(total, p)",
-                      .if_empty = clops_float(NAN)};
+  reduce_begin(job, REDUCE_MOMENTS, self, self->dtype);
   TRY(parse_dims(self, dim, &job->dims));
+  double count = (double)reduced_count(self, job->dims);
   double lost = correction.kind == CLOPS_KIND_NONE ? 1 : scalar_real(correction);
-  job->p = clops_float(fmax((double)reduced_count(self, job->dims) - lost, 0));
+  job->finish.expression = "QUOTIENT(total, A)";
+  job->finish.inputs[0] = clops_float(count > 0 ? fmax(count - lost, 0) : 0);
   return CLOPS_OK;
 }
 
@@ -105,7 +101,7 @@ OPERATOR(std, "aten.std.correction", FLOATS, (TENSOR, self), (INTS_OR_NONE, dim,
          (SCALAR_OR_NONE, correction, NONE), (BOOL, keepdim, BOOL(false)), (RESULT, out)) {
   reduce_job job;
   TRY(describe_variance(self, dim, correction, &job));
-  job.finish = "SQUARE_ROOT(QUOTIENT(total, p))";
+  job.finish.expression = "SQUARE_ROOT(QUOTIENT(total, A))";
   return reduce_into(call, &job, keepdim, out);
 }
 
@@ -115,7 +111,8 @@ OPERATOR(var_mean, "aten.var_mean.correction", FLOATS, (TENSOR, self), (INTS_OR_
   reduce_job job;
   TRY(describe_variance(self, dim, correction, &job));
   TRY(settle_reduced(call, &job, keepdim, self->dtype, mean));
-  job.second = mean;
+  job.finish.expressions[1] = "mean";
+  job.outputs[1] = mean;
   return reduce_into(call, &job, keepdim, variance);
 }
 
@@ -140,10 +137,12 @@ static clops_status reduce_errors(op_call *call, const map *errors, bool average
   clops_tensor common;
   TRY(map_result_layout(errors, errors->dtype, &common));
   TRY(layout_check("the broadcast of self and target", &common));
-  clops_tensor a = view_broadcast(errors->inputs[0].as.tensor, shape_of(&common));
-  clops_tensor b = view_broadcast(errors->inputs[1].as.tensor, shape_of(&common));
-  reduce_job job = {
-      .a = &a, .b = &b, .dims = ALL_DIMS, .dtype = errors->dtype, .term = errors->expression};
+  clops_tensor whole = view_broadcast(errors->inputs[0].as.tensor, shape_of(&common));
+  reduce_job job;
+  reduce_begin(&job, REDUCE_SUM, &whole, errors->dtype);
+  job.term.expression = errors->expression;
+  job.term.inputs[1] = errors->inputs[1];
+  job.dims = ALL_DIMS;
   return add_up(call, &job, average, false, out);
 }
 

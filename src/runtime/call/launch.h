@@ -13,7 +13,7 @@
 #include "runtime/call/call.h"
 #include "runtime/compile/recipe.h"
 
-enum { MOST_ARGUMENTS = 48 };
+enum { MOST_ARGUMENTS = 60 };
 
 typedef struct launch {
   op_call *call;

@@ -1,0 +1,199 @@
+/* Gathering a kernel's operands, choosing how each is accessed, and passing them. */
+#include "engines/map/operands.h"
+
+#include "map/access.h"
+
+#include <string.h>
+
+void operands_begin(operands *all, const map *job) {
+  all->job = job;
+  all->count = all->output_count = 0;
+  all->tensor_count = 0;
+  all->widest = 1;
+}
+
+operand *operands_add(operands *all, enum source source, char name, clops_dtype type) {
+  operand *added = &all->each[all->count++];
+  added->source = source;
+  added->name = name;
+  added->type = added->as = type;
+  return added;
+}
+
+clops_status operands_add_outputs(operands *all, const clops_tensor *const *outputs, int count) {
+  for (int i = 0; i < count; i++) {
+    if (i > 0)
+      TRY(check_shape("an output", outputs[i], shape_of(outputs[0])));
+    operand *added = operands_add(all, SOURCE_TENSOR, (char)('0' + i), outputs[i]->dtype);
+    added->tensor = &all->tensors[all->tensor_count++];
+    *added->tensor = *outputs[i];
+    all->widest = (int)larger(all->widest, dtype_size(added->type));
+  }
+  all->output_count = count;
+  return CLOPS_OK;
+}
+
+static bool broadcasts_to(const clops_tensor *tensor, const clops_tensor *whole) {
+  bool fits = tensor->rank <= whole->rank;
+  for (int dim = 0, added = whole->rank - tensor->rank; fits && dim < tensor->rank; dim++)
+    fits = tensor->shape[dim] == 1 || tensor->shape[dim] == whole->shape[dim + added];
+  return fits;
+}
+
+clops_status operands_add_input(operands *all, int input, char name, const clops_tensor *whole) {
+  const map *job = all->job;
+  const clops_value *given = &job->inputs[input];
+  bool is_unconverted = job->unconverted >> input & 1;
+  if (given->kind != CLOPS_KIND_TENSOR) {
+    clops_dtype own = given->kind == CLOPS_KIND_FLOAT ? CLOPS_F32 : CLOPS_I64;
+    clops_dtype type = is_unconverted ? own : dtype_computed_as(job->dtype);
+    operands_add(all, SOURCE_NUMBER, name, type)->number = *given;
+    return CLOPS_OK;
+  }
+  const clops_tensor *tensor = given->as.tensor;
+  REQUIRE(tensor == whole || broadcasts_to(tensor, whole), "the shape %s does not broadcast to %s",
+          SHAPE_TEXT(tensor), SHAPE_TEXT(whole));
+  bool counts = job->counters >> input & 1;
+  operand *added = operands_add(all, counts ? SOURCE_COUNTER : SOURCE_TENSOR, name,
+                                counts ? CLOPS_I64 : tensor->dtype);
+  added->tensor = &all->tensors[all->tensor_count++];
+  *added->tensor = tensor == whole ? *tensor : view_broadcast(tensor, shape_of(whole));
+  if (counts)
+    return CLOPS_OK;
+  REQUIRE(dtype_in(tensor->dtype, REALS), "complex tensors serve only casts, copies and views");
+  if (!is_unconverted)
+    added->as = job->unrounded >> input & 1 ? dtype_computed_as(job->dtype) : job->dtype;
+  if (tensor->rank > 0)
+    all->widest = (int)larger(all->widest, dtype_size(tensor->dtype));
+  return CLOPS_OK;
+}
+
+clops_status operands_add_inputs(operands *all, char first_name, const clops_tensor *whole) {
+  for (int i = 0; i < MAP_INPUTS && all->job->inputs[i].kind != CLOPS_KIND_DEFAULT; i++)
+    TRY(operands_add_input(all, i, (char)(first_name + i), whole));
+  return CLOPS_OK;
+}
+
+void operands_reorder(operands *all, const int *order) {
+  for (size_t i = 0; i < all->tensor_count; i++)
+    all->tensors[i] = view_in_order(&all->tensors[i], order);
+}
+
+/* A single row may end in part of a vector, since kernels take the tail apart. */
+int aligned_width(const clops_tensor *tensor, int limit) {
+  if (tensor->rank == 1 && tensor->stride[0] == 1)
+    return (int)power_of_two_in(tensor->offset, limit);
+  return vector_width(tensor, limit);
+}
+
+static enum map_access access_of(const clops_tensor *tensor, int vector) {
+  int64_t row = tensor->shape[tensor->rank - 1];
+  bool splat = tensor->stride[tensor->rank - 1] == 0;
+  if (aligned_width(tensor, vector) == vector)
+    return ACCESS_VECTOR;
+  if (tensor->rank == 1 || row % vector == 0)
+    return splat ? ACCESS_SPLAT : ACCESS_RUN;
+  if (row >= vector - 1)
+    return splat ? ACCESS_TWO_SPLATS : ACCESS_TWO_RUNS;
+  return ACCESS_SCATTERED;
+}
+
+/* For VIEW(rank). Nothing is divided by the size of the slowest axis. */
+static void pass_view(launch *kernel, const clops_tensor *tensor) {
+  struct view {
+    int64_t offset;
+    axis axes[CLOPS_MAX_RANK];
+  } view;
+  view.offset = tensor->offset;
+  for (int i = 0, dim = tensor->rank - 1; dim >= 0; i++, dim--)
+    view.axes[i] = (axis){dim ? divisor_of(tensor->shape[dim]) : (divisor){0}, tensor->stride[dim]};
+  pass_bytes(kernel, &view, offsetof(struct view, axes) + (size_t)tensor->rank * sizeof(axis));
+  launch_index_reaches(kernel, larger(element_count(tensor), element_span(tensor)));
+}
+
+/* What an operand's entry says beside its name and dtypes. */
+typedef struct access_class {
+  enum map_access access;
+  int rank;
+} access_class;
+
+static access_class pass_strided(launch *kernel, const operand *each, int vector) {
+  merge_dimensions(each->tensor, 1); /* On its own it may merge further than beside the others. */
+  enum map_access access = access_of(each->tensor, vector);
+  if (each->source == SOURCE_STAGED || (each->source == SOURCE_COUNTER && access == ACCESS_VECTOR))
+    access = ACCESS_RUN;
+  if (each->source != SOURCE_COUNTER)
+    pass_buffer(kernel, each->tensor->buffer);
+  pass_view(kernel, each->tensor);
+  return (access_class){access, each->tensor->rank};
+}
+
+static access_class pass_operand(launch *kernel, const operand *each, int vector) {
+  kernel->needs_fp64 |= each->type == CLOPS_F64;
+  switch (each->source) {
+  case SOURCE_NUMBER: pass_number(kernel, each->type, each->number); break;
+  case SOURCE_SINGLE:
+  case SOURCE_PACKED: pass_tensor(kernel, each->tensor); break;
+  case SOURCE_LISTED: return (access_class){ACCESS_VECTOR, each->list};
+  case SOURCE_OWN: break;
+  default: return pass_strided(kernel, each, vector);
+  }
+  return (access_class){ACCESS_VECTOR, 0};
+}
+
+/* A dtype's name has two to four characters. */
+static void write_dtype(char *blank, clops_dtype dtype) {
+  const char *name = clops_dtype_name(dtype);
+  memcpy(blank, name, 2);
+  if (name[2])
+    memcpy(blank + 2, name + 2, name[3] ? 2 : 1);
+}
+
+/* Every call writes these, so it fills in a form and formats nothing. */
+static char *write_entry(char *entry, const operand *each, access_class class) {
+  enum { NAME = 13, TYPE = 15, AS = 20, ACCESS = 25, RANK = 27 };
+  static const char forms[][ENTRY_CHARACTERS + 1] = {
+      [SOURCE_NUMBER] = "DO##_number( ?,    ,    ,?,?)   ",
+      [SOURCE_COUNTER] = "DO##_counter(?,    ,    ,?,?)   ",
+      [SOURCE_TENSOR] = "DO##_tensor( ?,    ,    ,?,?)   ",
+      [SOURCE_SINGLE] = "DO##_single( ?,    ,    ,?,?)   ",
+      [SOURCE_STAGED] = "DO##_staged( ?,    ,    ,?,?)   ",
+      [SOURCE_PACKED] = "DO##_packed( ?,    ,    ,?,?)   ",
+      [SOURCE_LISTED] = "DO##_listed( ?,    ,    ,?,?)   ",
+      [SOURCE_OWN] = "DO##_own(    ?,    ,    ,?,?)   "};
+  memcpy(entry, forms[each->source], ENTRY_CHARACTERS);
+  entry[NAME] = each->name;
+  write_dtype(entry + TYPE, each->type);
+  write_dtype(entry + AS, each->as);
+  entry[ACCESS] = (char)('0' + class.access);
+  entry[RANK] = (char)('0' + class.rank);
+  return entry + ENTRY_CHARACTERS;
+}
+
+/* Returns the place after the list's text. */
+static char *pass_list(launch *kernel, const char *macro, char *text, const operand *first,
+                       int count, int vector) {
+  char *end = text;
+  for (const operand *each = first; each < first + count; each++)
+    end = write_entry(end, each, pass_operand(kernel, each, vector));
+  *end = 0;
+  define_text(kernel, macro, text);
+  return end + 1;
+}
+
+void pass_operands(launch *kernel, operands *all, int vector) {
+  static const char *const results[MAP_OUTPUTS] = {"RESULT_0", "RESULT_1", "RESULT_2", "RESULT_3",
+                                                   "RESULT_4", "RESULT_5", "RESULT_6", "RESULT_7"};
+  const map *job = all->job;
+  int outputs = all->output_count;
+  char *text = all->lists;
+  if (job->statements)
+    define_text(kernel, outputs ? "STATEMENTS" : "TERM_STATEMENTS", job->statements);
+  for (int i = 0; i < larger(outputs, 1); i++)
+    if (job->expressions[i])
+      define_text(kernel, outputs ? results[i] : "TERM", job->expressions[i]);
+  if (outputs)
+    text = pass_list(kernel, "EACH_OUTPUT(DO)", text, all->each, outputs, vector);
+  pass_list(kernel, outputs ? "EACH_INPUT(DO)" : "EACH_TERM_INPUT(DO)", text, all->each + outputs,
+            all->count - outputs, vector);
+}
