@@ -26,6 +26,7 @@ struct clops_operator {
   const parameter *parameters; /* The arguments, then the results. */
   size_t parameter_count;
   clops_status (*body)(op_call *call, const entry *entries);
+  const struct pointwise_operator *pointwise; /* If it is one: see ops/pointwise.h. */
 };
 
 /* Checks a call, whose entries it completes, and runs the body. */
@@ -44,22 +45,28 @@ static inline bool is_result(const parameter *which) {
 #define AS_DESCRIBED(at, name, fallback, typed, inner, kinds, flags, role) \
   {{#name, kinds, flags, DEFAULT_##fallback}, role},
 
-#define BY_NAME_ENTRY(id, aten_name, function, dtypes, ...)                                        \
-  static clops_status id##_body(op_call *call EACH_PARAMETER(AS_INNER, __VA_ARGS__));                 \
-  static clops_status id##_unpack(op_call *call, const entry *entries) {                              \
-    return id##_body(call EACH_PARAMETER(AS_UNPACKED, __VA_ARGS__));                               \
-  }                                                                                                \
-  static const parameter id##_parameters[] = {EACH_PARAMETER(AS_DESCRIBED, __VA_ARGS__)};          \
-  const clops_operator operator_##id = {aten_name, function, dtypes, id##_parameters,              \
-                                        COUNT_OF(id##_parameters), id##_unpack};                   \
-  static clops_status id##_body(op_call *call EACH_PARAMETER(AS_INNER, __VA_ARGS__))
-
-#define OPERATOR(id, aten_name, dtypes, ...)                                                       \
+#define TYPED_FUNCTION(id, ...)                                                                    \
   extern const clops_operator operator_##id;                                                       \
   clops_status clops_##id(clops_context *context EACH_PARAMETER(AS_TYPED, __VA_ARGS__)) {          \
     entry entries[] = {EACH_PARAMETER(AS_PACKED, __VA_ARGS__)};                                    \
     return dispatch(&operator_##id, context, CALL_RUN, entries);                                   \
+  }
+
+#define TABLE_ENTRY(id, aten_name, function, dtypes, body, pointwise, ...)                         \
+  static const parameter id##_parameters[] = {EACH_PARAMETER(AS_DESCRIBED, __VA_ARGS__)};          \
+  const clops_operator operator_##id = {aten_name, function, dtypes, id##_parameters,              \
+                                        COUNT_OF(id##_parameters), body, pointwise};
+
+#define BY_NAME_ENTRY(id, aten_name, function, dtypes, ...)                                        \
+  static clops_status id##_body(op_call *call EACH_PARAMETER(AS_INNER, __VA_ARGS__));              \
+  static clops_status id##_unpack(op_call *call, const entry *entries) {                           \
+    return id##_body(call EACH_PARAMETER(AS_UNPACKED, __VA_ARGS__));                               \
   }                                                                                                \
+  TABLE_ENTRY(id, aten_name, function, dtypes, id##_unpack, NULL, __VA_ARGS__)                     \
+  static clops_status id##_body(op_call *call EACH_PARAMETER(AS_INNER, __VA_ARGS__))
+
+#define OPERATOR(id, aten_name, dtypes, ...)                                                       \
+  TYPED_FUNCTION(id, __VA_ARGS__)                                                                  \
   BY_NAME_ENTRY(id, aten_name, "clops_" #id, dtypes, __VA_ARGS__)
 
 /* An operator without a typed function, for a name that PyTorch has dropped. */

@@ -6,42 +6,50 @@
 UNARY_OPERATOR(relu, "aten.relu.default", NUMBERS, "a < 0 ? 0 : a", PLAIN)
 IN_PLACE_OPERATOR(relu_, "aten.relu_.default", NUMBERS, relu, (SELF, self))
 
-/* Here and in leaky_relu_backward, self comes first because the result follows its strides. */
-OPERATOR(threshold_backward, "aten.threshold_backward.default", NUMBERS, (TENSOR, grad_output),
-         (TENSOR, self), (SCALAR, threshold), (RESULT, out)) {
-  return POINTWISE(call, "a <= c ? 0 : b", COEFFICIENTS | NARROW_NUMBERS, out, NAMED(self),
-                   NAMED(grad_output), NAMED(threshold));
-}
+POINTWISE_OPERATOR(threshold_backward, "aten.threshold_backward.default", NUMBERS, "b <= c ? 0 : a",
+                   COEFFICIENTS | NARROW_NUMBERS | B_LEADS, (TENSOR, grad_output), (TENSOR, self),
+                   (SCALAR, threshold))
 
 POINTWISE_OPERATOR(leaky_relu, "aten.leaky_relu.default", FLOATS, "a > 0 ? a : a * b", COEFFICIENTS,
                    (TENSOR, self), (SCALAR, negative_slope, FLOAT(0.01)))
 IN_PLACE_OPERATOR(leaky_relu_, "aten.leaky_relu_.default", FLOATS, leaky_relu, (SELF, self),
                   (SCALAR, negative_slope, FLOAT(0.01)))
 
-OPERATOR(leaky_relu_backward, "aten.leaky_relu_backward.default", FLOATS, (TENSOR, grad_output),
-         (TENSOR, self), (SCALAR, negative_slope), (BOOL, self_is_result), (RESULT, out)) {
-  REQUIRE(!(self_is_result && scalar_real(negative_slope) < 0),
-          "negative_slope is %g, so the result does not tell the input's sign",
-          scalar_real(negative_slope));
-  return POINTWISE(call, "a > 0 ? b : b * c", COEFFICIENTS, out, NAMED(self), NAMED(grad_output),
-                   NAMED(negative_slope));
+/* A gradient can be found from the result only if that has the input's sign. */
+static clops_status check_keeps_sign(const pointwise_form *form, int slope) {
+  double value = scalar_real(form->inputs[slope]);
+  REQUIRE(!(value < 0), "%s is %g, so the result does not tell the input's sign",
+          form->names[slope], value);
+  return CLOPS_OK;
 }
+
+static clops_status adapt_leaky_relu_backward(pointwise_form *form, const entry *arguments) {
+  bool self_is_result = arguments[3].value.as.integer;
+  return self_is_result ? check_keeps_sign(form, 2) : CLOPS_OK;
+}
+
+ADAPTED_OPERATOR(leaky_relu_backward, "aten.leaky_relu_backward.default", FLOATS,
+                 "b > 0 ? a : a * c", COEFFICIENTS | B_LEADS, adapt_leaky_relu_backward,
+                 (TENSOR, grad_output), (TENSOR, self), (SCALAR, negative_slope),
+                 (BOOL, self_is_result))
 
 POINTWISE_OPERATOR(elu, "aten.elu.default", FLOATS,
                    "choose(a > 0, a * c, exponential_minus_1(a * d) * (b * c))", COEFFICIENTS,
                    (TENSOR, self), (SCALAR, alpha, INT(1)), (SCALAR, scale, INT(1)),
                    (SCALAR, input_scale, INT(1)))
 
-OPERATOR(elu_backward, "aten.elu_backward.default", FLOATS, (TENSOR, grad_output), (SCALAR, alpha),
-         (SCALAR, scale), (SCALAR, input_scale), (BOOL, is_result), (TENSOR, self_or_result),
-         (RESULT, out)) {
-  REQUIRE(!(is_result && scalar_real(alpha) < 0),
-          "alpha is %g, so the result does not tell the input's sign", scalar_real(alpha));
-  const char *expression = is_result ? "a * (b <= 0 ? e * (b + c * d) : d)"
-                                     : "a * choose(b <= 0, e * c * d * exponential(b * e), d)";
-  return POINTWISE(call, expression, COEFFICIENTS, out, NAMED(grad_output), NAMED(self_or_result),
-                   NAMED(alpha), NAMED(scale), NAMED(input_scale));
+static clops_status adapt_elu_backward(pointwise_form *form, const entry *arguments) {
+  bool is_result = arguments[4].value.as.integer;
+  if (!is_result)
+    return CLOPS_OK;
+  form->expression = "a * (e <= 0 ? d * (e + b * c) : c)";
+  return check_keeps_sign(form, 1);
 }
+
+ADAPTED_OPERATOR(elu_backward, "aten.elu_backward.default", FLOATS,
+                 "a * choose(e <= 0, d * b * c * exponential(e * d), c)", COEFFICIENTS,
+                 adapt_elu_backward, (TENSOR, grad_output), (SCALAR, alpha), (SCALAR, scale),
+                 (SCALAR, input_scale), (BOOL, is_result), (TENSOR, self_or_result))
 
 POINTWISE_OPERATOR(hardtanh, "aten.hardtanh.default", NUMBERS, "clamped(a, b, c)",
                    COEFFICIENTS | LOWER_BOUND | UPPER_BOUND, (TENSOR, self),
@@ -79,25 +87,28 @@ IN_PLACE_OPERATOR(silu_, "aten.silu_.default", FLOATS, silu, (SELF, self))
 GRADIENT_OPERATOR(silu_backward, "aten.silu_backward.default", "a * gated_slope(b, sigmoid(b), 1)",
                   self)
 
-static clops_status parse_approximation(const char *approximate, bool *by_tanh) {
-  *by_tanh = strcmp(approximate, "tanh") == 0;
-  REQUIRE(*by_tanh || strcmp(approximate, "none") == 0,
+/* The string comes after the form's inputs. */
+static clops_status approximate_by(const char *by_tanh, pointwise_form *form,
+                                   const entry *arguments) {
+  const char *approximate = arguments[form->count].value.as.string;
+  if (strcmp(approximate, "none") == 0)
+    return CLOPS_OK;
+  REQUIRE(strcmp(approximate, "tanh") == 0,
           "approximate is \"%s\", but must be \"none\" or \"tanh\"", approximate);
+  form->expression = by_tanh;
   return CLOPS_OK;
 }
 
-OPERATOR(gelu, "aten.gelu.default", FLOATS, (TENSOR, self), (STRING, approximate, STRING("none")),
-         (RESULT, out)) {
-  bool by_tanh = false;
-  TRY(parse_approximation(approximate, &by_tanh));
-  return POINTWISE(call, by_tanh ? "a * tanh_gelu_gate(a)" : "a * normal_distribution(a)", PLAIN,
-                   out, NAMED(self));
+static clops_status adapt_gelu(pointwise_form *form, const entry *arguments) {
+  return approximate_by("a * tanh_gelu_gate(a)", form, arguments);
 }
 
-OPERATOR(gelu_backward, "aten.gelu_backward.default", FLOATS, (TENSOR, grad_output), (TENSOR, self),
-         (STRING, approximate, STRING("none")), (RESULT, out)) {
-  bool by_tanh = false;
-  TRY(parse_approximation(approximate, &by_tanh));
-  return POINTWISE(call, by_tanh ? "a * tanh_gelu_slope(b)" : "a * gelu_slope(b)", PLAIN, out,
-                   NAMED(grad_output), NAMED(self));
+static clops_status adapt_gelu_backward(pointwise_form *form, const entry *arguments) {
+  return approximate_by("a * tanh_gelu_slope(b)", form, arguments);
 }
+
+ADAPTED_OPERATOR(gelu, "aten.gelu.default", FLOATS, "a * normal_distribution(a)", PLAIN, adapt_gelu,
+                 (TENSOR, self), (STRING, approximate, STRING("none")))
+ADAPTED_OPERATOR(gelu_backward, "aten.gelu_backward.default", FLOATS, "a * gelu_slope(b)", PLAIN,
+                 adapt_gelu_backward, (TENSOR, grad_output), (TENSOR, self),
+                 (STRING, approximate, STRING("none")))

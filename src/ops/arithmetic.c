@@ -7,8 +7,8 @@
 
 POINTWISE_OPERATOR(add, "aten.add.Tensor", REALS, "a + (modular)b * c", ALPHA, (TENSOR, self),
                    (OPERAND, other), (SCALAR, alpha, INT(1)))
-POINTWISE_OPERATOR(add_scalar, "aten.add.Scalar", REALS, "a + (modular)b * c", ALPHA,
-                   (TENSOR, self), (SCALAR, other), (SCALAR, alpha, INT(1)))
+OVERLOAD_OPERATOR(add_scalar, "aten.add.Scalar", REALS, add, (TENSOR, self), (SCALAR, other),
+                  (SCALAR, alpha, INT(1)))
 IN_PLACE_OPERATOR(add_, "aten.add_.Tensor", REALS, add, (SELF, self), (OPERAND, other),
                   (SCALAR, alpha, INT(1)))
 POINTWISE_OPERATOR(sub, "aten.sub.Tensor", NUMBERS, "a - (modular)b * c", ALPHA | SUBTRACTS,
@@ -23,33 +23,31 @@ POINTWISE_OPERATOR(addcmul, "aten.addcmul.default", REALS, "a + (modular)b * c *
                    COEFFICIENTS | NO_BOOLS, (TENSOR, self), (TENSOR, tensor1), (TENSOR, tensor2),
                    (SCALAR, value, INT(1)))
 
-OPERATOR(addcdiv, "aten.addcdiv.default", REALS, (TENSOR, self), (TENSOR, tensor1),
-         (TENSOR, tensor2), (SCALAR, value, INT(1)), (RESULT, out)) {
-  REQUIRE(dtype_in(tensor1->dtype, FLOATS) || dtype_in(tensor2->dtype, FLOATS),
-          "tensor1 is %s and tensor2 %s, but one must be floating-point",
-          clops_dtype_name(tensor1->dtype), clops_dtype_name(tensor2->dtype));
-  return POINTWISE(call, "a + QUOTIENT(b, c) * d", COEFFICIENTS, out, NAMED(self), NAMED(tensor1),
-                   NAMED(tensor2), NAMED(value));
+static clops_status check_addcdiv(pointwise_form *form, const entry *arguments) {
+  (void)arguments;
+  clops_dtype first = form->inputs[1].as.tensor->dtype, second = form->inputs[2].as.tensor->dtype;
+  REQUIRE(dtype_in(first, FLOATS) || dtype_in(second, FLOATS),
+          "tensor1 is %s and tensor2 %s, but one must be floating-point", clops_dtype_name(first),
+          clops_dtype_name(second));
+  return CLOPS_OK;
 }
 
-static clops_status interpolate(op_call *call, const clops_tensor *self, const clops_tensor *end,
-                                clops_value weight, clops_tensor *out) {
-  TRY(check_dtype("end", end, self->dtype));
-  if (weight.kind == CLOPS_KIND_TENSOR && weight.as.tensor->rank > 0)
-    TRY(check_dtype("weight", weight.as.tensor, self->dtype));
-  return POINTWISE(call, "interpolated(a, b, c)", COEFFICIENTS, out, NAMED(self), NAMED(end),
-                   NAMED(weight));
+ADAPTED_OPERATOR(addcdiv, "aten.addcdiv.default", REALS, "a + QUOTIENT(b, c) * d", COEFFICIENTS,
+                 check_addcdiv, (TENSOR, self), (TENSOR, tensor1), (TENSOR, tensor2),
+                 (SCALAR, value, INT(1)))
+
+static clops_status check_lerp(pointwise_form *form, const entry *arguments) {
+  clops_dtype dtype = arguments[0].value.as.tensor->dtype;
+  clops_value weight = form->inputs[2];
+  TRY(check_dtype("end", form->inputs[1].as.tensor, dtype));
+  bool has_dimensions = weight.kind == CLOPS_KIND_TENSOR && weight.as.tensor->rank > 0;
+  return has_dimensions ? check_dtype("weight", weight.as.tensor, dtype) : CLOPS_OK;
 }
 
-OPERATOR(lerp, "aten.lerp.Tensor", FLOATS, (TENSOR, self), (TENSOR, end), (OPERAND, weight),
-         (RESULT, out)) {
-  return interpolate(call, self, end, weight, out);
-}
-
-OPERATOR(lerp_scalar, "aten.lerp.Scalar", FLOATS, (TENSOR, self), (TENSOR, end), (SCALAR, weight),
-         (RESULT, out)) {
-  return interpolate(call, self, end, weight, out);
-}
+ADAPTED_OPERATOR(lerp, "aten.lerp.Tensor", FLOATS, "interpolated(a, b, c)", COEFFICIENTS,
+                 check_lerp, (TENSOR, self), (TENSOR, end), (OPERAND, weight))
+OVERLOAD_OPERATOR(lerp_scalar, "aten.lerp.Scalar", FLOATS, lerp, (TENSOR, self), (TENSOR, end),
+                  (SCALAR, weight))
 
 UNARY_OPERATOR(neg, "aten.neg.default", NUMBERS, "-(modular)a", PLAIN)
 UNARY_OPERATOR(abs, "aten.abs.default", REALS, "IF_FLOAT(fabs(a), a < 0 ? -(modular)a : a)", PLAIN)
@@ -65,50 +63,50 @@ UNARY_OPERATOR(round, "aten.round.default", NUMBERS, "IF_FLOAT(rint(a), a)", PLA
  * serves where it is exact. For 16 bits so does its sum of two parts, which are both of its sign so
  * that zeros and infinities come through.
  */
-static clops_status divide(op_call *call, const clops_tensor *self, clops_value other,
-                           unsigned rules, clops_tensor *out) {
-  if (other.kind != CLOPS_KIND_TENSOR) {
-    double divisor = self->dtype == CLOPS_F64 ? scalar_real(other) : (float)scalar_real(other);
-    int exponent = 0;
-    bool is_exact = fabs(frexp(divisor, &exponent)) == 0.5;
-    bool is_moderate = isnormal(divisor) && abs(exponent) < 64;
-    clops_scalar high = clops_float(1 / divisor);
-    if (is_moderate && is_exact)
-      return POINTWISE(call, mul_expression, rules, out, NAMED(self), NAMED(high));
-    if (is_moderate && dtype_in(self->dtype, HALVES)) {
-      high = clops_float(nextafterf((float)(1 / divisor), 0));
-      clops_scalar low = clops_float(1 / divisor - high.as.real);
-      return POINTWISE(call, "fma(a, b, a * c)", rules, out, NAMED(self), NAMED(high), NAMED(low));
-    }
+static clops_status adapt_div(pointwise_form *form, const entry *arguments) {
+  clops_dtype dtype = arguments[0].value.as.tensor->dtype;
+  clops_value *other = &form->inputs[1];
+  if (other->kind == CLOPS_KIND_TENSOR)
+    return CLOPS_OK;
+  double divisor = dtype == CLOPS_F64 ? scalar_real(*other) : (float)scalar_real(*other);
+  int exponent = 0;
+  bool is_power_of_two = fabs(frexp(divisor, &exponent)) == 0.5;
+  if (!isnormal(divisor) || abs(exponent) >= 64)
+    return CLOPS_OK;
+  if (is_power_of_two) {
+    form->expression = mul_pointwise.expression;
+    *other = clops_float(1 / divisor);
+  } else if (dtype_in(dtype, HALVES)) {
+    form->expression = "fma(a, b, a * c)";
+    *other = clops_float(nextafterf((float)(1 / divisor), 0));
+    add_form_input(form, "other", clops_float(1 / divisor - other->as.real));
   }
-  return POINTWISE(call, "QUOTIENT(a, b)", rules | TO_FLOAT, out, NAMED(self), NAMED(other));
+  return CLOPS_OK;
 }
 
-OPERATOR(div, "aten.div.Tensor", REALS, (TENSOR, self), (OPERAND, other), (RESULT, out)) {
-  return divide(call, self, other, PLAIN, out);
-}
-
-OPERATOR(div_scalar, "aten.div.Scalar", REALS, (TENSOR, self), (SCALAR, other), (RESULT, out)) {
-  return divide(call, self, other, PLAIN, out);
-}
-
-OPERATOR(div_, "aten.div_.Tensor", FLOATS, (SELF, self), (OPERAND, other)) {
-  return divide(call, self, other, IN_PLACE, NULL);
-}
+ADAPTED_OPERATOR(div, "aten.div.Tensor", REALS, "QUOTIENT(a, b)", TO_FLOAT, adapt_div,
+                 (TENSOR, self), (OPERAND, other))
+OVERLOAD_OPERATOR(div_scalar, "aten.div.Scalar", REALS, div, (TENSOR, self), (SCALAR, other))
+IN_PLACE_OPERATOR(div_, "aten.div_.Tensor", FLOATS, div, (SELF, self), (OPERAND, other))
 
 BINARY_OPERATOR(floor_divide, "aten.floor_divide.default", REALS, "floored_quotient(a, b)",
                 DIVIDES | NO_BOOLS, OPERAND)
 
-OPERATOR(div_mode, "aten.div.Tensor_mode", REALS, (TENSOR, self), (OPERAND, other),
-         (STRING_OR_NONE, rounding_mode, NONE), (RESULT, out)) {
+static clops_status adapt_div_mode(pointwise_form *form, const entry *arguments) {
+  const char *rounding_mode = arguments[2].value.as.string;
   if (!rounding_mode)
-    return divide(call, self, other, PLAIN, out);
+    return adapt_div(form, arguments);
   bool floors = strcmp(rounding_mode, "floor") == 0;
   REQUIRE(floors || strcmp(rounding_mode, "trunc") == 0,
           "rounding_mode is \"%s\", but must be None, \"trunc\" or \"floor\"", rounding_mode);
-  return POINTWISE(call, floors ? floor_divide_expression : "truncated_quotient(a, b)",
-                   floor_divide_rules, out, NAMED(self), NAMED(other));
+  form->expression = floors ? floor_divide_pointwise.expression : "truncated_quotient(a, b)";
+  form->rules = floor_divide_pointwise.rules;
+  return CLOPS_OK;
 }
+
+ADAPTED_OPERATOR(div_mode, "aten.div.Tensor_mode", REALS, "QUOTIENT(a, b)", TO_FLOAT,
+                 adapt_div_mode, (TENSOR, self), (OPERAND, other),
+                 (STRING_OR_NONE, rounding_mode, NONE))
 
 BINARY_OPERATOR(remainder, "aten.remainder.Tensor", REALS, "floored_remainder(a, b)",
                 DIVIDES | NO_BOOLS | NARROW_NUMBERS, OPERAND)
@@ -119,12 +117,17 @@ BINARY_OPERATOR(fmod, "aten.fmod.Tensor", REALS, "truncated_remainder(a, b)",
 BINARY_OPERATOR(fmod_scalar, "aten.fmod.Scalar", REALS, "truncated_remainder(a, b)",
                 DIVIDES | NO_BOOLS | NARROW_NUMBERS, SCALAR)
 
-OPERATOR(mse_loss_backward, "aten.mse_loss_backward.default", FLOATS, (TENSOR, grad_output),
-         (TENSOR, self), (TENSOR, target), (INT, reduction), (RESULT, out)) {
+static clops_status adapt_mse_loss_backward(pointwise_form *form, const entry *arguments) {
   enum { MEAN = 1 };
-  TRY(check_dtype("grad_output", grad_output, self->dtype));
-  TRY(check_dtype("target", target, self->dtype));
-  clops_scalar factor = clops_float(2 / (reduction == MEAN ? (double)element_count(self) : 1));
-  return POINTWISE(call, "d * (b - c) * a", ROW_MAJOR, out, NAMED(grad_output), NAMED(self),
-                   NAMED(target), NAMED(factor));
+  const clops_tensor *self = form->inputs[1].as.tensor;
+  TRY(check_dtype("grad_output", form->inputs[0].as.tensor, self->dtype));
+  TRY(check_dtype("target", form->inputs[2].as.tensor, self->dtype));
+  int64_t reduction = arguments[3].value.as.integer;
+  add_form_input(form, "factor",
+                 clops_float(2 / (reduction == MEAN ? (double)element_count(self) : 1)));
+  return CLOPS_OK;
 }
+
+ADAPTED_OPERATOR(mse_loss_backward, "aten.mse_loss_backward.default", FLOATS, "d * (b - c) * a",
+                 ROW_MAJOR, adapt_mse_loss_backward, (TENSOR, grad_output), (TENSOR, self),
+                 (TENSOR, target), (INT, reduction))

@@ -29,7 +29,7 @@ POINTWISE_OPERATOR(pow_scalar_base, "aten.pow.Scalar", REALS, "power(a, b)",
                    NARROW_NUMBERS | NO_BOOLS | ROW_MAJOR, (SCALAR, self), (TENSOR, exponent))
 
 /* PyTorch's special cases. They differ from pow at -0 and -inf, and are many times faster. */
-static const char *power_expression(double exponent) {
+static clops_status adapt_pow(pointwise_form *form, const entry *arguments) {
   static const struct {
     double exponent;
     const char *expression;
@@ -40,17 +40,16 @@ static const char *power_expression(double exponent) {
                  {-2, "QUOTIENT(1, a * a)"},
                  {0.5, "SQUARE_ROOT(a)"},
                  {-0.5, "rsqrt(a)"}};
-  for (size_t i = 0; i < COUNT_OF(special); i++)
-    if (special[i].exponent == exponent)
-      return special[i].expression;
-  return "power(a, b)";
-}
-
-OPERATOR(pow_scalar, "aten.pow.Tensor_Scalar", REALS, (TENSOR, self), (SCALAR, exponent),
-         (RESULT, out)) {
-  if (!dtype_in(self->dtype, FLOATS) && exponent.kind == CLOPS_KIND_INT)
+  clops_scalar exponent = form->inputs[1];
+  if (!dtype_in(arguments[0].value.as.tensor->dtype, FLOATS) && exponent.kind == CLOPS_KIND_INT)
     REQUIRE(exponent.as.integer >= 0,
             "exponent is %" PRId64 ", but integers have no negative powers", exponent.as.integer);
-  return POINTWISE(call, power_expression(scalar_real(exponent)), NARROW_NUMBERS | CHECKED_NUMBERS,
-                   out, NAMED(self), NAMED(exponent));
+  double value = scalar_real(exponent);
+  for (size_t i = 0; i < COUNT_OF(special); i++)
+    if (special[i].exponent == value)
+      form->expression = special[i].expression;
+  return CLOPS_OK;
 }
+
+ADAPTED_OPERATOR(pow_scalar, "aten.pow.Tensor_Scalar", REALS, "power(a, b)",
+                 NARROW_NUMBERS | CHECKED_NUMBERS, adapt_pow, (TENSOR, self), (SCALAR, exponent))

@@ -11,89 +11,136 @@ static bool is_boolean(clops_value value) {
   return dtype_of_result(&value, 1) == CLOPS_B8;
 }
 
-static bool is_coefficient(unsigned rules, const named_input *inputs, int at) {
-  return is_number(inputs[at].value) && (rules & COEFFICIENTS || (rules & ALPHA && at == ALPHA_AT));
+static bool is_coefficient(const pointwise_form *form, int at) {
+  return is_number(form->inputs[at]) &&
+         (form->rules & COEFFICIENTS || (form->rules & ALPHA && at == ALPHA_AT));
 }
 
-static clops_dtype common_dtype(unsigned rules, const named_input *inputs) {
-  clops_value operands[MAP_INPUTS];
+static bool is_in_place(const clops_operator *op) {
+  return op->parameters->described.flags & CLOPS_PARAMETER_IN_PLACE;
+}
+
+static clops_dtype common_dtype(const pointwise_form *form) {
+  clops_value operands[POINTWISE_INPUTS];
   size_t count = 0;
-  for (int at = 0; at < MAP_INPUTS && inputs[at].name; at++)
-    if (!is_coefficient(rules, inputs, at))
-      operands[count++] = inputs[at].value;
+  int end = form->rules & MASK_B ? 1 : form->count;
+  for (int at = form->rules & MASK_A ? 1 : 0; at < end; at++)
+    if (!is_coefficient(form, at))
+      operands[count++] = form->inputs[at];
   clops_dtype dtype = dtype_of_result(operands, count);
-  return rules & TO_FLOAT && dtype_in(dtype, BOOLS | INTEGERS) ? CLOPS_F32 : dtype;
+  return form->rules & TO_FLOAT && dtype_in(dtype, BOOLS | INTEGERS) ? CLOPS_F32 : dtype;
 }
 
-static clops_status check_dtypes(unsigned rules, const named_input *inputs, clops_dtype dtype) {
-  const char *name = clops_dtype_name(dtype);
+static clops_status check_dtypes(const pointwise_form *form, clops_dtype dtype) {
+  unsigned rules = form->rules;
   uint32_t refused = COMPLEXES | (rules & NO_BOOLS ? BOOLS : 0) | (rules & NO_FLOATS ? FLOATS : 0);
-  REQUIRE(!dtype_in(dtype, refused), "the operands promote to %s, which is not allowed", name);
-  for (int at = 0; at < 2 && rules & SUBTRACTS; at++)
-    REQUIRE(!is_boolean(inputs[at].value), "%s is boolean, and booleans cannot be subtracted",
-            inputs[at].name);
-  if (rules & ALPHA) {
-    clops_kind kind = inputs[ALPHA_AT].value.kind;
+  REQUIRE(!dtype_in(dtype, refused), "the operands promote to %s, which is not allowed",
+          clops_dtype_name(dtype));
+  for (int at = 0; at < form->count && at < ALPHA_AT && rules & SUBTRACTS; at++)
+    REQUIRE(!is_boolean(form->inputs[at]), "%s is boolean, and booleans cannot be subtracted",
+            form->names[at]);
+  if (rules & ALPHA && form->count > ALPHA_AT) {
+    clops_kind kind = form->inputs[ALPHA_AT].kind;
     REQUIRE(kind != CLOPS_KIND_BOOL || dtype == CLOPS_B8, "alpha is a bool, but the result is %s",
-            name);
+            clops_dtype_name(dtype));
     REQUIRE(kind != CLOPS_KIND_FLOAT || dtype_in(dtype, FLOATS),
-            "alpha is a float, but the result is %s", name);
+            "alpha is a float, but the result is %s", clops_dtype_name(dtype));
   }
   return CLOPS_OK;
 }
 
 /* A bound that no integer of the dtype passes binds nothing, and one that all pass is refused. */
-static clops_status take_bound(map *job, unsigned rules, const named_input *inputs, int at) {
+static clops_status take_bound(map *job, const pointwise_form *form, int at) {
   int64_t most = dtype_last_integer(job->dtype), least = job->dtype == CLOPS_U8 ? 0 : -most - 1;
-  int64_t given = scalar_integer(inputs[at].value);
-  int64_t bound = rules & LOWER_BOUND && at == 1 ? larger(given, least) : smaller(given, most);
-  REQUIRE(bound >= least && bound <= most, "%s is %" PRId64 ", which overflows %s", inputs[at].name,
+  int64_t given = scalar_integer(form->inputs[at]);
+  int64_t bound =
+      form->rules & LOWER_BOUND && at == 1 ? larger(given, least) : smaller(given, most);
+  REQUIRE(bound >= least && bound <= most, "%s is %" PRId64 ", which overflows %s", form->names[at],
           given, clops_dtype_name(job->dtype));
   job->inputs[at] = clops_int(bound);
   return CLOPS_OK;
 }
 
 /* Gives the job an input, and a number the precision that PyTorch gives it on CUDA. */
-static clops_status take_input(map *job, unsigned rules, const named_input *inputs, int at) {
-  const named_input *input = &inputs[at];
-  job->inputs[at] = input->value;
+static clops_status take_input(map *job, const pointwise_form *form, int at) {
+  unsigned rules = form->rules;
+  clops_value given = form->inputs[at];
   bool widened = dtype_in(job->dtype, HALVES) && !(rules & NARROW_NUMBERS);
-  if (!is_number(input->value)) {
-    job->unrounded |= (unsigned)(widened && input->value.as.tensor->dtype != job->dtype &&
-                                 input->value.as.tensor->rank == 0)
-                      << at;
+  if (!is_number(given)) {
+    job->inputs[at] = given;
+    if (widened && given.as.tensor->rank == 0 && given.as.tensor->dtype != job->dtype)
+      job->unrounded |= 1U << at;
     return CLOPS_OK;
   }
   if (rules & (LOWER_BOUND | UPPER_BOUND) && dtype_in(job->dtype, INTEGERS))
-    return take_bound(job, rules, inputs, at);
+    return take_bound(job, form, at);
   clops_dtype dtype = widened ? CLOPS_F32 : job->dtype;
-  if (rules & CHECKED_NUMBERS || is_coefficient(rules, inputs, at))
-    TRY(scalar_check_fits(input->name, input->value, dtype));
-  job->inputs[at] = scalar_cast(input->value, dtype);
+  if (rules & CHECKED_NUMBERS || is_coefficient(form, at))
+    TRY(scalar_check_fits(form->names[at], given, dtype));
+  job->inputs[at] = scalar_cast(given, dtype);
   if (rules & DIVIDES && dtype_in(dtype, INTEGERS))
     REQUIRE(job->inputs[at].as.integer != 0, "%s is 0 in %s, and integers cannot be divided by it",
-            input->name, clops_dtype_name(dtype));
+            form->names[at], clops_dtype_name(dtype));
   return CLOPS_OK;
 }
 
-clops_status pointwise(op_call *call, const char *expression, unsigned rules,
-                       const named_input *inputs, clops_tensor *slot) {
-  map job = {.expression = expression, .dtype = common_dtype(rules, inputs)};
-  TRY(check_dtypes(rules, inputs, job.dtype));
-  for (int at = 0; at < MAP_INPUTS && inputs[at].name; at++)
-    TRY(take_input(&job, rules, inputs, at));
-
-  clops_dtype result = rules & TO_BOOL ? CLOPS_B8 : job.dtype;
-  if (rules & IN_PLACE) {
-    const clops_tensor *self = inputs->value.as.tensor;
-    REQUIRE(dtype_can_cast(result, self->dtype), "the result is %s, which self, of %s, cannot hold",
-            clops_dtype_name(result), clops_dtype_name(self->dtype));
-    return map_run(call, &job, self);
+static clops_status form_of_call(const clops_operator *op, const entry *arguments,
+                                 pointwise_form *form) {
+  form->expression = op->pointwise->expression;
+  form->rules = op->pointwise->rules;
+  form->count = 0;
+  for (size_t i = 0; i < op->parameter_count && !is_result(&op->parameters[i]); i++) {
+    const clops_parameter *described = &op->parameters[i].described;
+    if (described->kinds & (TAKES(TENSOR) | TAKES(FLOAT)) &&
+        arguments[i].value.kind != CLOPS_KIND_NONE)
+      add_form_input(form, described->name, arguments[i].value);
   }
-  clops_tensor layout;
-  TRY(map_result_layout(&job, result, &layout));
+  return op->pointwise->adapt ? op->pointwise->adapt(form, arguments) : CLOPS_OK;
+}
+
+static clops_status lay_out_result(const map *job, unsigned rules, clops_dtype dtype,
+                                   clops_tensor *result) {
+  if (rules & B_LEADS) {
+    clops_value swapped[] = {job->inputs[1], job->inputs[0]};
+    return broadcast_layout(swapped, COUNT_OF(swapped), dtype, result);
+  }
+  TRY(map_result_layout(job, dtype, result));
   if (rules & ROW_MAJOR)
-    layout = layout_contiguous(result, shape_of(&layout));
-  TRY(call_pointwise_result(call, slot, layout));
+    *result = layout_contiguous(dtype, shape_of(result));
+  return CLOPS_OK;
+}
+
+clops_status pointwise_describe(const clops_operator *op, const entry *arguments, map *job,
+                                clops_tensor *result) {
+  pointwise_form form;
+  TRY(form_of_call(op, arguments, &form));
+  /* The job is large, so only what will be read is set. */
+  job->statements = NULL;
+  job->expression = form.expression;
+  job->dtype = common_dtype(&form);
+  job->unconverted = (form.rules & MASK_A ? INPUT_A : 0) | (form.rules & MASK_B ? INPUT_B : 0);
+  job->unrounded = job->counters = 0;
+  job->inputs[form.count].kind = CLOPS_KIND_DEFAULT;
+  TRY(check_dtypes(&form, job->dtype));
+  for (int at = 0; at < form.count; at++)
+    TRY(take_input(job, &form, at));
+
+  clops_dtype dtype = form.rules & TO_BOOL ? CLOPS_B8 : job->dtype;
+  if (!is_in_place(op))
+    return lay_out_result(job, form.rules, dtype, result);
+  *result = *arguments->value.as.tensor;
+  REQUIRE(dtype_can_cast(dtype, result->dtype), "the result is %s, which self, of %s, cannot hold",
+          clops_dtype_name(dtype), clops_dtype_name(result->dtype));
+  return CLOPS_OK;
+}
+
+clops_status pointwise_run(op_call *call, const clops_operator *op, const entry *entries) {
+  map job;
+  clops_tensor result;
+  TRY(pointwise_describe(op, entries, &job, &result));
+  if (is_in_place(op))
+    return map_run(call, &job, &result);
+  clops_tensor *slot = entries[op->parameter_count - 1].slot;
+  TRY(call_pointwise_result(call, slot, result));
   return map_run(call, &job, slot);
 }

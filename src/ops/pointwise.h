@@ -1,11 +1,13 @@
 /*
- * Declaring a pointwise operator. Its arguments, in order, are a to f in the expression:
+ * Declaring a pointwise operator. Its tensors and numbers that are not None are, in order, a to f
+ * in the expression:
  *
  *   UNARY_OPERATOR(exp, "aten.exp.default", REALS, "exponential(a)", TO_FLOAT)
  *   BINARY_OPERATOR(lt_scalar, "aten.lt.Scalar", REALS, "a < b", COMPARES, SCALAR)
  *   IN_PLACE_OPERATOR(exp_, "aten.exp_.default", FLOATS, exp, (SELF, self))
  *
- * An operator with checks of its own is a plain OPERATOR that ends in POINTWISE.
+ * Such an operator has no body. It is data, at clops_operator.pointwise, from which
+ * pointwise_describe makes the job of a call: to be run, or to become part of a longer one.
  */
 #ifndef OPS_POINTWISE_H
 #define OPS_POINTWISE_H
@@ -26,50 +28,65 @@ enum pointwise_rule {
   ALPHA = 1 << 7,           /* c alone is such a coefficient, and its kind must suit the dtype. */
   SUBTRACTS = 1 << 8,       /* Neither a nor b may be boolean. */
   DIVIDES = 1 << 9,         /* Integers may not be divided by the number 0. */
-  ROW_MAJOR = 1 << 10,      /* The result's strides do not follow the inputs'. */
-  IN_PLACE = 1 << 11,       /* The result goes into a. */
-  LOWER_BOUND = 1 << 12,    /* The first number may lie below an integer dtype's range. */
-  UPPER_BOUND = 1 << 13,    /* The last number may lie above it. */
+  LOWER_BOUND = 1 << 10,    /* The first number may lie below an integer dtype's range. */
+  UPPER_BOUND = 1 << 11,    /* The last number may lie above it. */
+  MASK_A = 1 << 12,         /* a is a mask, which keeps its dtype and has no say in the others'. */
+  MASK_B = 1 << 13,         /* b is a mask, and the dtype is that of a. */
+  ROW_MAJOR = 1 << 14,      /* The result's strides do not follow the inputs'. */
+  B_LEADS = 1 << 15,        /* They follow those of b before those of a. */
   COMPARES = TO_BOOL | NARROW_NUMBERS
 };
 
-typedef struct named_input {
-  const char *name;
-  clops_value value;
-} named_input;
+enum { POINTWISE_INPUTS = 6 };
 
-/* `inputs` has MAP_INPUTS entries, of which the unused are zeroed. IN_PLACE ignores `slot`. */
-clops_status pointwise(op_call *call, const char *expression, unsigned rules,
-                       const named_input *inputs, clops_tensor *slot);
+/* An operator's expression and rules, with the inputs of one call. */
+typedef struct pointwise_form {
+  const char *expression;
+  unsigned rules;
+  int count;
+  const char *names[POINTWISE_INPUTS];
+  clops_value inputs[POINTWISE_INPUTS];
+} pointwise_form;
 
-/* pointwise, with a list of NAMED inputs. */
-#define POINTWISE(call, expression, rules, slot, ...)                                              \
-  pointwise(call, expression, rules, (const named_input[MAP_INPUTS]){__VA_ARGS__}, slot)
+struct pointwise_operator {
+  const char *expression;
+  unsigned rules;
+  /* Optional: checks what the rules cannot, and may change the form to suit the arguments. */
+  clops_status (*adapt)(pointwise_form *form, const entry *arguments);
+};
 
-static inline clops_value same_value(clops_value value) {
-  return value;
-}
+/*
+ * Checks a call whose arguments the dispatcher has accepted. It gives the job, which borrows their
+ * tensors, and the layout of the result; that of an in-place call is `self`.
+ */
+clops_status pointwise_describe(const clops_operator *op, const entry *arguments, map *job,
+                                clops_tensor *result);
+
+clops_status pointwise_run(op_call *call, const clops_operator *op, const entry *entries);
 
 /* clang-format off */
-/* A tensor or a number, under the name of its variable. */
-#define NAMED(x) {#x, _Generic(x, clops_value: same_value, default: clops_tensor_value)(x)}
-#define AS_NAMED(at, name, ...) NAMED(name),
+#define POINTWISE_ENTRY(id, aten_name, dtypes, data, ...)                                          \
+  TYPED_FUNCTION(id, __VA_ARGS__)                                                                  \
+  static clops_status id##_run(op_call *call, const entry *entries) {                              \
+    return pointwise_run(call, &operator_##id, entries);                                           \
+  }                                                                                                \
+  TABLE_ENTRY(id, aten_name, "clops_" #id, dtypes, id##_run, &data##_pointwise, __VA_ARGS__)
 
 /* The parameters are those of OPERATOR, without the result. */
-#define POINTWISE_OPERATOR(id, aten_name, dtypes, expression, rules, ...)                          \
-  static const char *const id##_expression = expression;                                           \
-  enum { id##_rules = (rules) };                                                                   \
-  OPERATOR(id, aten_name, dtypes, __VA_ARGS__, (RESULT, out)) {                                    \
-    return POINTWISE(call, id##_expression, id##_rules, out,                                       \
-                     EACH_PARAMETER(AS_NAMED, __VA_ARGS__));                                       \
-  }
+#define ADAPTED_OPERATOR(id, aten_name, dtypes, expression, rules, adapt, ...)                     \
+  static const struct pointwise_operator id##_pointwise = {expression, rules, adapt};              \
+  POINTWISE_ENTRY(id, aten_name, dtypes, id, __VA_ARGS__, (RESULT, out))
 
-/* The in-place form of `original`, which comes earlier in the file. */
+#define POINTWISE_OPERATOR(id, aten_name, dtypes, expression, rules, ...)                          \
+  ADAPTED_OPERATOR(id, aten_name, dtypes, expression, rules, NULL, __VA_ARGS__)
+
+/* Another overload of `original`, which comes earlier in the file. */
+#define OVERLOAD_OPERATOR(id, aten_name, dtypes, original, ...)                                    \
+  POINTWISE_ENTRY(id, aten_name, dtypes, original, __VA_ARGS__, (RESULT, out))
+
+/* Its in-place form, whose first parameter is a SELF. */
 #define IN_PLACE_OPERATOR(id, aten_name, dtypes, original, ...)                                    \
-  OPERATOR(id, aten_name, dtypes, __VA_ARGS__) {                                                   \
-    return POINTWISE(call, original##_expression, original##_rules | IN_PLACE, NULL,               \
-                     EACH_PARAMETER(AS_NAMED, __VA_ARGS__));                                       \
-  }
+  POINTWISE_ENTRY(id, aten_name, dtypes, original, __VA_ARGS__)
 
 #define UNARY_OPERATOR(id, aten_name, dtypes, expression, rules)                                   \
   POINTWISE_OPERATOR(id, aten_name, dtypes, expression, rules, (TENSOR, self))
@@ -78,5 +95,11 @@ static inline clops_value same_value(clops_value value) {
 #define BINARY_OPERATOR(id, aten_name, dtypes, expression, rules, kind)                            \
   POINTWISE_OPERATOR(id, aten_name, dtypes, expression, rules, (TENSOR, self), (kind, other))
 /* clang-format on */
+
+/* For an `adapt` function. */
+static inline void add_form_input(pointwise_form *form, const char *name, clops_value value) {
+  form->names[form->count] = name;
+  form->inputs[form->count++] = value;
+}
 
 #endif

@@ -15,71 +15,47 @@ POINTWISE_OPERATOR(clamp_min_tensor, "aten.clamp_min.Tensor", REALS, "maximum(a,
 POINTWISE_OPERATOR(clamp_max_tensor, "aten.clamp_max.Tensor", REALS, "minimum(a, b)", PLAIN,
                    (TENSOR, self), (OPERAND, max))
 
-/* In PyTorch a NaN bound gives NaN, except here when it is the only bound. */
-OPERATOR(clamp, "aten.clamp.default", REALS, (TENSOR, self), (SCALAR_OR_NONE, min, NONE),
-         (SCALAR_OR_NONE, max, NONE), (RESULT, out)) {
-  REQUIRE(min.kind != CLOPS_KIND_NONE || max.kind != CLOPS_KIND_NONE, "min and max are both None");
-  if (max.kind == CLOPS_KIND_NONE)
-    return POINTWISE(call, "a < b ? b : a", CLAMPS | LOWER_BOUND, out, NAMED(self), NAMED(min));
-  if (min.kind == CLOPS_KIND_NONE)
-    return POINTWISE(call, "a > b ? b : a", CLAMPS | UPPER_BOUND, out, NAMED(self), NAMED(max));
-  return POINTWISE(call, "clamped(a, b, c)", CLAMPS | LOWER_BOUND | UPPER_BOUND, out, NAMED(self),
-                   NAMED(min), NAMED(max));
+/* If one bound is None, the other is b. In PyTorch a NaN gives NaN, unless it is a lone number. */
+static clops_status adapt_clamp(pointwise_form *form, const entry *arguments) {
+  REQUIRE(form->count > 1, "min and max are both None");
+  if (form->count > 2)
+    return CLOPS_OK;
+  bool is_lower = arguments[1].value.kind != CLOPS_KIND_NONE;
+  if (form->inputs[1].kind == CLOPS_KIND_TENSOR) {
+    form->expression = (is_lower ? &maximum_pointwise : &minimum_pointwise)->expression;
+    form->rules = PLAIN;
+  } else {
+    form->expression = is_lower ? "a < b ? b : a" : "a > b ? b : a";
+    form->rules = CLAMPS | (is_lower ? LOWER_BOUND : UPPER_BOUND);
+  }
+  return CLOPS_OK;
 }
 
-OPERATOR(clamp_tensor, "aten.clamp.Tensor", REALS, (TENSOR, self), (TENSOR_OR_NONE, min, NONE),
-         (TENSOR_OR_NONE, max, NONE), (RESULT, out)) {
-  REQUIRE(min || max, "min and max are both None");
-  if (!max)
-    return POINTWISE(call, maximum_expression, PLAIN, out, NAMED(self), NAMED(min));
-  if (!min)
-    return POINTWISE(call, minimum_expression, PLAIN, out, NAMED(self), NAMED(max));
-  return POINTWISE(call, "clamped(a, b, c)", NO_BOOLS, out, NAMED(self), NAMED(min), NAMED(max));
+ADAPTED_OPERATOR(clamp, "aten.clamp.default", REALS, "clamped(a, b, c)",
+                 CLAMPS | LOWER_BOUND | UPPER_BOUND, adapt_clamp, (TENSOR, self),
+                 (SCALAR_OR_NONE, min, NONE), (SCALAR_OR_NONE, max, NONE))
+OVERLOAD_OPERATOR(clamp_tensor, "aten.clamp.Tensor", REALS, clamp, (TENSOR, self),
+                  (TENSOR_OR_NONE, min, NONE), (TENSOR_OR_NONE, max, NONE))
+
+/* PyTorch deprecates u8, but still takes it. */
+static clops_status check_condition(pointwise_form *form, const entry *arguments) {
+  const clops_tensor *condition = arguments[0].value.as.tensor;
+  return condition->dtype == CLOPS_U8 ? CLOPS_OK : check_dtype(form->names[0], condition, CLOPS_B8);
 }
 
-OPERATOR(where, "aten.where.self", REALS, (TENSOR, condition), (TENSOR, self), (TENSOR, other),
-         (RESULT, out)) {
-  if (condition->dtype != CLOPS_U8) /* Which PyTorch deprecates, but still takes. */
-    TRY(check_dtype("condition", condition, CLOPS_B8));
-  map job = {.expression = "a ? b : c",
-             .inputs = {clops_tensor_value(condition), clops_tensor_value(self),
-                        clops_tensor_value(other)},
-             .unconverted = INPUT_A};
-  job.dtype = dtype_of_result(job.inputs + 1, 2);
-  return map_into_result(call, &job, job.dtype, out);
+ADAPTED_OPERATOR(where, "aten.where.self", REALS, "a ? b : c", MASK_A | NARROW_NUMBERS,
+                 check_condition, (TENSOR, condition), (TENSOR, self), (TENSOR, other))
+
+static clops_status check_fill_value(pointwise_form *form, const entry *arguments) {
+  clops_value value = arguments[2].value;
+  bool is_tensor = value.kind == CLOPS_KIND_TENSOR;
+  return is_tensor ? check_shape(form->names[2], value.as.tensor, CLOPS_NO_INTS) : CLOPS_OK;
 }
 
-/* Unlike other pointwise results, PyTorch makes this one row-major. */
-static clops_status fill_masked(op_call *call, const clops_tensor *self, const clops_tensor *mask,
-                                clops_value value, bool in_place, clops_tensor *slot) {
-  if (value.kind == CLOPS_KIND_TENSOR)
-    TRY(check_shape("value", value.as.tensor, CLOPS_NO_INTS));
-  else
-    TRY(scalar_check_fits("value", value, self->dtype));
-  map job = {.expression = "b ? c : a",
-             .dtype = self->dtype,
-             .inputs = {clops_tensor_value(self), clops_tensor_value(mask),
-                        value.kind == CLOPS_KIND_TENSOR ? value : scalar_cast(value, self->dtype)},
-             .unconverted = INPUT_B};
-  if (in_place)
-    return map_run(call, &job, self);
-  clops_tensor common = *self;
-  TRY(broadcast_shapes(&common, mask));
-  TRY(call_pointwise_result(call, slot, layout_contiguous(self->dtype, shape_of(&common))));
-  return map_run(call, &job, slot);
-}
-
-OPERATOR(masked_fill, "aten.masked_fill.Scalar", REALS, (TENSOR, self), (MASK, mask),
-         (SCALAR, value), (RESULT, out)) {
-  return fill_masked(call, self, mask, value, false, out);
-}
-
-OPERATOR(masked_fill_tensor, "aten.masked_fill.Tensor", REALS, (TENSOR, self), (MASK, mask),
-         (OPERAND, value), (RESULT, out)) {
-  return fill_masked(call, self, mask, value, false, out);
-}
-
-OPERATOR(masked_fill_, "aten.masked_fill_.Scalar", REALS, (SELF, self), (MASK, mask),
-         (SCALAR, value)) {
-  return fill_masked(call, self, mask, value, true, NULL);
-}
+ADAPTED_OPERATOR(masked_fill, "aten.masked_fill.Scalar", REALS, "b ? c : a",
+                 MASK_B | NARROW_NUMBERS | CHECKED_NUMBERS | ROW_MAJOR, check_fill_value,
+                 (TENSOR, self), (MASK, mask), (SCALAR, value))
+OVERLOAD_OPERATOR(masked_fill_tensor, "aten.masked_fill.Tensor", REALS, masked_fill, (TENSOR, self),
+                  (MASK, mask), (OPERAND, value))
+IN_PLACE_OPERATOR(masked_fill_, "aten.masked_fill_.Scalar", REALS, masked_fill, (SELF, self),
+                  (MASK, mask), (SCALAR, value))
