@@ -62,9 +62,14 @@ def is_implemented(info: Any) -> bool:
 
 @functools.cache
 def library_names() -> set[str]:
-    names = [*clops._bound_overloads, *(op.name() for op in clops._decomposed_overloads)]
-    packets = {name.removeprefix("aten::").partition(".")[0] for name in names}
+    packets = {name.removeprefix("aten::").partition(".")[0] for name in clops._bound_overloads}
     return packets | {packet.removesuffix("_") for packet in packets}
+
+
+def is_decomposed(info: Any) -> bool:
+    name = info.name.removeprefix("nn.functional.").replace(".", "_")
+    packets = {op.overloadpacket.__name__ for op in clops._decomposed_overloads}
+    return name in packets or f"{name}_" in packets
 
 
 def scattered(tensor: Any) -> Any:
@@ -84,11 +89,13 @@ def moved(value: Any, device: str) -> Any:
     )
 
 
-def call(info: Any, form: str, *args: Any, **kwargs: Any) -> Any:
+def call(info: Any, form: str, device: str, /, *args: Any, **kwargs: Any) -> Any:
     if form == "in place":
         return info.inplace_variant(*args, **kwargs)
     if form == "out":
         wanted = info.op(*args, **kwargs)
+        if device == "cpu":  # Some of its kernels mistake the strides of out=.
+            return [x.clone() for x in tree_leaves(info.op(*args, **kwargs))]
         outs = [torch.zeros_like(x) for x in tree_leaves(wanted)]
         info.op(*args, **kwargs, out=outs[0] if torch.is_tensor(wanted) else tuple(outs))
         return outs
@@ -113,7 +120,7 @@ def evaluate(
         return tensor
 
     first, args, kwargs = tree_map(prepare, (sample.input, sample.args, sample.kwargs))
-    results = call(info, form, first, *args, **kwargs)
+    results = call(info, form, device, first, *args, **kwargs)
     if form == "backward":
         outputs = tree_leaves(sample.output_process_fn_grad(results))
         outputs = [output for output in outputs if getattr(output, "requires_grad", False)]
@@ -229,7 +236,8 @@ def trials(
     """A share of the samples, for the dtypes and forms that PyTorch supports on CUDA."""
     for info, dtype_name in itertools.product(op_db, dtype_names):
         dtype, name = getattr(torch, dtype_name), info.full_name
-        if dtype not in info.supported_dtypes("cuda") or not (everything or is_implemented(info)):
+        is_served = everything or is_implemented(info) or is_decomposed(info)
+        if not is_served or dtype not in info.supported_dtypes("cuda"):
             continue
         if not any(fnmatch.fnmatchcase(name, glob) for glob in globs):
             continue
