@@ -108,6 +108,7 @@ CALLS = {
     **each("threshold", call(SPECIAL, 0.5, 7)),
     **each("trace", call(X), call(X[:1, :1]), call(INTEGERS.int())),
     **each("tril_indices triu_indices", call(3, 4, 1, device="cpu"), call(0, 2, device="cpu")),
+    **each("upsample_bicubic2d", call(IMAGE, [2, 2], False), call(IMAGE, [3, 5], True)),
     **each("upsample_linear1d", call(LINE, [4], False, 1.1), call(LINE, [7], True)),
     **each("upsample_trilinear3d", call(VOLUME, [2, 2, 2], True), call(VOLUME, [1, 3, 5], False)),
 }

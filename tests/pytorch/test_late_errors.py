@@ -77,6 +77,7 @@ def test_another_thread_cannot_take_it_away():
         (lambda p: p.multinomial(1), torch.nan),
         (lambda p: p.multinomial(2, replacement=True), 0.0),
         (torch.bernoulli, -0.5),
+        (lambda p: torch.nn.BCELoss()(p / 4, p), 2.0),
     ],
 )
 def test_a_bad_probability_is_one(draw, probability):

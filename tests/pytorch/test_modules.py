@@ -119,6 +119,17 @@ def test_a_layer_that_changes_nothing_still_copies(layer):
     assert (x.tolist(), x.grad.tolist()) == ([[[1] * 4]], [[[2] * 4]])
 
 
+@pytest.mark.parametrize(
+    ("mode", "rank"), [("linear", 3), ("nearest-exact", 4), ("bicubic", 4), ("trilinear", 5)]
+)
+def test_resizing_has_a_gradient_on_the_device(mode, rank, like_the_cpu):
+    def run(device):
+        x = torch.randn([2] * rank).to(device).requires_grad_()
+        return torch.autograd.grad(nn.Upsample(3, mode=mode)(x).square().sum(), x)
+
+    like_the_cpu(run)
+
+
 def test_weight_norm_of_a_vector(like_the_cpu):
     def run(device):
         layer = nn.Linear(2, 3).to(device)

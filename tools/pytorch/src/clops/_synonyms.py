@@ -101,6 +101,14 @@ def _max_unpool(self: torch.Tensor, indices: torch.Tensor, size: list[int], *_: 
     return result
 
 
+def _binary_cross_entropy(self: torch.Tensor, target: torch.Tensor, *options: Any) -> torch.Tensor:
+    """PyTorch's takes any number for a probability. A draw reports a bad one, and does not wait."""
+    unused = torch.Generator(self.device)
+    for probabilities in (self, target):
+        torch.bernoulli(probabilities, generator=unused)
+    return decompositions.binary_cross_entropy(self, target, *options)
+
+
 def _multi_margin_loss(self: torch.Tensor, target: torch.Tensor, *options: Any) -> torch.Tensor:
     """PyTorch's sums in f16, and gives the loss of a single sample a dimension."""
     loss = decompositions.multi_margin_loss(widened(self), target, *options).to(self.dtype)
@@ -142,6 +150,7 @@ CORRECTIONS: dict[str, Callable[..., Any]] = {
     "__lshift__": torch.bitwise_left_shift,
     "__rshift__": torch.bitwise_right_shift,
     "_weight_norm_interface": _weight_norm,
+    "binary_cross_entropy": _binary_cross_entropy,
     "bucketize": _bucketize,
     "conj_physical": torch.conj,
     "eye": _eye,
@@ -154,6 +163,7 @@ CORRECTIONS: dict[str, Callable[..., Any]] = {
     "remainder": _remainder,
     "round": _round,
     "take": _take,
+    "upsample_bicubic2d": _interpolate(aten.upsample_bicubic2d.default),
     "upsample_linear1d": _interpolate(aten.upsample_linear1d.default),
     "upsample_trilinear3d": _interpolate(aten.upsample_trilinear3d.default),
     # PyTorch's for the out= forms take the result as an argument.
