@@ -1,4 +1,4 @@
-/* Adds up `count` rows of partial sums, for two results. Either result may be null. */
+/* Adds up `count` rows of partial sums, for one or two RESULTS. Either may be null. */
 #include "rows/columns.cl"
 
 #define SLICES (GROUP / LANES)
@@ -7,8 +7,9 @@
 KERNEL rows_add_partials(long count, long length, INPUT(VALUE(SUM), partials), OUTPUT(SUM, first),
                          OUTPUT(SUM, second)) {
   local VALUE(SUM) scratch[COLUMN_SCRATCH(1)];
-  int lane = (uint)LOCAL_ID % LANES, slice = (uint)LOCAL_ID / LANES, which = GROUP_ID & 1;
-  index_t rows = count, columns = length, left = (GROUP_ID >> 1) * LANES;
+  int lane = (uint)LOCAL_ID % LANES, slice = (uint)LOCAL_ID / LANES;
+  int which = GROUP_ID & (RESULTS - 1);
+  index_t rows = count, columns = length, left = (GROUP_ID >> (RESULTS - 1)) * LANES;
   partials += partials_offset + which * rows * columns + min(left + lane, columns - 1);
   VALUE(SUM) total = 0;
   NO_UNROLL

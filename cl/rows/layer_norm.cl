@@ -1,12 +1,12 @@
-/* Layer norm of a, with the weight b and the bias c. */
+/* Layer norm of a, with the weight b and the bias c. RMS norm is the same, but not CENTRED. */
 #include "rows/row.cl"
 
 KERNEL rows_layer_norm(ROW_PARAMETERS, OUTPUT(real, means), OUTPUT(real, rstds), real eps) {
   local real2 scratch[ROW_SCRATCH];
   row r;
   FIND_ROW(r, OWN_ROW(GROUP_ID));
-  /* The mean is guess + correction. Deviations from the guess do not cancel, however large it is.
-   */
+#if CENTRED
+  /* The mean is guess + correction. Deviations from the guess do not cancel, however large. */
   real guess = 0, correction = 0, squares = 0, seen = 0;
   EACH_CHUNK(r) {
     real count = CHUNKED ? min(r.length - r.chunk * CHUNK, (index_t)CHUNK) : r.length, sum = 0;
@@ -31,4 +31,14 @@ KERNEL rows_layer_norm(ROW_PARAMETERS, OUTPUT(real, means), OUTPUT(real, rstds),
     rstds[rstds_offset + r.starts[ROW_RSTD]] = rstd;
   }
   MAP_ROW(r, (a - guess - correction) * rstd * b + c)
+#else
+  real squares = 0;
+  EACH_CHUNK(r) {
+    ADD_UP(r, real, squares, a * a);
+  }
+  real rstd = rsqrt(row_sum(squares, r.team, scratch) * (1 / (real)r.length) + eps);
+  if (r.exists && MEMBER(r.team) == 0)
+    rstds[rstds_offset + r.starts[ROW_RSTD]] = rstd;
+  MAP_ROW(r, a * rstd * b);
+#endif
 }

@@ -4,6 +4,8 @@
  *
  * - SUMS_BY_COLUMN_GROUPS: the first groups each take LANES vectors of every row.
  * - SUMS_PARTIAL: each group takes many rows, and leaves their sums for rows/add_partials.
+ *
+ * RMS norm is not CENTRED: its mean is 0 whatever the input, and it has no bias.
  */
 #include "rows/columns.cl"
 #include "rows/row.cl"
@@ -14,7 +16,8 @@
 
 /* The mean and rstd of a row, and an input that they normalise. */
 #define STATISTICS(r)                                                                              \
-  (real2)(means[means_offset + (r).starts[ROW_MEAN]], rstds[rstds_offset + (r).starts[ROW_RSTD]])
+  (real2)(CENTRED ? means[means_offset + (r).starts[ROW_MEAN]] : 0,                                \
+          rstds[rstds_offset + (r).starts[ROW_RSTD]])
 #define NORMAL(value, statistics) (((value) - (statistics).x) * (statistics).y)
 
 typedef struct slot_sums {
@@ -33,23 +36,27 @@ INLINE void add_slot(slot_sums *sums, const row *r, int slot, real2 statistics) 
     index_t left = (index_t)layout.length - (first), at = (start) + (first);                       \
     write_column_sums(weight_sums + weight_sums_offset + at, weight_sums ? left : 0,               \
                       (sums).weight, VECTOR, lanes, lane, slice, column_scratch);                  \
-    write_column_sums(bias_sums + bias_sums_offset + at, bias_sums ? left : 0, (sums).bias,        \
-                      VECTOR, lanes, lane, slice, column_scratch);                                 \
+    if (CENTRED)                                                                                   \
+      write_column_sums(bias_sums + bias_sums_offset + at, bias_sums ? left : 0, (sums).bias,      \
+                        VECTOR, lanes, lane, slice, column_scratch);                               \
   } while (0)
 
 /* Writes the gradient of the input if it is `wanted`, and adds the row to any `partials`. */
 INLINE void take_row(row *r, real2 statistics, bool wanted, slot_sums *partials,
                      local real2 *scratch) {
   real2 sums = 0;
-  EACH_CHUNK(*r){
-      EACH_SLOT(slot){if (SUMS == SUMS_PARTIAL) add_slot(&partials[slot], r, slot, statistics);
-}
-ADD_UP(*r, real2, sums, (real2)(a *b, a *b *NORMAL(c, statistics)))
-}
-sums = row_sums(sums, r->team, scratch) * (1 / (real)r->length);
-if (wanted) {
-  MAP_ROW(*r, (a * b - sums.x - NORMAL(c, statistics) * sums.y) * statistics.y)
-}
+  EACH_CHUNK(*r) {
+    EACH_SLOT(slot) {
+      if (SUMS == SUMS_PARTIAL)
+        add_slot(&partials[slot], r, slot, statistics);
+    }
+    ADD_UP(*r, real2, sums, (real2)(a * b, a * b * NORMAL(c, statistics)));
+  }
+  real share = 1 / (real)r->length;
+  sums = CENTRED ? row_sums(sums, r->team, scratch) * share
+                 : (real2)(0, row_sum(sums.y, r->team, scratch) * share);
+  if (wanted)
+    MAP_ROW(*r, (a * b - sums.x - NORMAL(c, statistics) * sums.y) * statistics.y);
 }
 
 #if SUMS == SUMS_PARTIAL

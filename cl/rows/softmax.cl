@@ -8,7 +8,10 @@ KERNEL rows_softmax(ROW_PARAMETERS) {
   real top = LOWEST, sum = 0; /* A finite top, so that a chunk of -inf adds 0 and not NaN. */
   EACH_CHUNK(r) {
     real old_top = top;
-    EACH_SLOT(slot){WITH_ELEMENTS(r, slot, top = fmax(top, a))} top = row_max(top, r.team, scratch);
+    EACH_SLOT(slot) {
+      WITH_ELEMENTS(r, slot, top = fmax(top, a));
+    }
+    top = row_max(top, r.team, scratch);
     forget_values(&r);
     if (CHUNKED)
       sum *= EXP(old_top - top);

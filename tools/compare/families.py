@@ -8,7 +8,7 @@ FAMILIES = {
     "gemm": "mm addmm bmm baddbmm addmv",
     "conv": "convolution*",
     "batchnorm": "*native_batch_norm*",
-    "layernorm": "native_layer_norm* native_group_norm*",
+    "layernorm": "native_layer_norm* native_group_norm* *rms_norm*",
     "reduce": "sum mean max min any all amax amin arg* prod std var* norm linalg_vector_norm",
     "softmax": "*softmax*",
     "pool": "*pool2d*",

@@ -82,7 +82,8 @@ static clops_status output_end(op_call *call, const output *to) {
 }
 
 static void add_statistics(const layer_norm *norm, rows *job) {
-  view_as_rows(norm->mean, norm->outer_rank, &job->operands[ROW_MEAN]);
+  if (norm->mean)
+    view_as_rows(norm->mean, norm->outer_rank, &job->operands[ROW_MEAN]);
   view_as_rows(norm->rstd, norm->outer_rank, &job->operands[ROW_RSTD]);
 }
 
@@ -99,9 +100,10 @@ clops_status layer_norm_forward(op_call *call, const layer_norm *norm, const clo
 
   launch kernel;
   rows_launch_begin(&kernel, call, "rows/layer_norm", &job, &plan);
+  define_number(&kernel, "CENTRED", norm->mean != NULL);
   pass_tensor(&kernel, norm->mean);
   pass_tensor(&kernel, norm->rstd);
-  pass_number(&kernel, out->dtype, clops_float(eps));
+  pass_number(&kernel, norm->input->dtype, clops_float(eps));
   TRY(launch_run(&kernel, rows_groups(&plan)));
   return output_end(call, &to);
 }
@@ -111,14 +113,16 @@ typedef struct backward {
   rows job;
   row_plan plan;
   const clops_tensor *sums[2];
+  bool centred;
 } backward;
 
 static void begin_backward(launch *kernel, op_call *call, const backward *pass, int way,
                            const clops_tensor *const sums[2]) {
   const clops_tensor *operands = pass->job.operands;
   rows_launch_begin(kernel, call, "rows/layer_norm_backward", &pass->job, &pass->plan);
+  define_number(kernel, "CENTRED", pass->centred);
   define_number(kernel, "SUMS", way);
-  define_dtype(kernel, "SUM", operands[way == SUMS_PARTIAL ? ROW_MEAN : ROW_A].dtype);
+  define_dtype(kernel, "SUM", operands[way == SUMS_PARTIAL ? ROW_RSTD : ROW_A].dtype);
   pass_tensor(kernel, &operands[ROW_MEAN]);
   pass_tensor(kernel, &operands[ROW_RSTD]);
   pass_tensor(kernel, sums[0]);
@@ -152,12 +156,13 @@ static clops_status add_partials(op_call *call, const backward *pass,
   int64_t lanes = smaller(PARTIALS_LANES, kernel.group);
   define_dtype(&kernel, "SUM", pass->job.operands->dtype);
   define_number(&kernel, "LANES", lanes);
+  define_number(&kernel, "RESULTS", partials->shape[0]);
   pass_long(&kernel, partials->shape[1]);
   pass_long(&kernel, pass->plan.length);
   pass_tensor(&kernel, partials);
   pass_tensor(&kernel, pass->sums[0]);
   pass_tensor(&kernel, pass->sums[1]);
-  return launch_run(&kernel, 2 * divide_up(pass->plan.length, lanes));
+  return launch_run(&kernel, partials->shape[0] * divide_up(pass->plan.length, lanes));
 }
 
 static clops_status run_with_partials(op_call *call, backward *pass) {
@@ -168,16 +173,16 @@ static clops_status run_with_partials(op_call *call, backward *pass) {
       compute_units(call) * divide_up(TUNED(call, layer_norm_partial_items), plan->group);
   int64_t turns = divide_up(rows_groups(plan), resident);
   int64_t groups = divide_up(rows_groups(plan), turns);
-  clops_dtype dtype = pass->job.operands[ROW_MEAN].dtype;
+  clops_dtype dtype = pass->job.operands[ROW_RSTD].dtype;
+  clops_ints shape = CLOPS_INTS(pass->centred ? 2 : 1, groups, plan->length);
   clops_tensor partials;
-  TRY(call_temporary(call, layout_contiguous(dtype, CLOPS_INTS(2, groups, plan->length)),
-                     &partials));
+  TRY(call_temporary(call, layout_contiguous(dtype, shape), &partials));
   clops_tensor second_half = partials;
   second_half.offset += groups * plan->length;
 
   launch kernel;
   begin_backward(&kernel, call, pass, SUMS_PARTIAL,
-                 (const clops_tensor *[]){&partials, &second_half});
+                 (const clops_tensor *[]){&partials, pass->centred ? &second_half : NULL});
   TRY(launch_run(&kernel, groups));
   return add_partials(call, pass, &partials);
 }
@@ -200,7 +205,8 @@ static clops_status plan_backward(op_call *call, backward *pass) {
 clops_status layer_norm_backward(op_call *call, const layer_norm *norm,
                                  const clops_tensor *grad_out,
                                  const clops_tensor *const gradients[3]) {
-  backward pass = {.job = {.reduced_inputs = 3, .most_items = 512, .most_bytes = 48}};
+  backward pass = {.job = {.reduced_inputs = 3, .most_items = 512, .most_bytes = 48},
+                   .centred = norm->mean != NULL};
   clops_tensor *operands = pass.job.operands;
   output to[3] = {0};
   TRY(input_rows(call, grad_out, norm->outer_rank, &operands[ROW_A]));

@@ -1,4 +1,4 @@
-/* Layer norm and its gradients, on the row engine. */
+/* Layer norm, RMS norm and their gradients, on the row engine. */
 #ifndef ENGINES_ROWS_LAYER_NORM_H
 #define ENGINES_ROWS_LAYER_NORM_H
 
@@ -9,7 +9,8 @@ typedef struct layer_norm {
   const clops_tensor *input; /* Not empty. */
   int outer_rank;            /* The dimensions after these are normalised. */
   const clops_tensor *weight;
-  const clops_tensor *mean, *rstd; /* Of the input's shape, with the normalised sizes 1. */
+  /* Of the input's shape, with the normalised sizes 1. RMS norm has no mean, and no bias. */
+  const clops_tensor *mean, *rstd;
 } layer_norm;
 
 clops_status layer_norm_forward(op_call *call, const layer_norm *norm, const clops_tensor *bias,

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from fnmatch import fnmatch
 
 import torch
+from torch._decomp import decomposition_table
 
 from .call import Call, flatten, storage
 
@@ -139,6 +140,30 @@ def norm_backward(call: Call) -> Results:
     grad_input, *others = run_widened(call)
     parameter = call["input"] if call["weight"] is None else call["weight"]
     return [cast(grad_input, call["input"].dtype), *(cast(r, parameter.dtype) for r in others)]
+
+
+def check_rms_norm(call: Call) -> None:
+    """What CUDA's fused kernels check, and the CPU leaves to rms_norm or does not ask."""
+    torch.rms_norm(call["input"], call["normalized_shape"], call["weight"])
+    if call["weight"] is not None and call["weight"].dtype != call["input"].dtype:
+        raise RuntimeError("expected the weight to have the input's dtype")
+
+
+@differs("aten._fused_rms_norm.default")
+def fused_rms_norm(call: Call) -> Results:
+    """The results are row-major."""
+    check_rms_norm(call)
+    return [result.contiguous() for result in call.run()]
+
+
+@differs("aten._fused_rms_norm_backward.default")
+def fused_rms_norm_backward(call: Call) -> Results:
+    """The CPU lacks it, so PyTorch's decomposition stands in."""
+    check_rms_norm(call)
+    if call["output_mask"][1] and call["weight"] is None:
+        raise RuntimeError("a weight that is None has no gradient")
+    gradients = decomposition_table[call.op](**call.arguments)
+    return [None if gradient is None else gradient.contiguous() for gradient in gradients]
 
 
 @differs("aten._softmax.default", "aten._log_softmax.default")

@@ -1,17 +1,19 @@
-/* References of layer norm and its gradients, with the input seen as a matrix. */
+/* References of layer norm, RMS norm and their gradients, with the input seen as a matrix. */
 #include "reference/reference.h"
+
+#include <float.h>
 
 typedef struct matrix {
   int64_t rows, length;
   extents normalized, statistics;
-  const host_tensor *input, *weight, *bias, *grad_out, *mean, *rstd;
+  const host_tensor *input, *weight, *bias, *grad_out, *mean, *rstd; /* RMS norm has no mean. */
 } matrix;
 
 static bool suits(const host_tensor *tensor, const extents *shape, clops_dtype dtype) {
   return !tensor || (extents_equal(&tensor->shape, shape) && tensor->dtype == dtype);
 }
 
-static bool find_matrix(reference_call *call, matrix *m) {
+static bool find_matrix(reference_call *call, matrix *m, bool mixes_dtypes) {
   m->input = tensor_argument(call, "input");
   m->weight = tensor_argument(call, "weight");
   m->bias = tensor_argument(call, "bias");
@@ -26,7 +28,8 @@ static bool find_matrix(reference_call *call, matrix *m) {
       return refuse_call(call, "the input must end in normalized_shape");
     m->statistics.size[dim + i] = 1;
   }
-  if (!suits(m->weight, &m->normalized, m->input->dtype) ||
+  clops_dtype weight_dtype = mixes_dtypes && m->weight ? m->weight->dtype : m->input->dtype;
+  if (!suits(m->weight, &m->normalized, weight_dtype) ||
       !suits(m->bias, &m->normalized, m->input->dtype))
     return refuse_call(call, "weight and bias must have normalized_shape and the input's dtype");
   m->rows = extents_count(&m->statistics);
@@ -40,7 +43,7 @@ static double weight_at(const matrix *m, int64_t column) {
 
 static bool plan_forward(reference_call *call) {
   matrix *m = reference_state(call, sizeof *m);
-  if (!find_matrix(call, m))
+  if (!find_matrix(call, m, false))
     return false;
   declare_result(call, m->input->dtype, m->input->shape);
   declare_result(call, computing_dtype(m->input->dtype), m->statistics);
@@ -73,13 +76,42 @@ static void forward(reference_call *call, int64_t row) {
   }
 }
 
+static const bool keeps_rstd = true;
+
+static bool plan_rms(reference_call *call) {
+  matrix *m = reference_state(call, sizeof *m);
+  if (!find_matrix(call, m, !reference_variant(call)))
+    return false;
+  declare_result(call, m->input->dtype, m->input->shape);
+  if (reference_variant(call))
+    declare_result(call, computing_dtype(m->input->dtype), m->statistics);
+  return split_into(call, m->statistics, 2 * m->length);
+}
+
+static void rms(reference_call *call, int64_t row) {
+  const matrix *m = reference_state(call, sizeof *m);
+  int64_t start = row * m->length;
+  double squares = 0, eps = m->input->dtype == CLOPS_F64 ? DBL_EPSILON : FLT_EPSILON;
+  if (has_argument(call, "eps"))
+    eps = real_argument(call, "eps");
+  for (int64_t column = 0; column < m->length; column++)
+    squares += pow(real_at(m->input, start + column), 2);
+  double rstd = 1 / sqrt(squares / (double)m->length + eps);
+  if (reference_variant(call))
+    expect_real(call, 1, row, rstd, rstd, m->length);
+  FOR_SAMPLED(column, call, m->length) {
+    double value = real_at(m->input, start + column) * rstd * weight_at(m, column);
+    expect_real(call, 0, start + column, value, fabs(value), m->length);
+  }
+}
+
 static bool is_statistic(const matrix *m, const host_tensor *tensor) {
   return tensor->count == m->rows && tensor->dtype == computing_dtype(m->input->dtype);
 }
 
 static bool plan_backward(reference_call *call) {
   matrix *m = reference_state(call, sizeof *m);
-  if (!find_matrix(call, m))
+  if (!find_matrix(call, m, false))
     return false;
   draw_positive(tensor_argument(call, "rstd"));
   m->grad_out = tensor_argument(call, "grad_out");
@@ -87,13 +119,13 @@ static bool plan_backward(reference_call *call) {
   m->rstd = tensor_argument(call, "rstd");
   if (!suits(m->grad_out, &m->input->shape, m->input->dtype))
     return refuse_call(call, "grad_out must be like the input");
-  if (!is_statistic(m, m->mean) || !is_statistic(m, m->rstd))
+  if ((m->mean && !is_statistic(m, m->mean)) || !is_statistic(m, m->rstd))
     return refuse_call(call, "mean and rstd must be like the results of the forward call");
   clops_ints mask = integers_argument(call, "output_mask");
-  if (mask.count != 3)
-    return refuse_call(call, "output_mask must have three flags");
+  if (mask.count != (m->mean ? 3 : 2))
+    return refuse_call(call, "output_mask must have a flag for each gradient");
   const host_tensor *sources[] = {m->input, m->weight, m->bias};
-  for (int i = 0; i < 3; i++) {
+  for (size_t i = 0; i < mask.count; i++) {
     if (!mask.data[i])
       declare_absent(call);
     else if (sources[i])
@@ -106,8 +138,8 @@ static bool plan_backward(reference_call *call) {
 }
 
 static double normalized_at(const matrix *m, int64_t row, int64_t column) {
-  return (real_at(m->input, row * m->length + column) - real_at(m->mean, row)) *
-         real_at(m->rstd, row);
+  double mean = m->mean ? real_at(m->mean, row) : 0;
+  return (real_at(m->input, row * m->length + column) - mean) * real_at(m->rstd, row);
 }
 
 static void input_gradient(reference_call *call, const matrix *m, int64_t row) {
@@ -115,7 +147,7 @@ static void input_gradient(reference_call *call, const matrix *m, int64_t row) {
   sum_of_terms plain = {0}, projected = {0};
   for (int64_t column = 0; column < m->length; column++) {
     double share = real_at(m->grad_out, start + column) * weight_at(m, column) / (double)m->length;
-    add_term(&plain, share);
+    add_term(&plain, m->mean ? share : 0);
     add_term(&projected, share * normalized_at(m, row, column));
   }
   FOR_SAMPLED(column, call, m->length) {
@@ -135,7 +167,8 @@ static void parameter_gradients(reference_call *call, const matrix *m, int64_t c
     add_term(&bias, gradient);
   }
   expect_sum(call, 1, column, weight);
-  expect_sum(call, 2, column, bias);
+  if (m->mean)
+    expect_sum(call, 2, column, bias);
 }
 
 /* A unit is a row and a column, so that any sample has both. The fewer of the two repeat. */
@@ -151,3 +184,8 @@ REFERENCE(native_layer_norm, "aten.native_layer_norm.default", .plan = plan_forw
           .unit = forward)
 REFERENCE(native_layer_norm_backward, "aten.native_layer_norm_backward.default",
           .plan = plan_backward, .unit = backward)
+REFERENCE(fused_rms_norm, "aten._fused_rms_norm.default", .plan = plan_rms, .unit = rms,
+          .variant = &keeps_rstd)
+REFERENCE(fused_rms_norm_backward, "aten._fused_rms_norm_backward.default", .plan = plan_backward,
+          .unit = backward)
+REFERENCE(rms_norm, "aten.rms_norm.default", .plan = plan_rms, .unit = rms)
