@@ -36,6 +36,7 @@
 #include <clops/ops/recurrent.h>
 #include <clops/ops/reductions.h>
 #include <clops/ops/resample.h>
+#include <clops/ops/rotary.h>
 #include <clops/ops/scans.h>
 #include <clops/ops/select.h>
 #include <clops/ops/softmax.h>

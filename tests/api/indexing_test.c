@@ -169,6 +169,18 @@ START_TEST(a_histogram_over_nan_is_reported_and_counts_nothing) {
 }
 END_TEST
 
+START_TEST(a_rotation_in_place_leaves_nan_at_a_bad_position) {
+  clops_context *context = test_context();
+  clops_tensor x = counting_tensor(context, CLOPS_INTS(1, 2, 3));
+  clops_tensor angles = tensor_holding(context, CLOPS_F32, CLOPS_INTS(2, 1), (float[]){1, 2});
+  clops_tensor positions = indices_of(CLOPS_INTS(1, 2), CLOPS_INTS(-3, 1));
+  ASSERT_OK(clops_rotary_embedding(context, &x, &angles, &angles, &positions, false, 1, 2, &x));
+  assert_reported("index -3 is out of range for size 2");
+  ASSERT_HOLDS(&x, NAN, NAN, 2, -2, 14, 5);
+  release_all(&x, &angles, &positions);
+}
+END_TEST
+
 static uint64_t launches(void) {
   return statistics_of(test_context()).launches;
 }
@@ -194,8 +206,9 @@ START_TEST(a_put_in_place_launches_only_the_move) {
 }
 END_TEST
 
-SUITE(indexing, a_histogram_over_nan_is_reported_and_counts_nothing,
-      a_put_in_place_launches_only_the_move, a_sparse_pair_becomes_dense_and_equal_indices_add_up,
+SUITE(indexing, a_rotation_in_place_leaves_nan_at_a_bad_position,
+      a_histogram_over_nan_is_reported_and_counts_nothing, a_put_in_place_launches_only_the_move,
+      a_sparse_pair_becomes_dense_and_equal_indices_add_up,
       a_bad_index_writes_nothing_and_an_alias_is_refused, an_embedding_gradient_checks_its_indices,
       a_bad_index_takes_nan_or_zero, a_bad_target_has_the_loss_nan_and_no_gradient,
       a_bag_with_a_bad_index_or_offset_is_nan, the_weight_of_a_bad_entry_has_the_gradient_nan)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import torch
+import torch.onnx.ops  # Registers the operators of the namespace onnx.
 
 from .notation import DTYPE_NAMES, NotationError, TensorSpec, parse
 from .successors import SUCCESSORS

@@ -91,6 +91,11 @@ def _sparse_indices(call: Call) -> None:
         row.random_(0, max(size, 1))
 
 
+def _positions(call: Call) -> None:
+    if call["position_ids"] is not None:
+        _draw(call["position_ids"], call["cos_cache"].size(0))
+
+
 def _recurrent_state(call: Call) -> None:
     """Only the forward call can make the buffers that cuDNN's backward call takes."""
     forward = torch.ops.aten._cudnn_rnn.default
@@ -110,5 +115,6 @@ RULES: dict[str, Callable[[Call], None]] = {
     "nll_loss_backward": lambda call: _draw(call["target"], call["self"].size(-1)),
     "max_pool2d_with_indices_backward": _pooling_indices,
     "_sparse_coo_tensor_with_dims_and_tensors": _sparse_indices,
+    "RotaryEmbedding": _positions,
     "_cudnn_rnn_backward": _recurrent_state,
 }

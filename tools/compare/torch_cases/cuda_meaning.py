@@ -30,7 +30,7 @@ WIDENED = [
     *("col2im", "unfold_backward", "reflection_pad2d_backward", "*embedding_*"),
     *("index_add*", "scatter_add*", "*index_put*", "mm", "addmm", "bmm", "convolution*"),
     *("addcdiv", "lerp", "prod", "var", "linalg_vector_norm", "baddbmm", "native_dropout*"),
-    *("_foreach_*", "cumprod", "addmv"),
+    *("_foreach_*", "cumprod", "addmv", "RotaryEmbedding"),
 ]
 
 RULES: dict[str, Rule] = {}
