@@ -1,9 +1,11 @@
 /*
- * How many programs a GPU needs as one size grows. In the cases of testdata/growth, N stands for
- * that size and 64N for a multiple of it. The mock driver compiles nothing.
+ * What must not grow with a size: the programs that a GPU needs, and the work of a write by index.
+ * In the cases of testdata/growth, N stands for that size and 64N for a multiple of it. The mock
+ * driver compiles nothing.
  */
 #include "case_files.h"
 #include "fixtures.h"
+#include "mock.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -54,7 +56,7 @@ static char *with_size(const char *args, long size) {
   return text.data;
 }
 
-static void prepare(clops_context *context, const growing_case *row, long size) {
+static void submit_case(clops_context *context, const growing_case *row, long size, bool runs) {
   const clops_operator *op = operator_named(row->op);
   char *text = with_size(row->args, size);
   case_arguments arguments;
@@ -63,7 +65,11 @@ static void prepare(clops_context *context, const growing_case *row, long size) 
   if (!case_arguments_parse(text, &arguments, &why) || !case_arguments_bind(&arguments, op, &why))
     ck_abort_msg("%s %s: %s", row->op, text, why.text);
   case_call_make(&arguments, &call);
-  if (clops_prepare(context, op, call.values, call.count, NULL) != CLOPS_OK)
+  for (clops_tensor *each = call.tensors; runs && each < call.tensors + call.tensor_count; each++)
+    if (each->dtype != CLOPS_NO_DTYPE)
+      ASSERT_OK(clops_buffer_create(context, case_storage_bytes(each), &each->buffer));
+  if (runs ? case_call_run(&call, context, op)
+           : clops_prepare(context, op, call.values, call.count, NULL))
     ck_abort_msg("%s: %s", text, clops_last_error());
   case_call_free(&call);
   case_arguments_free(&arguments);
@@ -84,7 +90,7 @@ START_TEST(a_growing_size_needs_few_programs) {
   for (const growing_case *row = cases.of; row < cases.of + cases.count; row++) {
     clops_context *context = open_gpu();
     for (long size = 1; size <= LARGEST_SIZE; size++)
-      prepare(context, row, size);
+      submit_case(context, row, size, false);
     uint64_t built = statistics_of(context).programs_built;
     if (built > row->limit)
       printf("%s %s\n  needs %d programs, over %d\n", row->op, row->args, (int)built,
@@ -122,7 +128,7 @@ END_TEST
 static uint64_t generate(clops_context *context, const growing_cases *step, long from, long to) {
   for (long length = from; length < to; length++)
     for (size_t i = 0; i < step->count; i++)
-      prepare(context, &step->of[i], length);
+      submit_case(context, &step->of[i], length, false);
   return statistics_of(context).programs_built;
 }
 
@@ -142,5 +148,30 @@ START_TEST(generating_text_builds_little_after_two_tokens) {
 }
 END_TEST
 
-SUITE(growth, a_growing_size_needs_few_programs, every_family_has_a_growing_case,
+static uint64_t launches_at(clops_context *context, const growing_case *row, long size) {
+  mock_take_launches();
+  submit_case(context, row, size, true);
+  return mock_take_launches();
+}
+
+/* A pass over the table would change the number of groups. */
+START_TEST(a_write_by_index_launches_the_same_for_a_larger_table) {
+  static growing_cases cases;
+  read_growing(&cases, TESTDATA "/growth/in-place.tsv");
+  clops_context *context = open_gpu();
+  for (int is_deterministic = 0; is_deterministic < 2; is_deterministic++) {
+    ASSERT_OK(clops_context_set_deterministic(context, is_deterministic));
+    for (const growing_case *row = cases.of; row < cases.of + cases.count; row++)
+      ck_assert_msg(launches_at(context, row, 1) == launches_at(context, row, 3), "%s %s", row->op,
+                    row->args);
+  }
+  const growing_case copying = {.op = "aten.index_fill.int_Scalar",
+                                .args = "((T([65536N], f16), 0, T([3], i64), 1), {})"};
+  ck_assert(launches_at(context, &copying, 1) != launches_at(context, &copying, 3));
+  clops_context_release(context);
+}
+END_TEST
+
+SUITE(growth, a_write_by_index_launches_the_same_for_a_larger_table,
+      a_growing_size_needs_few_programs, every_family_has_a_growing_case,
       generating_text_builds_little_after_two_tokens)
