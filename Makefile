@@ -44,6 +44,7 @@ lint: all
 	@clang-format --dry-run --Werror $(C_FILES)
 	@# OpenCL C 1.2 has no variadic macros. NVIDIA refuses them, but the CPU runtimes do not.
 	! grep -rnE --exclude=mesa.cl '#define \w+\([^)]*\.\.\.\)' cl tools/harness/check/*.cl
+	python3 tools/dev/check_layout.py
 	ruff format --check
 	ruff check
 	mypy
