@@ -25,8 +25,8 @@ CLOPS_API struct _cl_command_queue *clops_context_queue(const clops_context *con
 CLOPS_API struct _cl_command_queue *clops_queue_handle(const clops_queue *queue);
 
 /**
- * Makes a buffer of the caller's cl_mem, and retains that. It never enters the pool. Calls do not
- * notice overlap between different cl_mems, such as a sub-buffer and its parent.
+ * Makes a buffer of the caller's cl_mem, and retains that. It never enters the pool. The rules on
+ * overlap hold between a sub-buffer, its parent and its siblings too.
  */
 CLOPS_API clops_status clops_buffer_wrap(clops_context *context, struct _cl_mem *memory,
                                          clops_buffer **buffer);

@@ -86,6 +86,29 @@ START_TEST(wrapped_memory_is_borrowed_and_never_pooled) {
 }
 END_TEST
 
+START_TEST(a_sub_buffer_overlaps_its_parent) {
+  enum { ORIGIN = 4096 }; /* Aligned for any device. */
+  clops_context *context = test_context();
+  clops_tensor parent = counting_tensor(context, CLOPS_INTS(ORIGIN)), apart, shifted;
+  cl_mem part =
+      clCreateSubBuffer(clops_buffer_memory(parent.buffer), 0, CL_BUFFER_CREATE_TYPE_REGION,
+                        &(cl_buffer_region){ORIGIN, sizeof(float[4])}, NULL);
+  clops_tensor child = wrap(context, part);
+  clReleaseMemObject(part);
+  const int64_t first = ORIGIN / sizeof(float);
+  ASSERT_OK(clops_view_slice(&parent, 0, first + 3, first + 7, 1, &shifted));
+  ASSERT_REFUSED(clops_mul(context, &shifted, &shifted, &child), "overlaps");
+  ASSERT_REFUSED(clops_foreach_mul_scalar_(
+                     context, (clops_tensors){(clops_tensor[]){child, shifted}, 2}, clops_int(2)),
+                 "overlaps");
+  ASSERT_OK(clops_view_slice(&parent, 0, 0, 4, 1, &apart));
+  ASSERT_OK(clops_mul(context, &apart, &apart, &child));
+  ASSERT_HOLDS(&child, 0, 1, 4, 9);
+  clops_tensor_release(&child);
+  clops_tensor_release(&parent);
+}
+END_TEST
+
 START_TEST(refuses_foreign_memory_and_unsuitable_queues) {
   program_side plain = open_side(0), unordered = open_side(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   clops_context *context = NULL;
@@ -124,4 +147,4 @@ END_TEST
 
 SUITE(interop, a_hundred_contexts_give_all_their_references_back,
       calls_take_their_turn_on_the_callers_queue, wrapped_memory_is_borrowed_and_never_pooled,
-      refuses_foreign_memory_and_unsuitable_queues)
+      a_sub_buffer_overlaps_its_parent, refuses_foreign_memory_and_unsuitable_queues)

@@ -74,11 +74,10 @@ static clops_status check_overlaps(const op_call *call, const struct call_tensor
     for (size_t i = 0; i < entry->count; i++) {
       const clops_tensor *other = &entry->data[i];
       if ((entry == own && other == written) || other->dtype == CLOPS_NO_DTYPE ||
-          !tensors_share_buffer(written, other) ||
-          (may_coincide && !entry->is_result && views_coincide(written, other)))
+          !tensors_share_storage(written, other))
         continue;
-      REQUIRE(!views_overlap(written, other), "%s is written, but overlaps %s", name_of(own),
-              entry->name);
+      REQUIRE(!tensors_overlap(written, other, may_coincide && !entry->is_result),
+              "%s is written, but overlaps %s", name_of(own), entry->name);
     }
   return CLOPS_OK;
 }

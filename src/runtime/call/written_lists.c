@@ -1,13 +1,14 @@
 /* Checking whole lists of written tensors for overlap, without comparing every pair. */
 #include "core/overlap.h"
 #include "runtime/call/call.h"
+#include "runtime/context/tensor.h"
 #include "runtime/memory/pool.h"
 
 #include <stdlib.h>
 
 enum { BUCKET_BITS = 14 };
 
-/* The bytes of a buffer from a tensor's first to its last. */
+/* The bytes of a storage from a tensor's first to its last. */
 typedef struct interval {
   uintptr_t memory;
   int64_t begin, end;
@@ -18,7 +19,7 @@ typedef struct interval {
 } interval;
 
 static uintptr_t memory_of(const clops_tensor *tensor) {
-  return tensor->dtype != CLOPS_NO_DTYPE && tensor->buffer ? (uintptr_t)tensor->buffer->memory : 0;
+  return tensor->dtype != CLOPS_NO_DTYPE && tensor->buffer ? (uintptr_t)tensor->buffer->storage : 0;
 }
 
 static size_t bucket_of(const clops_tensor *tensor) {
@@ -50,8 +51,8 @@ static clops_status sweep(interval *all, size_t count) {
       const interval *second = &all[j];
       if (second->memory != first->memory || second->begin >= first->end)
         break;
-      REQUIRE(!views_overlap(first->tensor, second->tensor), "%s is written, but overlaps %s",
-              (first->is_written ? first : second)->name,
+      REQUIRE(!tensors_overlap(first->tensor, second->tensor, false),
+              "%s is written, but overlaps %s", (first->is_written ? first : second)->name,
               (first->is_written ? second : first)->name);
     }
   }
@@ -70,10 +71,10 @@ static clops_status check_shared(const op_call *call, const clops_tensor *const 
       const clops_tensor *tensor = &list->data[i];
       if (!memory_of(tensor) || users[bucket_of(tensor)] < 2)
         continue;
-      int64_t size = dtype_size(tensor->dtype);
+      int64_t size = dtype_size(tensor->dtype), offset = offset_in_storage(tensor);
       *next++ = (interval){.memory = memory_of(tensor),
-                           .begin = tensor->offset * size,
-                           .end = (tensor->offset + element_span(tensor)) * size,
+                           .begin = offset * size,
+                           .end = (offset + element_span(tensor)) * size,
                            .tensor = tensor,
                            .name = list->name,
                            .is_written = is_among(list->data, lists, count)};

@@ -55,7 +55,8 @@ clops_status clops_buffer_wrap(clops_context *context, cl_mem memory, clops_buff
   REQUIRE_POINTER(buffer);
   cl_context owner = NULL;
   cl_mem_object_type type = 0;
-  size_t size = 0;
+  cl_mem parent = NULL;
+  size_t size = 0, origin = 0;
   void *host = NULL;
   TRY(DRIVER(clGetMemObjectInfo, memory, CL_MEM_CONTEXT, sizeof(cl_context), &owner, NULL));
   TRY(DRIVER(clGetMemObjectInfo, memory, CL_MEM_TYPE, sizeof type, &type, NULL));
@@ -63,11 +64,15 @@ clops_status clops_buffer_wrap(clops_context *context, cl_mem memory, clops_buff
   TRY(DRIVER(clGetMemObjectInfo, memory, CL_MEM_HOST_PTR, sizeof host, &host, NULL));
   REQUIRE(owner == context->cl, "the cl_mem belongs to another cl_context");
   REQUIRE(type == CL_MEM_OBJECT_BUFFER, "the cl_mem is not a buffer");
+  TRY(DRIVER(clGetMemObjectInfo, memory, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent,
+             NULL));
+  TRY(DRIVER(clGetMemObjectInfo, memory, CL_MEM_OFFSET, sizeof origin, &origin, NULL));
   REQUIRE((uintptr_t)host % 16 == 0, "the cl_mem's host pointer must be aligned to 16 bytes");
   clops_buffer *wrapper = malloc(sizeof *wrapper);
   if (!wrapper)
     return OUT_OF_HOST_MEMORY();
-  *wrapper = (clops_buffer){.memory = memory};
+  *wrapper =
+      (clops_buffer){.memory = memory, .storage = parent ? parent : memory, .origin = origin};
   clops_status status = DRIVER(clRetainMemObject, memory);
   if (status == CLOPS_OK)
     *buffer = hand_out(context, wrapper, size);

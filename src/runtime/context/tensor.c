@@ -2,6 +2,7 @@
 #include "runtime/context/tensor.h"
 
 #include "core/layout.h"
+#include "core/overlap.h"
 #include "runtime/queue/state.h"
 
 static size_t bytes_reached(const clops_tensor *tensor) {
@@ -40,8 +41,21 @@ clops_context *tensor_context(const clops_tensor *tensor) {
   return tensor->buffer ? tensor->buffer->context : NULL;
 }
 
-bool tensors_share_buffer(const clops_tensor *a, const clops_tensor *b) {
-  return a->buffer && b->buffer && a->buffer->memory == b->buffer->memory;
+bool tensors_share_storage(const clops_tensor *a, const clops_tensor *b) {
+  return a->buffer && b->buffer && a->buffer->storage == b->buffer->storage;
+}
+
+/* Drivers align a sub-buffer to more than any element. */
+int64_t offset_in_storage(const clops_tensor *tensor) {
+  size_t origin = tensor->buffer->origin;
+  return tensor->offset + (origin ? (int64_t)origin / dtype_size(tensor->dtype) : 0);
+}
+
+bool tensors_overlap(const clops_tensor *a, const clops_tensor *b, bool may_coincide) {
+  clops_tensor first = *a, second = *b;
+  first.offset = offset_in_storage(a);
+  second.offset = offset_in_storage(b);
+  return !(may_coincide && views_coincide(&first, &second)) && views_overlap(&first, &second);
 }
 
 clops_status clops_tensor_create(clops_context *context, clops_dtype dtype, clops_ints shape,

@@ -15,6 +15,13 @@ clops_status tensor_check(const clops_context *context, const char *name,
 /* NULL if the tensor has no buffer. */
 clops_context *tensor_context(const clops_tensor *tensor);
 
-bool tensors_share_buffer(const clops_tensor *a, const clops_tensor *b);
+/* A sub-buffer's storage is its parent's. */
+bool tensors_share_storage(const clops_tensor *a, const clops_tensor *b);
+
+/* In elements. The tensor must have a buffer. */
+int64_t offset_in_storage(const clops_tensor *tensor);
+
+/* For two of one storage. With `may_coincide`, the very same view counts as no overlap. */
+bool tensors_overlap(const clops_tensor *a, const clops_tensor *b, bool may_coincide);
 
 #endif

@@ -64,7 +64,7 @@ static clops_status allocate(buffer_pool *pool, size_t capacity, clops_buffer **
     clReleaseMemObject(memory);
     return OUT_OF_HOST_MEMORY();
   }
-  **buffer = (clops_buffer){.memory = memory, .capacity = capacity};
+  **buffer = (clops_buffer){.memory = memory, .storage = memory, .capacity = capacity};
   pool->figures.device_allocations++;
   return CLOPS_OK;
 }

@@ -14,6 +14,8 @@ enum { SIZE_CLASSES = 64 * 8 };
 struct clops_buffer {
   clops_context *context; /* Holds a reference, except while the buffer is idle. */
   cl_mem memory;
+  cl_mem storage; /* The same, or the parent of a sub-buffer, */
+  size_t origin;  /* and the byte of it where the buffer begins. */
   size_t size;
   size_t capacity; /* 0 if the memory is the caller's. */
   atomic_int references;
