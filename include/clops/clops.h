@@ -30,6 +30,7 @@
 #include <clops/ops/lists.h>
 #include <clops/ops/logic.h>
 #include <clops/ops/move.h>
+#include <clops/ops/optimisers.h>
 #include <clops/ops/pool.h>
 #include <clops/ops/products.h>
 #include <clops/ops/random.h>
