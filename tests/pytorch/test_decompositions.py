@@ -107,7 +107,7 @@ CALLS = {
     **each("take", call(Y, CLASSES - 1), call(ROW, CLASSES[0, 0, 1])),
     **each("threshold", call(SPECIAL, 0.5, 7)),
     **each("trace", call(X), call(X[:1, :1]), call(INTEGERS.int())),
-    **each("tril_indices triu_indices", call(3, 4, 1, device="cpu"), call(0, 2, device="cpu")),
+    **each("tril_indices triu_indices", call(3, 4, 1, device="cpu"), call(2, 0, device="cpu")),
     **each("upsample_bicubic2d", call(IMAGE, [2, 2], False), call(IMAGE, [3, 5], True)),
     **each("upsample_linear1d", call(LINE, [4], False, 1.1), call(LINE, [7], True)),
     **each("upsample_trilinear3d", call(VOLUME, [2, 2, 2], True), call(VOLUME, [1, 3, 5], False)),
@@ -225,6 +225,10 @@ def test_a_random_overload_draws_from_its_generator(name):
 def test_a_wrong_call_is_refused(call, message):
     with pytest.raises(RuntimeError, match=message):
         call(torch.ones(3, device="clops"))
+
+
+def test_a_range_of_integers_truncates_its_ends(like_the_cpu):
+    like_the_cpu(lambda device: torch.linspace(4.9, -3.5, 5, dtype=torch.long, device=device))
 
 
 def test_a_range_keeps_the_shape_of_out(like_the_cpu):

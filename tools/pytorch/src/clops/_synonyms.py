@@ -37,6 +37,23 @@ def _eye(n: int, m: int | None = None, **options: Any) -> torch.Tensor:
     return result
 
 
+def _linspace(start: Any, end: Any, steps: int, *, dtype: Any, **options: Any) -> torch.Tensor:
+    """For integers, PyTorch's does not truncate the ends first."""
+    if not (dtype.is_floating_point or dtype.is_complex):
+        start, end = int(start), int(end)
+    return torch._refs.linspace(start, end, steps, dtype=dtype, **options)
+
+
+def _triangle(decomposition: Callable[..., torch.Tensor]) -> Callable[..., torch.Tensor]:
+    """PyTorch's divide by the number of columns, and so a matrix without any loses its rows."""
+
+    def run(row: int, col: int, offset: int = 0, **options: Any) -> torch.Tensor:
+        row, col = (min(row, 0), 1) if col == 0 else (row, col)
+        return decomposition(row, col, offset, **options)
+
+    return run
+
+
 def _take(self: torch.Tensor, index: torch.Tensor) -> torch.Tensor:
     """PyTorch's would read booleans as a mask."""
     if index.dtype != torch.int64:
@@ -156,6 +173,7 @@ CORRECTIONS: dict[str, Callable[..., Any]] = {
     "eye": _eye,
     "geometric_": _geometric_,
     "isin": _isin,
+    "linspace": _linspace,
     "max_unpool2d": _max_unpool,
     "max_unpool3d": _max_unpool,
     "multi_margin_loss": _multi_margin_loss,
@@ -163,6 +181,8 @@ CORRECTIONS: dict[str, Callable[..., Any]] = {
     "remainder": _remainder,
     "round": _round,
     "take": _take,
+    "tril_indices": _triangle(torch._refs.tril_indices),
+    "triu_indices": _triangle(torch._refs.triu_indices),
     "upsample_bicubic2d": _interpolate(aten.upsample_bicubic2d.default),
     "upsample_linear1d": _interpolate(aten.upsample_linear1d.default),
     "upsample_trilinear3d": _interpolate(aten.upsample_trilinear3d.default),
