@@ -35,6 +35,19 @@ def like_the_cpu():
 
 
 @pytest.fixture
+def operators_of(tmp_path):
+    """Runs a function, and names the operators of the library that it calls."""
+
+    def record(program):
+        with clops.record(tmp_path / "trace.txt"):
+            program()
+        lines = (tmp_path / "trace.txt").read_text().splitlines()
+        return {line.split(".")[1] for line in lines if line.startswith("Operator")}
+
+    return record
+
+
+@pytest.fixture
 def python():
     """Runs a program in a new process, with these additions to the environment."""
 

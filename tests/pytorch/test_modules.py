@@ -130,6 +130,27 @@ def test_resizing_has_a_gradient_on_the_device(mode, rank, like_the_cpu):
     like_the_cpu(run)
 
 
+@pytest.mark.parametrize("options", [{}, {"elementwise_affine": False, "eps": 0.5}], ids=str)
+def test_rms_norm_is_one_call_each_way(options, like_the_cpu, operators_of):
+    def run(device):
+        layer = nn.RMSNorm([2, 4], **options).to(device)
+        x, gradient = torch.randn(2, 3, 2, 4).to(device)
+        y = layer(x.requires_grad_())
+        return y, torch.autograd.grad(y, [x, *layer.parameters()], gradient)
+
+    like_the_cpu(run)
+    assert operators_of(lambda: run("clops")) == {"_fused_rms_norm", "_fused_rms_norm_backward"}
+
+
+def test_rms_norm_has_a_second_derivative(like_the_cpu):
+    def run(device):
+        x = torch.randn(3, 4).to(device).requires_grad_()
+        (first,) = torch.autograd.grad(torch.rms_norm(x, [4])[0, 0], x, create_graph=True)
+        return torch.autograd.grad(first.square().sum(), x)
+
+    like_the_cpu(run)
+
+
 def test_weight_norm_of_a_vector(like_the_cpu):
     def run(device):
         layer = nn.Linear(2, 3).to(device)

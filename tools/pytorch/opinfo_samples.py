@@ -24,8 +24,8 @@ OTHER_NAMES = """
     conv_transpose3d cross_entropy dropout embedding_bag empty_like expand float full full_like
     grid_sample group_norm half instance_norm interpolate item layer_norm linear log_softmax long
     matmul max_pool2d new_full new_ones new_zeros nll_loss ones pad rand_like randint randn
-    randn_like reshape resize_ scaled_dot_product_attention select slice softmax split to unbind
-    unfold vector_norm view zeros
+    randn_like reshape resize_ rms_norm scaled_dot_product_attention select slice softmax split to
+    unbind unfold vector_norm view zeros
 """.split()  # noqa: SIM905
 
 # Their values are random or undefined, so only shapes and dtypes can be compared.
@@ -38,7 +38,9 @@ UNREPEATABLE = """
 """.split()  # noqa: SIM905
 
 # CUDA gives the statistics of these in f32 and always. The CPU narrows them, or leaves them empty.
-NORMALISATIONS = ("native_layer_norm", "native_batch_norm", "_native_batch_norm_legit")
+NORMALISATIONS = """
+    _batch_norm_with_update _native_batch_norm_legit native_batch_norm native_layer_norm
+""".split()  # noqa: SIM905
 
 Verdict = tuple[str, str]
 
@@ -94,11 +96,9 @@ def call(info: Any, form: str, device: str, /, *args: Any, **kwargs: Any) -> Any
         return info.inplace_variant(*args, **kwargs)
     if form == "out":
         wanted = info.op(*args, **kwargs)
-        if device == "cpu":  # Some of its kernels mistake the strides of out=.
-            return [x.clone() for x in tree_leaves(info.op(*args, **kwargs))]
         outs = [torch.zeros_like(x) for x in tree_leaves(wanted)]
         info.op(*args, **kwargs, out=outs[0] if torch.is_tensor(wanted) else tuple(outs))
-        return outs
+        return wanted if device == "cpu" else outs  # Some CPU kernels mistake the strides of out=.
     return info.op(*args, **kwargs)
 
 
@@ -165,7 +165,7 @@ def is_unrepeatable(info: Any, sample: Any) -> bool:
 
 def compare(info: Any, sample: Any, ours: Outcome, cpu: Outcome, exact: Outcome) -> str:
     """The first difference, if there is one."""
-    if info.name in NORMALISATIONS and len(cpu.results) == 3:
+    if info.name in NORMALISATIONS and len(cpu.results) >= 3:
         ours.results[1:] = [
             x.to(like.dtype) if like.numel() else like
             for x, like in zip(ours.results[1:], cpu.results[1:], strict=True)

@@ -77,13 +77,19 @@ bool match_results(const c10::FunctionSchema &schema, Binding &binding) {
   return returns.size() == binding.result_count;
 }
 
-// PyTorch's own kernel must stay if autograd relies on what that calls, and for `clone` and
-// `copy_`, which see lazy conjugates. Factories come back with a tensor to fill.
+// Whether autograd follows the operators that PyTorch's kernel calls. RMS norm has such a kernel
+// for devices without their own, and a gradient for those with one.
+bool is_composite(const c10::OperatorHandle &op) {
+  return op.hasKernelForDispatchKey(c10::DispatchKey::CompositeImplicitAutograd) &&
+         !op.hasKernelForDispatchKey(c10::DispatchKey::CPU) &&
+         op.schema().name() != "aten::_fused_rms_norm";
+}
+
+// PyTorch's own kernel must also stay for `clone` and `copy_`, which see lazy conjugates. Factories
+// come back with a tensor to fill.
 bool stays_with_pytorch(const c10::OperatorHandle &op) {
-  return op.schema().name() == "aten::clone" || op.hasKernelForDispatchKey(dispatch_key) ||
-         op.schema().argumentIndexWithName("device") ||
-         (op.hasKernelForDispatchKey(c10::DispatchKey::CompositeImplicitAutograd) &&
-          !op.hasKernelForDispatchKey(c10::DispatchKey::CPU));
+  return is_composite(op) || op.schema().name() == "aten::clone" ||
+         op.hasKernelForDispatchKey(dispatch_key) || op.schema().argumentIndexWithName("device");
 }
 
 // Whether it is an overload of one of these, in place or not.
