@@ -25,7 +25,12 @@ INLINE real mean_of(real total, real count) {
 #else
 #define RESULTS long results, long repeats OPERANDS
 #define PARTS 1
-#define DELIVER(all, result, part) DELIVER_VECTOR(&(all), result, 1)
+/* Mesa 22.3 crashes if the address of a struct is indexed. */
+#define DELIVER(all, result, part)                                                                 \
+  do {                                                                                             \
+    state only_[1] = {all};                                                                        \
+    DELIVER_VECTOR(only_, result, 1);                                                              \
+  } while (0)
 #define DELIVER_VECTOR(states, first, count)                                                       \
   do {                                                                                             \
     HOLD_OUTPUTS(1, count)                                                                         \
