@@ -133,7 +133,7 @@ MEANINGFUL = {"_batch_norm_with_update": 3, "log_sigmoid_forward": 1}
 OVERLOADS = {
     op.name().removeprefix("aten::"): op
     for op in sorted(clops._decomposed_overloads, key=str)
-    if op.overloadpacket.__name__ not in THROUGH_MODULES and "::_fused_" not in op.name()
+    if op.overloadpacket.__name__ not in THROUGH_MODULES
 }
 
 

@@ -6,7 +6,6 @@ from typing import Any
 import torch
 from torch._decomp import decomposition_table
 
-from ._optimisers import FUSED
 from ._recurrent import CELLS
 from ._schemas import KEY, Kernel
 from ._synonyms import CORRECTIONS, SYNONYMS
@@ -66,8 +65,6 @@ def _functions() -> Iterator[tuple[Any, Callable[..., Any] | None, str]]:
     """Each overload that Python may serve, with its function and its dispatch key."""
     for name, function in {**SYNONYMS, **CELLS}.items():
         yield _overload(name), function, KEY
-    for name, step in FUSED.items():
-        yield from ((op, step, KEY) for op in _overloads(name))
     for name in {*TRUSTED, *DIFFERENTIATED, *CORRECTIONS}:
         for op in _overloads(name):
             if not _has_kernel(op, *COMPOSITE_KEYS):

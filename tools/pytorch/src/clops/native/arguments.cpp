@@ -145,12 +145,20 @@ clops_value Arguments::convert_number(const at::Scalar &number) {
   return number.isComplex() ? clops_none() : clops_float(number.toDouble());
 }
 
+// A CPU tensor of one number keeps all its digits as a number, if its dtype decides nothing.
+bool Arguments::passes_as_number(const Input &input, const at::Tensor &tensor) const {
+  if (!(input.parameter->kinds >> CLOPS_KIND_INT & 1))
+    return false;
+  if (binding_.inputs[0].kind == CLOPS_KIND_TENSORS) // It is a setting, such as a learning rate.
+    return tensor.numel() == 1;
+  return tensor.dim() == 0 &&
+         (is_wrapped_number(tensor) || promoted_dtype(&input) == promoted_dtype());
+}
+
 clops_value Arguments::convert_tensor(const Input &input, const at::Tensor &tensor) {
   if (!tensor.defined())
     return clops_none();
-  // A CPU tensor of one number keeps all its digits as a number, if its dtype decides nothing.
-  if (input.parameter->kinds >> CLOPS_KIND_INT & 1 && tensor.is_cpu() && tensor.dim() == 0 &&
-      (is_wrapped_number(tensor) || promoted_dtype(&input) == promoted_dtype()))
+  if (tensor.is_cpu() && passes_as_number(input, tensor))
     return convert_number(tensor.item());
   const at::Tensor &operand = cast_ ? temporaries_.emplace_front(tensor.to(*cast_)) : tensor;
   return clops_tensor_value(&tensors_.emplace_back(describe_input(input, operand)));

@@ -141,6 +141,7 @@ std::vector<std::string> bind_operators() {
         continue;
       binding.is_random = op->hasTag(at::Tag::nondeterministic_seeded);
       binding.is_range = is_among(name, {"arange"});
+      binding.is_sgd = is_among(name, {"_fused_sgd"});
       binding.compares = is_among(name, {"eq", "ne", "lt", "le", "gt", "ge"});
       bound.push_back(c10::toString(name));
       library->impl(bound.back().c_str(), make_kernel(std::move(binding)));

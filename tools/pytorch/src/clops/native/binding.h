@@ -24,6 +24,7 @@ struct Binding {
   bool is_random = false;
   bool is_range = false; // An out= with the right number of elements keeps its shape.
   bool compares = false; // Its result is boolean, whatever its operands promote to.
+  bool is_sgd = false;
   int generator = absent;
   int dtype_of_out = absent; // The input that, unless it is given, is the dtype of out=.
 };
@@ -42,6 +43,7 @@ public:
 private:
   void convert_all();
   bool promotes_integers() const;
+  bool passes_as_number(const Input &input, const at::Tensor &tensor) const;
   at::ScalarType promoted_dtype(const Input *left_out = nullptr) const;
   clops_value convert(const Input &input, const c10::IValue &value);
   clops_value convert_number(const at::Scalar &number);

@@ -40,6 +40,14 @@ bool fill_overlapping(const at::Tensor &self, const c10::IValue &value) {
   return true;
 }
 
+// SGD's first step gets new memory for its momenta. If an overflow skips it, the second reads that.
+void clear_new_momenta(const c10::FunctionSchema &schema, c10::ArrayRef<c10::IValue> given) {
+  auto argument = [&](const char *name) { return given[*schema.argumentIndexWithName(name)]; };
+  if (argument("is_first_step").toBool() && !argument("found_inf").isNone())
+    for (const at::Tensor &momentum : argument("momentum_buffer_list").toTensorVector())
+      momentum.zero_();
+}
+
 class Kernel final : public c10::OperatorKernel {
 public:
   explicit Kernel(Binding binding) : binding_(std::move(binding)) {}
@@ -48,6 +56,8 @@ public:
     const c10::FunctionSchema &schema = op.schema();
     size_t count = schema.arguments().size();
     c10::ArrayRef<c10::IValue> given = torch::jit::last(*stack, count);
+    if (binding_.is_sgd)
+      clear_new_momenta(schema, given);
     Arguments arguments(binding_, given);
     c10::SmallVector<c10::IValue, 4> results;
     clops_status status = CLOPS_ERROR_UNSUPPORTED;
