@@ -54,6 +54,17 @@ CLOPS_API clops_status clops_new_ones(clops_context *context, const clops_tensor
 CLOPS_API clops_status clops_new_zeros(clops_context *context, const clops_tensor *self,
                                        clops_ints size, clops_dtype dtype, clops_tensor *out);
 
+/** aten.zeros.default: a row-major tensor of zeros. CLOPS_NO_DTYPE gives f32. */
+CLOPS_API clops_status clops_zeros(clops_context *context, clops_ints size, clops_dtype dtype,
+                                   clops_tensor *out);
+
+/**
+ * aten.full.default: a row-major tensor full of `fill_value`. CLOPS_NO_DTYPE gives b8, i64 or f32,
+ * by the value's kind. A value that overflows the dtype is refused.
+ */
+CLOPS_API clops_status clops_full(clops_context *context, clops_ints size, clops_scalar fill_value,
+                                  clops_dtype dtype, clops_tensor *out);
+
 /**
  * aten.arange.start_step: start, start + step and so on, short of `end`. CLOPS_NO_DTYPE gives i64,
  * or f32 if one of the three is a float.

@@ -95,3 +95,12 @@ OPERATOR(new_zeros, "aten.new_zeros.default", ALL_DTYPES, (TENSOR, self), (INTS,
          (RESULT, out)) {
   return new_filled(call, dtype_or_own(dtype, self), size, clops_int(0), out);
 }
+
+OPERATOR(zeros, "aten.zeros.default", ALL_DTYPES, (INTS, size), OPTIONS, (RESULT, out)) {
+  return new_filled(call, dtype ? dtype : CLOPS_F32, size, clops_int(0), out);
+}
+
+OPERATOR(full, "aten.full.default", ALL_DTYPES, (INTS, size), (SCALAR, fill_value), OPTIONS,
+         (RESULT, out)) {
+  return new_filled(call, dtype ? dtype : dtype_of_result(&fill_value, 1), size, fill_value, out);
+}

@@ -2,8 +2,12 @@
 #include "reference/reference.h"
 
 static clops_dtype result_dtype(const reference_call *call) {
-  return has_argument(call, "dtype") ? value_argument(call, "dtype").as.dtype
-                                     : tensor_argument(call, "self")->dtype;
+  if (has_argument(call, "dtype"))
+    return value_argument(call, "dtype").as.dtype;
+  if (has_argument(call, "self"))
+    return tensor_argument(call, "self")->dtype;
+  clops_kind kind = value_argument(call, "fill_value").kind;
+  return kind == CLOPS_KIND_BOOL ? CLOPS_B8 : kind == CLOPS_KIND_INT ? CLOPS_I64 : CLOPS_F32;
 }
 
 /* A negative float has no defined cast to u8. */
@@ -82,6 +86,8 @@ REFERENCE(new_ones, "aten.new_ones.default", .plan = plan_fill, .unit = filled_e
           .variant = &one)
 REFERENCE(new_zeros, "aten.new_zeros.default", .plan = plan_fill, .unit = filled_element,
           .variant = &zero)
+REFERENCE(zeros, "aten.zeros.default", .plan = plan_fill, .unit = filled_element, .variant = &zero)
+REFERENCE(full, "aten.full.default", .plan = plan_fill, .unit = filled_element)
 
 static bool plan_empty(reference_call *call) {
   extents shape, strides;
