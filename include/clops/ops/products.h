@@ -28,4 +28,20 @@ CLOPS_API clops_status clops_addmv(clops_context *context, const clops_tensor *s
                                    const clops_tensor *mat, const clops_tensor *vec,
                                    clops_scalar beta, clops_scalar alpha, clops_tensor *out);
 
+/**
+ * aten.matmul.default: [..., m, k] times [..., k, n], where the leading dimensions broadcast. A
+ * vector counts as a row on the left and as a column on the right, and the result lacks that
+ * dimension.
+ */
+CLOPS_API clops_status clops_matmul(clops_context *context, const clops_tensor *self,
+                                    const clops_tensor *other, clops_tensor *out);
+
+/**
+ * aten.linear.default: [..., k] times the transpose of `weight`, which is [n, k] or a vector.
+ * `bias` is NULL, or broadcasts to the result and is added before that is rounded.
+ */
+CLOPS_API clops_status clops_linear(clops_context *context, const clops_tensor *input,
+                                    const clops_tensor *weight, const clops_tensor *bias,
+                                    clops_tensor *out);
+
 #endif

@@ -1,4 +1,4 @@
-/* References of mm, bmm and addmm. */
+/* References of matrix products. */
 #include "reference/reference.h"
 
 typedef struct product {
@@ -84,3 +84,74 @@ static bool plan_addmv(reference_call *call) {
 }
 
 REFERENCE(addmv, "aten.addmv.default", .plan = plan_addmv, .unit = product_element)
+
+/* matmul and linear, where the factors' batch dimensions broadcast. */
+typedef struct broadcast_product {
+  product each;
+  extents batch, a_batch, b_batch;
+  bool transposes_b;
+} broadcast_product;
+
+static extents batch_of(const host_tensor *factor) {
+  extents batch = factor->shape;
+  batch.rank = batch.rank > 2 ? batch.rank - 2 : 0;
+  return batch;
+}
+
+static bool plan_broadcast_product(reference_call *call) {
+  broadcast_product *it = reference_state(call, sizeof *it);
+  bool is_linear = it->transposes_b = has_argument(call, "weight");
+  const host_tensor *a = it->each.a = tensor_argument(call, is_linear ? "input" : "self");
+  const host_tensor *b = it->each.b = tensor_argument(call, is_linear ? "weight" : "other");
+  const host_tensor *bias = it->each.bias = tensor_argument(call, "bias");
+  int a_rank = a->shape.rank, b_rank = b->shape.rank;
+  if (a_rank == 0 || b_rank == 0 || (is_linear && b_rank > 2))
+    return refuse_call(call, "a factor has no suitable rank");
+  if (!holds_floats(a->dtype) || b->dtype != a->dtype || (bias && bias->dtype != a->dtype))
+    return refuse_call(call, "the tensors must have one float dtype");
+  it->each.rows = a_rank > 1 ? a->shape.size[a_rank - 2] : 1;
+  it->each.depth = a->shape.size[a_rank - 1];
+  it->each.columns = b_rank > 1 ? b->shape.size[is_linear ? 0 : b_rank - 1] : 1;
+  it->batch = it->a_batch = batch_of(a);
+  it->b_batch = batch_of(b);
+  if (b->shape.size[b_rank - (is_linear || b_rank == 1 ? 1 : 2)] != it->each.depth ||
+      !extents_broadcast(&it->batch, &it->b_batch))
+    return refuse_call(call, "the shapes cannot be multiplied");
+  extents shape = it->batch;
+  if (a_rank > 1)
+    shape.size[shape.rank++] = it->each.rows;
+  if (b_rank > 1)
+    shape.size[shape.rank++] = it->each.columns;
+  extents widened = shape;
+  if (bias && !(extents_broadcast(&widened, &bias->shape) && extents_equal(&widened, &shape)))
+    return refuse_call(call, "bias does not broadcast to the product");
+  declare_result(call, a->dtype, shape);
+  declare_flop(call, 2 * (double)extents_count(&shape) * (double)it->each.depth);
+  return split_by_element(call, 0, 2 * it->each.depth + 1);
+}
+
+static void broadcast_product_element(reference_call *call, int64_t position) {
+  const broadcast_product *it = reference_state(call, sizeof *it);
+  int64_t rows = it->each.rows, depth = it->each.depth, columns = it->each.columns;
+  int64_t column = position % columns, row = position / columns % rows;
+  int64_t matrix = position / columns / rows;
+  int64_t a_matrix = extents_narrow_position(&it->a_batch, &it->batch, matrix);
+  int64_t b_matrix = extents_narrow_position(&it->b_batch, &it->batch, matrix);
+  sum_of_terms sum = {0};
+  for (int64_t k = 0; k < depth; k++) {
+    int64_t in_b =
+        it->transposes_b ? column * depth + k : (b_matrix * depth + k) * columns + column;
+    add_term(&sum,
+             real_at(it->each.a, (a_matrix * rows + row) * depth + k) * real_at(it->each.b, in_b));
+  }
+  const host_tensor *bias = it->each.bias;
+  if (bias)
+    add_term(&sum, real_at(bias, extents_narrow_position(&bias->shape, result_extents(call, 0),
+                                                         position)));
+  expect_sum(call, 0, position, sum);
+}
+
+REFERENCE(matmul, "aten.matmul.default", .plan = plan_broadcast_product,
+          .unit = broadcast_product_element)
+REFERENCE(linear, "aten.linear.default", .plan = plan_broadcast_product,
+          .unit = broadcast_product_element)
