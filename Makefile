@@ -13,7 +13,7 @@ endif
 C_FILES = $(shell find include src cl tools tests examples -name '*.[ch]' -o -name '*.cl' -o -name '*.cpp')
 
 # ctest counts whole suites, and calls one skipped only if all its tests are.
-LIST_SKIPS = awk '/^Skipped in / { print } /^Tests: / { passed += $$2; skipped += $$6 } \
+LIST_SKIPS = awk '/^Skipped in / && !seen[$$0]++ { print } /^Tests: / { passed += $$2; skipped += $$6 } \
   END { print "Tests: " passed " passed, " skipped " skipped" }' $(BUILD)/Testing/Temporary/LastTest.log
 
 .PHONY: all configure check check-full install docs lint format clean

@@ -6,15 +6,17 @@ cd "$(dirname "$0")/.."
 source tools/packages.sh
 
 checks=("$@")
-(($#)) || checks=(on_weak_gpu on_pocl on_oclgrind on_intel on_rusticl)
+(($#)) || checks=(on_pocl on_mesa on_intel on_weak_gpu on_oclgrind on_rusticl) # The longest first.
 build=${BUILD:-build}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 install_build_packages
-install_missing pocl-opencl-icd mesa-opencl-icd oclgrind
+install_missing pocl-opencl-icd oclgrind
+[[ ! ${checks[*]} =~ on_rusticl ]] || install_missing mesa-opencl-icd
 [[ -x $build/clops_tests ]] || make BUILD="$build"
 intel=${INTEL_OPENCL:-$scratch/intel} # A conda prefix, which is filled if it is missing.
+mesa=${MESA_ROOT:-$scratch/mesa} # Likewise, by .ci/with-mesa.sh.
 if [[ ${checks[*]} =~ on_intel|on_weak_gpu && ! -d $intel ]]; then
   micromamba create --yes --quiet --prefix "$intel" --channel conda-forge intel-opencl-rt=2026.2
 fi
@@ -28,12 +30,13 @@ with_intel() {
     LD_PRELOAD=$intel/lib/libstdc++.so.6 "$@"
 }
 
+# `make check` has left the paths with a GPU's work shapes to this, and the tiles to on_intel.
 on_pocl() {
-  OCL_ICD_VENDORS=pocl.icd "$build/clops_tests" kernels
+  CLOPS_TEST_SLOW=1 OCL_ICD_VENDORS=pocl.icd "$build/clops_tests" kernels paths
 }
 
 on_intel() {
-  with_intel "$build/clops_tests" kernels teams matrix_units edge_cases
+  with_intel "$build/clops_tests" kernels teams gemm_tiles matrix_units edge_cases
 }
 
 # The runtime refuses a kernel that needs more local memory, and launch_run guards the other limits.
@@ -46,6 +49,19 @@ on_weak_gpu() {
     with_intel "$build/clops" replay -
 }
 
+# llvmpipe takes some ten seconds to build a tiled product, so the families that have dozens of them
+# are left to `kernels`.
+on_mesa() {
+  local tests=(.ci/with-mesa.sh "$mesa" llvmpipe "$build/clops_tests") family status=0
+  "${tests[@]}" kernels edge_cases || status=1
+  for family in $(basename --suffix=.tsv testdata/answers/*.tsv); do
+    [[ $family =~ ^(attention|convolution|products)$ ]] ||
+      CLOPS_TEST_FAMILY=$family "${tests[@]}" answers || status=1
+  done
+  return $status
+}
+
+# Debian 12's Mesa. Its llvmpipe is refused, but Intel's GPUs get the same compiler.
 on_rusticl() {
   CLOPS_TUNING=allow_loop_limit=1 RUSTICL_ENABLE=llvmpipe OCL_ICD_VENDORS=rusticl.icd \
     "$build/clops_tests" kernels

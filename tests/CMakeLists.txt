@@ -75,8 +75,10 @@ list(REMOVE_DUPLICATES families)
 foreach(family IN LISTS families)
   add_test(NAME family.${family} COMMAND clops_tests ${family_suites})
   set_tests_properties(family.${family} PROPERTIES ENVIRONMENT CLOPS_TEST_FAMILY=${family}
-                                                   SKIP_RETURN_CODE 77)
+                                                   SKIP_RETURN_CODE 77 COST 1000)
 endforeach()
+# ctest starts the dearest first, so that short suites fill the end of a run with cold caches.
+set_tests_properties(convolution fusion gemm recurrent rounding PROPERTIES COST 2000)
 
 find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)

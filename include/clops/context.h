@@ -64,7 +64,7 @@ CLOPS_API clops_status clops_context_statistics(clops_context *context,
  */
 CLOPS_API const char *clops_context_fallback(clops_context *context, size_t index);
 
-/** Likewise, the name of each such path that has passed its check so far, and is in use. */
+/** Likewise, the name of each such path that has passed its self-test so far, and is in use. */
 CLOPS_API const char *clops_context_fast_path(clops_context *context, size_t index);
 
 /** Lowers the statistics' peaks to the present figures. */

@@ -71,7 +71,7 @@ CLOPS_API clops_status clops_call(clops_context *context, const clops_operator *
 
 /**
  * Builds or loads the kernels that the same clops_call would need, and runs nothing but the
- * first-use check of a vendor's path: call it at load time, from as many threads as you like. The
+ * self-test of a vendor's path: call it at load time, from as many threads as you like. The
  * tensors need no buffers. `results` may be NULL; filled slots in it stand for the layouts that the
  * call will write.
  */

@@ -80,6 +80,7 @@ END_TEST
 
 /* One group takes several tiles, and meets edges. */
 static void replay_tiles(int tier, gemm_tile first, gemm_tile last) {
+  skip_if_builds_are_slow();
   for (gemm_tile tile = first; tile <= last; tile++)
     replay_on_tile(tier, tile, "compute_units=1", PRODUCTS, 0, 1);
 }
@@ -165,6 +166,7 @@ START_TEST(marks_in_ptx_come_to_life) {
 END_TEST
 
 START_TEST(clblast_is_kept_from_its_faults) {
+  SKIP_UNLESS(HAS_CLBLAST, "this build has no CLBlast");
   clops_context *context = tuned_context("gemm_clblast=2");
   replay_products(context, "through CLBlast", FIRST_F32_ROW, END_OF_F32_ROWS);
   ck_assert(context->used_clblast);
@@ -173,6 +175,7 @@ START_TEST(clblast_is_kept_from_its_faults) {
 END_TEST
 
 START_TEST(clblast_serves_only_if_it_wins_its_race) {
+  SKIP_UNLESS(HAS_CLBLAST, "this build has no CLBlast");
   clops_context *context = tuned_context("gemm_clblast=1,gemm_clblast_side=48");
   replay_products(context, "after the race", FIRST_F32_ROW, FIRST_F32_ROW + 1);
   const char *reason = clops_context_fallback(context, 0);
@@ -234,6 +237,6 @@ SUITE(gemm_tiles, every_portable_tile_is_right, every_pipelined_tile_is_right_em
 SUITE(gemm, tile_numbers_keep_their_meaning, old_drivers_get_no_tensor_maps,
       matrix_units_take_any_layout_bias_and_split, tma_stops_at_edges_and_finds_its_matrix,
       direct_products_are_right, a_tier_that_does_not_build_is_dropped_with_its_reason,
-      marks_in_ptx_come_to_life, HAS_CLBLAST ? clblast_is_kept_from_its_faults : NULL,
-      HAS_CLBLAST ? clblast_serves_only_if_it_wins_its_race : NULL,
+      marks_in_ptx_come_to_life, clblast_is_kept_from_its_faults,
+      clblast_serves_only_if_it_wins_its_race,
       a_verdict_is_reached_once_per_tuning_and_kept_on_disk)

@@ -38,6 +38,7 @@ END_TEST
 
 /* The self-test runs first, on the largest tile, in both dtypes and with two more layouts. */
 static void check_emulated(int tier, const char *name) {
+  skip_if_builds_are_slow();
   char tuning[64];
   snprintf(tuning, sizeof tuning, "as_gpu=1,compute_units=16,gemm_tier=%d,gemm_emulate=1", tier);
   clops_context *context = tuned_context(tuning);

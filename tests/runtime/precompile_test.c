@@ -1,4 +1,4 @@
-/* Filling the cache ahead of time, with a product that needs the first-use check of a tier. */
+/* Filling the cache ahead of time, with a product that needs the self-test of a tier. */
 #define _DEFAULT_SOURCE /* For flock. NOLINT(*-reserved-identifier) */
 #include "scratch.h"
 #include "workload.h"

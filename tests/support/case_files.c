@@ -8,9 +8,21 @@
 
 enum { LONGEST_ECHO = 400 };
 
-bool is_full_run(void) {
-  const char *value = getenv("CLOPS_TEST_FULL");
+static bool is_asked_for(const char *variable) {
+  const char *value = getenv(variable);
   return value && strcmp(value, "1") == 0;
+}
+
+bool is_full_run(void) {
+  return is_asked_for("CLOPS_TEST_FULL");
+}
+
+void skip_if_builds_are_slow(void) {
+  clops_device_info device = {.size = sizeof device};
+  ASSERT_OK(clops_context_device(test_context(), &device));
+  SKIP_UNLESS(!strstr(device.platform, "Portable Computing Language") || is_full_run() ||
+                  is_asked_for("CLOPS_TEST_SLOW"),
+              "PoCL builds a GPU's work shapes slowly, so they are for CLOPS_TEST_SLOW=1");
 }
 
 void read_cases(case_list *list, const char *path) {

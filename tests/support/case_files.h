@@ -11,6 +11,12 @@
 /* Whether CLOPS_TEST_FULL asks for true sizes and for every variant. */
 bool is_full_run(void);
 
+/*
+ * Skips a test of many programs with a GPU's work shapes on PoCL, which takes seconds for each,
+ * unless CLOPS_TEST_SLOW or CLOPS_TEST_FULL is 1. CI must then run that test in another step.
+ */
+void skip_if_builds_are_slow(void);
+
 /* Appends the rows of a file or folder, or fails the test. */
 void read_cases(case_list *list, const char *path);
 

@@ -14,8 +14,7 @@
   void add_suite_##name(TCase *group) {                                                            \
     const TTest *tests[] = {__VA_ARGS__};                                                          \
     for (size_t i = 0; i < COUNT_OF(tests); i++)                                                   \
-      if (tests[i])                                                                                \
-        tcase_add_test(group, tests[i]);                                                           \
+      tcase_add_test(group, tests[i]);                                                             \
   }
 
 /*

@@ -98,7 +98,7 @@ case_record tuned_device_add(tuned_device *device, const test_case *source) {
   search_case added = {.reads = allocate(subject->tunable_count, sizeof(bool))};
   for (size_t i = 0; i < source->use_count; i++)
     added.calls += (double)source->uses[i].count;
-  bool is_good = is_right(device, index); /* First, so that first-use checks are not timed. */
+  bool is_good = is_right(device, index); /* First, so that self-tests are not timed. */
   accept_fallbacks(device);
   is_good = is_good && time_one(device, index, &added.us, added.reads);
   record_outcome(&record, &device->last);
