@@ -141,17 +141,13 @@ static access_class pass_operand(launch *kernel, const operand *each, int vector
   return (access_class){ACCESS_VECTOR, 0};
 }
 
-/* A dtype's name has two to four characters. */
-static void write_dtype(char *blank, clops_dtype dtype) {
-  const char *name = clops_dtype_name(dtype);
-  memcpy(blank, name, 2);
-  if (name[2])
-    memcpy(blank + 2, name + 2, name[3] ? 2 : 1);
-}
-
 /* Every call writes these, so it fills in a form and formats nothing. */
 static char *write_entry(char *entry, const operand *each, access_class class) {
-  enum { NAME = 13, TYPE = 15, AS = 20, ACCESS = 25, RANK = 27 };
+  enum { NAME = 13, TYPE = 15, AS = 20, ACCESS = 25, RANK = 27, DTYPE_WIDTH = 4 };
+  static const char dtypes[CLOPS_C128 + 1][DTYPE_WIDTH + 1] = {
+      [CLOPS_B8] = "b8  ",  [CLOPS_U8] = "u8  ",  [CLOPS_I8] = "i8  ",  [CLOPS_I16] = "i16 ",
+      [CLOPS_I32] = "i32 ", [CLOPS_I64] = "i64 ", [CLOPS_F16] = "f16 ", [CLOPS_BF16] = "bf16",
+      [CLOPS_F32] = "f32 ", [CLOPS_F64] = "f64 ", [CLOPS_C64] = "c64 ", [CLOPS_C128] = "c128"};
   static const char forms[][ENTRY_CHARACTERS + 1] = {
       [SOURCE_NUMBER] = "DO##_number( ?,    ,    ,?,?)   ",
       [SOURCE_COUNTER] = "DO##_counter(?,    ,    ,?,?)   ",
@@ -163,8 +159,8 @@ static char *write_entry(char *entry, const operand *each, access_class class) {
       [SOURCE_OWN] = "DO##_own(    ?,    ,    ,?,?)   "};
   memcpy(entry, forms[each->source], ENTRY_CHARACTERS);
   entry[NAME] = each->name;
-  write_dtype(entry + TYPE, each->type);
-  write_dtype(entry + AS, each->as);
+  memcpy(entry + TYPE, dtypes[each->type], DTYPE_WIDTH);
+  memcpy(entry + AS, dtypes[each->as], DTYPE_WIDTH);
   entry[ACCESS] = (char)('0' + class.access);
   entry[RANK] = (char)('0' + class.rank);
   return entry + ENTRY_CHARACTERS;

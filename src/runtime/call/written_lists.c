@@ -5,8 +5,15 @@
 #include "runtime/memory/pool.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum { BUCKET_BITS = 14 };
+enum { MOST_BUCKET_BITS = 14, BUCKETS_FOR_A_TENSOR = 32 };
+
+/* How many tensors have their buffer in each bucket: 0, 1, or 2 for more. Most are alone there. */
+typedef struct buffer_users {
+  int bits;
+  unsigned char counts[1 << MOST_BUCKET_BITS];
+} buffer_users;
 
 /* The bytes of a storage from a tensor's first to its last. */
 typedef struct interval {
@@ -22,8 +29,19 @@ static uintptr_t memory_of(const clops_tensor *tensor) {
   return tensor->dtype != CLOPS_NO_DTYPE && tensor->buffer ? (uintptr_t)tensor->buffer->storage : 0;
 }
 
-static size_t bucket_of(const clops_tensor *tensor) {
-  return (size_t)((uint64_t)memory_of(tensor) * 0x9e3779b97f4a7c15U >> (64 - BUCKET_BITS));
+/* A short list clears only a part of the table. */
+static void begin_users(const op_call *call, buffer_users *users) {
+  size_t tensors = 0;
+  for (int i = 0; i < call->tensor_count; i++)
+    tensors += call->tensors[i].count;
+  users->bits = 1;
+  while (users->bits < MOST_BUCKET_BITS && tensors * BUCKETS_FOR_A_TENSOR >> users->bits)
+    users->bits++;
+  memset(users->counts, 0, (size_t)1 << users->bits);
+}
+
+static size_t bucket_of(const buffer_users *users, const clops_tensor *tensor) {
+  return (size_t)((uint64_t)memory_of(tensor) * 0x9e3779b97f4a7c15U >> (64 - users->bits));
 }
 
 static bool is_among(const clops_tensor *list, const clops_tensor *const *lists, int count) {
@@ -59,9 +77,8 @@ static clops_status sweep(interval *all, size_t count) {
   return CLOPS_OK;
 }
 
-/* `users` counts the tensors whose buffers fall into each bucket. Most have one to themselves. */
 static clops_status check_shared(const op_call *call, const clops_tensor *const *lists, int count,
-                                 const unsigned char *users, size_t sharers) {
+                                 const buffer_users *users, size_t sharers) {
   interval *all = malloc(sharers * sizeof *all), *next = all;
   if (!all)
     return OUT_OF_HOST_MEMORY();
@@ -69,7 +86,7 @@ static clops_status check_shared(const op_call *call, const clops_tensor *const 
        list++)
     for (size_t i = 0; i < list->count; i++) {
       const clops_tensor *tensor = &list->data[i];
-      if (!memory_of(tensor) || users[bucket_of(tensor)] < 2)
+      if (!memory_of(tensor) || users->counts[bucket_of(users, tensor)] < 2)
         continue;
       int64_t size = dtype_size(tensor->dtype), offset = offset_in_storage(tensor);
       *next++ = (interval){.memory = memory_of(tensor),
@@ -86,7 +103,8 @@ static clops_status check_shared(const op_call *call, const clops_tensor *const 
 
 clops_status call_check_written_lists(const op_call *call, const clops_tensor *const *lists,
                                       int count) {
-  unsigned char users[1 << BUCKET_BITS] = {0}; /* 0, 1, or 2 for more. */
+  buffer_users users;
+  begin_users(call, &users);
   size_t sharers = 0;
   for (const struct call_tensors *list = call->tensors; list < call->tensors + call->tensor_count;
        list++) {
@@ -97,10 +115,10 @@ clops_status call_check_written_lists(const op_call *call, const clops_tensor *c
         return call_check_written(call, tensor, false); /* Which words the refusal. */
       if (!memory_of(tensor))
         continue;
-      unsigned char *bucket = &users[bucket_of(tensor)];
+      unsigned char *bucket = &users.counts[bucket_of(&users, tensor)];
       sharers += *bucket == 1 ? 2 : *bucket == 2;
       *bucket += *bucket < 2;
     }
   }
-  return sharers ? check_shared(call, lists, count, users, sharers) : CLOPS_OK;
+  return sharers ? check_shared(call, lists, count, &users, sharers) : CLOPS_OK;
 }
