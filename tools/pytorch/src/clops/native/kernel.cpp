@@ -20,7 +20,7 @@ bool copy_aliases(const at::Tensor &self, c10::IValue &input) {
     has_copied |= copy_aliases(self, element);
     list.push_back(std::move(element));
   }
-  input = std::move(list);
+  input = list;
   return has_copied;
 }
 
