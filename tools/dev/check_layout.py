@@ -52,7 +52,7 @@ OUTSIDE_HEADERS = {
 # Each folder has an entry of every name, and besides only those that are listed here.
 ENGINES = {"src/engines": {"common"}, "cl": {"arch", "common"}, "docs/engines": {"cpu"}}
 FAMILIES = {
-    "src/ops": {"pointwise"},
+    "src/ops": {"list_checks", "pointwise"},
     "include/clops/ops": set(),
     "tools/harness/reference/ops": set(),
     "testdata/answers": set(),
