@@ -44,8 +44,34 @@ INLINE void barrier_of_consumers(void) {
   __asm__ volatile("bar.sync 1, %0;" : : "n"(CONSUMERS) : "memory");
 }
 
+/*
+ * A warpgroup of 128 work-items gives up registers, or takes those that others gave up. The kernel
+ * needs RESIDENT_GROUPS, so that it starts with all that there are.
+ */
+#define shrink_registers(count)                                                                    \
+  __asm__ volatile(SM90A("setmaxnreg.dec.sync.aligned.u32 %0;") : : "n"(count))
+#define grow_registers(count)                                                                      \
+  __asm__ volatile(SM90A("setmaxnreg.inc.sync.aligned.u32 %0;") : : "n"(count))
+
+/*
+ * Ping-pong: the consumers' warpgroups start their products in turn, so that one does its other
+ * work while the matrix units serve the next. The last one passes the first turn.
+ */
+INLINE void take_turn(void) {
+  __asm__ volatile("bar.sync %0, 256;" : : "r"(3 + warpgroup_number()) : "memory");
+}
+
+INLINE void pass_turn(void) {
+  uint next = warpgroup_number() + 1;
+  __asm__ volatile("bar.arrive %0, 256;" : : "r"(next < CONSUMERS / 128 ? 3 + next : 3) : "memory");
+}
+
 #else
 
+#define shrink_registers(count)
+#define grow_registers(count)
+#define take_turn()
+#define pass_turn()
 #define mbarrier_init(at, arrivals)
 #define mbarrier_wait(at, phase) barrier(CLK_LOCAL_MEM_FENCE)
 #define mbarrier_arrive(at)

@@ -23,6 +23,24 @@
 
 typedef float accumulator;
 
+#elif GROUP == 1
+
+/* A CPU's one work-item has the whole tile, column by column, so that its rows fill vectors. */
+typedef float accumulator;
+
+#define TILE_KERNEL KERNEL
+#define ACCUMULATORS(columns) (TILE_ROWS * (columns))
+#define ACCUMULATOR_RUN 1
+
+#define OWN_ROWS TILE_ROWS
+#define ROW_STEP 1
+#define ROW_SHARERS 1
+#define ROW_SHARER 0
+
+INLINE uint2 place_of(int columns, uint i) {
+  return (uint2)(i % TILE_ROWS, i / TILE_ROWS);
+}
+
 #else
 
 typedef VALUE(T) accumulator;
@@ -47,17 +65,29 @@ INLINE uint2 place_of(int columns, uint i) {
 #endif
 
 /* Which of its OWN_ROWS a work-item's accumulator is in, and where those lie. See tile/rows.cl. */
-INLINE int own_row(int i) {
+INLINE int own_row(uint i) {
   return i / ROW_STEP % OWN_ROWS;
 }
 INLINE int row_of(int own) {
   return place_of(64, own * ROW_STEP).x;
 }
 
-#define FOR_EACH_ACCUMULATOR(i, columns)                                                           \
+#define FOR_EACH_OWN_ROW(row)                                                                      \
   UNROLL                                                                                           \
-  for (int i = 0; i < ACCUMULATORS(columns); i++)
+  for (int row = 0; row < OWN_ROWS; row++)
 
+#if GROUP == 1
+#define FOR_EACH_ACCUMULATOR(i, columns)                                                           \
+  NO_UNROLL                                                                                        \
+  for (int column_ = 0; column_ < (columns); column_++)                                            \
+    UNROLL                                                                                         \
+  for (int row_ = 0, i = column_ * TILE_ROWS; row_ < TILE_ROWS; row_++, i++)
+#define FOR_EACH_RUN FOR_EACH_ACCUMULATOR
+#else
 #define FOR_EACH_RUN(i, columns)                                                                   \
   UNROLL                                                                                           \
   for (int i = 0; i < ACCUMULATORS(columns); i += ACCUMULATOR_RUN)
+#define FOR_EACH_ACCUMULATOR(i, columns)                                                           \
+  UNROLL                                                                                           \
+  for (int i = 0; i < ACCUMULATORS(columns); i++)
+#endif

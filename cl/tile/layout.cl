@@ -17,3 +17,15 @@ INLINE index_t offset_on(const matrix_axis *along, index_t number) {
 INLINE int even_run(const matrix_axis *along, index_t number, int most) {
   return min((long)most, along->periods[0].value - take_digit(&number, along->periods[0]));
 }
+
+/* A matrix whose axes have one mode each. */
+INLINE void lay_out_evenly(matrix_layout *layout, long row_stride, long column_stride) {
+  layout->rows.stride = row_stride;
+  layout->columns.stride = column_stride;
+  UNROLL
+  for (int i = 0; i < AXIS_MODES - 1; i++) {
+    layout->rows.jumps[i] = layout->columns.jumps[i] = 0;
+    layout->rows.periods[i] = (divisor){LONG_MAX, 0, 31};
+    layout->columns.periods[i] = (divisor){LONG_MAX, 0, 31};
+  }
+}

@@ -6,8 +6,10 @@
  *       declares that memory, with room for a type that takes its place between products
  *   multiply_factors(accumulators, stages, a, b, first, end)
  *       adds the product of the depths from `first` to `end`, as wide as b's slices
+ *   multiply_accumulators(accumulators, stages, a, b, first, end)
+ *       likewise, where `a` is a tile of HELD_COLUMNS accumulators, for a kernel that defines that
  *
- * The whole group calls it. The stages must be free before, and are not until the next barrier.
+ * The whole group calls them. The stages must be free before, and are not until the next barrier.
  * What follows the product, its epilogue, is the kernel's own: see tile/accumulators.cl.
  */
 #include "tile/reader.cl"
@@ -22,7 +24,9 @@
 #define LAND_B land_slice
 #endif
 
-#if TIER == TIER_PORTABLE
+#if GROUP == 1
+#include "tile/product_serial.cl"
+#elif TIER == TIER_PORTABLE
 #include "tile/product_portable.cl"
 #else
 #include "tile/product_matrix.cl"

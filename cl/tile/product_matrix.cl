@@ -49,3 +49,25 @@ INLINE void multiply_factors(float *accumulators, local uchar *stages, factor a,
   }
   await_products(accumulators, b.cut.size, 0);
 }
+
+#ifdef HELD_COLUMNS /* It is TILE_DEPTH here. */
+#include "tile/held.cl"
+
+INLINE void multiply_accumulators(float *accumulators, local uchar *stages, const float *a,
+                                  factor b, index_t first, index_t end) {
+  reader from_b;
+  open_reader(&from_b, b);
+  seek_reader(&from_b, b, first, end);
+  held_slice held_b;
+  fetch_slice(stages + A_BYTES, held_b, &from_b, b.cut);
+  held_tile held_a;
+  hold_tile(held_a, stages, a);
+  land_slice(stages + A_BYTES, held_b, b.cut);
+  await_all_copies();
+  expose_operands();
+  barrier(CLK_LOCAL_MEM_FENCE);
+  multiply_held(accumulators, b.cut.size, held_a, stages,
+                (operand){stages + A_BYTES, TILE_DEPTH, b.cut.k_major});
+  await_products(accumulators, b.cut.size, 0);
+}
+#endif

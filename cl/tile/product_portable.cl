@@ -10,10 +10,11 @@ typedef double4 accumulator4;
 typedef float4 accumulator4;
 #endif
 
-/* Both slices of a come first, and then both of b. */
-#define A_SLICE (TILE_DEPTH * PITCH(TILE_ROWS))
-#define B_SLICE (TILE_DEPTH * PITCH(TILE_COLUMNS))
-#define ALL_STAGES_BYTES (2 * (A_SLICE + B_SLICE) * sizeof(accumulator))
+typedef struct portable_stages {
+  accumulator a[2][TILE_DEPTH * PITCH(TILE_ROWS)], b[2][TILE_DEPTH * PITCH(TILE_COLUMNS)];
+} portable_stages;
+
+#define ALL_STAGES_BYTES sizeof(portable_stages)
 #define STAGE_ALIGNMENT 32
 
 /* Reads a work-item's 4 values in each 64 of a line of a slice. */
@@ -63,8 +64,8 @@ INLINE void multiply_factors(accumulator *accumulators, local uchar *stages, fac
   int side = 0;
   NO_UNROLL
   for (index_t depth = first; depth < end; depth += TILE_DEPTH, side ^= 1) {
-    local accumulator *of_a = (local accumulator *)stages + side * A_SLICE;
-    local accumulator *of_b = (local accumulator *)stages + 2 * A_SLICE + side * B_SLICE;
+    local accumulator *of_a = ((local portable_stages *)stages)->a[side];
+    local accumulator *of_b = ((local portable_stages *)stages)->b[side];
     land_slice(of_a, held_a, a.cut);
     LAND_B(of_b, held_b, b.cut);
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -72,3 +73,40 @@ INLINE void multiply_factors(accumulator *accumulators, local uchar *stages, fac
     multiply_slices(accumulators, of_a, of_b, b.cut.size);
   }
 }
+
+#ifdef HELD_COLUMNS
+INLINE void multiply_accumulators(accumulator *accumulators, local uchar *stages,
+                                  const accumulator *a, factor b, index_t first, index_t end) {
+  reader from_b;
+  open_reader(&from_b, b);
+  held_slice held_b;
+  int depths = min(end - first, (index_t)HELD_COLUMNS), side = 0;
+  seek_reader(&from_b, b, first, first + depths);
+  fetch_slice(0, held_b, &from_b, b.cut);
+  NO_UNROLL
+  for (int depth = 0; depth < depths; depth += TILE_DEPTH, side ^= 1) {
+    local accumulator *of_a = ((local portable_stages *)stages)->a[side];
+    local accumulator *of_b = ((local portable_stages *)stages)->b[side];
+    UNROLL
+    for (int block = 0; block < ACCUMULATORS(HELD_COLUMNS); block += 4 * OWN_ROWS) {
+      uint line = place_of(HELD_COLUMNS, block).y - depth;
+      if (line >= TILE_DEPTH)
+        continue;
+      UNROLL
+      for (int i = 0; i < 4 * OWN_ROWS; i += 16) {
+        UNROLL
+        for (int j = 0; j < 4; j++) {
+          const accumulator *own = a + block + i + j;
+          *(local accumulator4 *)(of_a + (line + j) * PITCH(TILE_ROWS) + row_of(own_row(i))) =
+              (accumulator4)(own[0], own[4], own[8], own[12]);
+        }
+      }
+    }
+    land_slice(of_b, held_b, b.cut);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    seek_reader(&from_b, b, first + depth + TILE_DEPTH, first + depths);
+    fetch_slice(0, held_b, &from_b, b.cut);
+    multiply_slices(accumulators, of_a, of_b, b.cut.size);
+  }
+}
+#endif
