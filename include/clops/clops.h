@@ -20,6 +20,7 @@
 /* The typed operators. operator.h states the rules that they share. */
 #include <clops/ops/activations.h>
 #include <clops/ops/arithmetic.h>
+#include <clops/ops/attention.h>
 #include <clops/ops/channel_norms.h>
 #include <clops/ops/convolution.h>
 #include <clops/ops/copies.h>

@@ -51,6 +51,8 @@ static void replay_with(const char *shapes, bool *launched, case_tally *tally) {
 static bool must_launch(const embedded_file *file) {
   if (strcmp(file->path, "gemm/persistent.cl") == 0) /* No plan takes it with less. */
     return test_context()->device.info.local_memory >= 48 << 10;
+  if (strstr(file->path, "attention/persistent_"))
+    return test_context()->device.info.local_memory >= 192 << 10;
   return strstr(file->text, "\nKERNEL ") || strstr(file->text, "\nTILE_KERNEL ");
 }
 

@@ -6,9 +6,13 @@
 #include "tuned_replay.h"
 
 /*
- * Rows `first` to `end` of a file must pass, with further `settings`, and must launch the tile's
- * kernel. Skips the test if the device lacks the tier, or the local memory for the tile.
+ * Rows `first` to `end` of a file must pass, with further `settings`, and must launch `kernel`.
+ * Skips the test if the device lacks the tier, or the local memory that its emulation needs.
  */
+void replay_on_tier(int tier, int emulation_kib, const char *settings, const char *kernel,
+                    const char *path, size_t first, size_t end);
+
+/* Likewise for one tile of products. */
 void replay_on_tile(int tier, gemm_tile tile, const char *settings, const char *path, size_t first,
                     size_t end);
 

@@ -6,6 +6,7 @@ from functools import cache
 # Patterns for the name between "aten." and the overload. What none matches is pointwise.
 FAMILIES = {
     "gemm": "mm addmm bmm baddbmm addmv",
+    "attention": "*attention*",
     "conv": "convolution*",
     "batchnorm": "*native_batch_norm*",
     "layernorm": "native_layer_norm* native_group_norm* *rms_norm*",

@@ -88,7 +88,7 @@ static clops_status test_matrix_tier(op_call *test, int tier) {
   return status;
 }
 
-TIER_SELF_TESTS(gemm_self_tests, "", "gemm/pipelined", "gemm/persistent", test_matrix_tier);
+TIER_SELF_TESTS(gemm_self_tests, "", test_matrix_tier, "gemm/pipelined", "gemm/persistent");
 
 static clops_status time_once(op_call *test, const gemm *product, int tier, double *seconds) {
   double start = seconds_now();

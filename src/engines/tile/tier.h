@@ -19,20 +19,19 @@ tier_traits traits_of_tier(const op_call *call, int tier);
 
 /*
  * Each engine tests its own kernels on a tier. This defines its table of fast paths, by tier. They
- * are called by the tier's name and then `suffix`.
+ * are called by the tier's name and then `suffix`. The names of its kernels come last.
  */
-#define TIER_SELF_TESTS(table, suffix, kernel, other_kernel, self_test)                            \
+#define TIER_SELF_TESTS(table, suffix, ...)                                                        \
   const fast_path table[] = {                                                                      \
-      TIER_PATH(TIER_EMULATED, "emulated matrix units" suffix, kernel, other_kernel, self_test),   \
-      TIER_PATH(TIER_MMA, "mma.sync" suffix, kernel, other_kernel, self_test),                     \
-      TIER_PATH(TIER_WGMMA, "wgmma" suffix, kernel, other_kernel, self_test),                      \
-      TIER_PATHS(TIER_WMMA_RDNA3, "WMMA of RDNA 3" suffix, kernel, other_kernel, self_test),       \
-      TIER_PATHS(TIER_WMMA_RDNA4, "WMMA of RDNA 4" suffix, kernel, other_kernel, self_test),       \
-      TIER_PATHS(TIER_MFMA, "MFMA" suffix, kernel, other_kernel, self_test),                       \
-      TIER_PATHS(TIER_XMX8, "XMX on 8 lanes" suffix, kernel, other_kernel, self_test),             \
-      TIER_PATHS(TIER_XMX16, "XMX on 16 lanes" suffix, kernel, other_kernel, self_test)}
-#define TIER_PATH(tier, name, kernel, other_kernel, self_test)                                     \
-  [tier] = {name, {kernel, other_kernel}, tier, self_test}
+      TIER_PATH(TIER_EMULATED, "emulated matrix units" suffix, __VA_ARGS__),                       \
+      TIER_PATH(TIER_MMA, "mma.sync" suffix, __VA_ARGS__),                                         \
+      TIER_PATH(TIER_WGMMA, "wgmma" suffix, __VA_ARGS__),                                          \
+      TIER_PATHS(TIER_WMMA_RDNA3, "WMMA of RDNA 3" suffix, __VA_ARGS__),                           \
+      TIER_PATHS(TIER_WMMA_RDNA4, "WMMA of RDNA 4" suffix, __VA_ARGS__),                           \
+      TIER_PATHS(TIER_MFMA, "MFMA" suffix, __VA_ARGS__),                                           \
+      TIER_PATHS(TIER_XMX8, "XMX on 8 lanes" suffix, __VA_ARGS__),                                 \
+      TIER_PATHS(TIER_XMX16, "XMX on 16 lanes" suffix, __VA_ARGS__)}
+#define TIER_PATH(tier, name, self_test, ...) [tier] = {name, {__VA_ARGS__}, tier, self_test}
 #define TIER_PATHS(tier, name, ...)                                                                \
   TIER_PATH(tier, name, __VA_ARGS__),                                                              \
       TIER_PATH((tier) + TIER_EMULATION, "emulated " name, __VA_ARGS__)

@@ -56,8 +56,9 @@ static bool key_of(const clops_context *context, const fast_path *path, cache_ke
   const clops_device_info *info = &context->device.info;
   text source = {0};
   add_settings(&source, &context->device);
-  bool whole = source_append(&source, path->kernels[0]) == CLOPS_OK &&
-               (!path->kernels[1] || source_append(&source, path->kernels[1]) == CLOPS_OK);
+  bool whole = true;
+  for (size_t i = 0; i < COUNT_OF(path->kernels) && path->kernels[i] && whole; i++)
+    whole = source_append(&source, path->kernels[i]) == CLOPS_OK;
   if (whole) {
     const char *identity[] = {path->name, source.data, info->name, info->driver, info->platform};
     *key = cache_key_of(identity, COUNT_OF(identity));

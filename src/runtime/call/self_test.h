@@ -9,7 +9,7 @@
 
 typedef struct fast_path {
   const char *name;
-  const char *kernels[2]; /* One or two. A change to their source voids the verdict. */
+  const char *kernels[4]; /* Up to four. A change to their source voids the verdict. */
   int variant;
   /* Runs in a call of its own. The message of a failure becomes the reason that users see. */
   clops_status (*self_test)(op_call *test, int variant);

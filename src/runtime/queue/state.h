@@ -10,7 +10,7 @@
 
 #include <clops/clops.h>
 
-enum { MOST_VERDICTS = 8 };
+enum { MOST_VERDICTS = 16 };
 
 /* A released queue is kept for the next that is asked for, so any thread can always wait for it. */
 struct clops_queue {

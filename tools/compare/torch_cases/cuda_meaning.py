@@ -9,6 +9,7 @@ from fnmatch import fnmatch
 import torch
 from torch._decomp import decomposition_table
 
+from . import cuda_attention
 from .call import Call, flatten, storage
 
 Results = list[torch.Tensor | None]
@@ -33,7 +34,10 @@ WIDENED = [
     *("_foreach_*", "cumprod", "addmv", "RotaryEmbedding"),
 ]
 
-RULES: dict[str, Rule] = {}
+RULES: dict[str, Rule] = {
+    "aten._scaled_dot_product_efficient_attention.default": cuda_attention.forward,
+    "aten._scaled_dot_product_efficient_attention_backward.default": cuda_attention.backward,
+}
 
 
 def run_as_on_cuda(call: Call) -> Results:
@@ -241,6 +245,19 @@ def nll_loss(call: Call) -> Results:
     """The mean of a lone sample that is ignored is 0."""
     is_ignored = call["self"].dim() == 1 and (call["target"] == call["ignore_index"]).all()
     return run_rounding_once(call.changed(reduction=2) if is_ignored else call)
+
+
+@differs("aten.scaled_dot_product_attention.default")
+def attention(call: Call) -> Results:
+    """Scores stay in f32. Fused kernels keep the heads of a row adjacent."""
+    if call["attn_mask"] is not None and call["is_causal"]:
+        raise RuntimeError("Explicit attn_mask should not be set when is_causal=True")
+    if not call["query"].dtype == call["key"].dtype == call["value"].dtype:
+        raise RuntimeError("Expected query, key, and value to have the same dtype")
+    (wide,) = run_widened(call)
+    assert wide is not None
+    out = wide.to(call["query"].dtype)
+    return [cuda_attention.in_rows(out) if out.dim() == 4 else out.contiguous()]
 
 
 def lstm_leaves(call: Call) -> list[torch.Tensor]:

@@ -1,0 +1,45 @@
+/*
+ * A group's tile of rows. It meets the columns a STEP at a time, in a tile of scores, and sums
+ * RESULT_COLUMNS of the result. The rows are queries and the columns keys, or with ROWS_ARE_KEYS
+ * the other way round.
+ */
+#define BY_ROWS 1
+#define HELD_COLUMNS STEP
+#include "attention/job.cl"
+#include "tile/rows.cl"
+
+typedef struct attention_tile {
+  int batch, key_head, row;
+  int left;                 /* Its first column of the result. */
+  int first_head, end_head; /* Of the queries. */
+  int first, end;           /* The columns that a causal mask leaves it. */
+} attention_tile;
+
+typedef accumulator score_tile[ACCUMULATORS(STEP)];
+typedef accumulator result_tile[ACCUMULATORS(RESULT_COLUMNS)];
+
+/* `head` counts through the batch. Under a causal mask, the lower a number, the more work. */
+INLINE void place_tile(attention_tile *tile, const attention_problem *problem, index_t head,
+                       int number, int part) {
+  int own = take_digit(&head, problem->row_heads), sharing = problem->sharing.value;
+  tile->batch = head;
+  tile->left = part * RESULT_COLUMNS;
+  tile->key_head = ROWS_ARE_KEYS ? own : divide(own, problem->sharing);
+  tile->first_head = ROWS_ARE_KEYS ? own * sharing : own;
+  tile->end_head = tile->first_head + (ROWS_ARE_KEYS ? sharing : 1);
+  tile->row = (ROWS_ARE_KEYS ? number : problem->row_tiles - 1 - number) * TILE_ROWS;
+  tile->first = ROWS_ARE_KEYS && problem->is_causal ? tile->row / STEP * STEP : 0;
+  tile->end = ROWS_ARE_KEYS ? problem->queries
+              : problem->is_causal
+                  ? min(problem->keys, min(problem->queries, tile->row + TILE_ROWS))
+                  : problem->keys;
+}
+
+INLINE void store_result(global T *to, const head_strides *strides,
+                         const attention_problem *problem, const attention_tile *tile, int size,
+                         const result_tile result, const float *factors) {
+  int head = ROWS_ARE_KEYS ? tile->key_head : tile->first_head;
+  int rows = (ROWS_ARE_KEYS ? problem->keys : problem->queries) - tile->row;
+  store_rows(to + offset_of_row(strides, tile->batch, head, tile->row) + tile->left, strides->row,
+             rows, size - tile->left, result, factors);
+}

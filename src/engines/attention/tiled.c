@@ -1,0 +1,73 @@
+/* Launching the passes that work on tiles. */
+#include "engines/attention/kernels.h"
+#include "engines/attention/plan.h"
+#include "engines/tile/tier.h"
+
+enum { FEEDS = 4 }; /* See cl/attention/persistent.cl. */
+
+static void define_plan(launch *kernel, const attention_plan *plan, int tier) {
+  define_tiles(kernel, tier, plan->rows, (int)larger(plan->step, plan->result_columns));
+  define_number(kernel, "STEP", plan->step);
+  define_number(kernel, "RESULT_COLUMNS", plan->result_columns);
+  if (tier == TIER_PORTABLE) {
+    define_number(kernel, "TILE_DEPTH", plan->depth);
+    return;
+  }
+  define_number(kernel, "STAGES", plan->stages);
+  if (plan->is_persistent) {
+    define_number(kernel, "ROW_STAGES", plan->row_stages);
+  } else {
+    define_number(kernel, "AHEAD", plan->stages - 1);
+    define_number(kernel, "PENDING", 0);
+  }
+}
+
+static clops_status run_pass(op_call *call, const attention *job, attention_pass pass, int tier,
+                             const attention_plan *plan, const clops_tensor *statistics) {
+  if (plan->group > (int64_t)call->device->info.max_group_size)
+    return FAILURE(CLOPS_ERROR_UNSUPPORTED, "attention needs work-groups of %d", plan->group);
+  const int64_t *owner = pass == PASS_GRAD_KEY_VALUE ? job->key.shape : job->query.shape;
+  int64_t tiles =
+      divide_up(pass == PASS_GRAD_QUERY ? statistics->shape[COLUMN] : owner[ROW], plan->rows);
+  int64_t items = plan->is_persistent && job->is_causal ? divide_up(tiles, 2) : tiles;
+  attention_problem problem = attention_problem_of(call, job, pass);
+  problem.row_heads = divisor_of(owner[HEAD]);
+  problem.items = divisor_of(items);
+  problem.parts = divisor_of(plan->parts);
+  problem.all_items = owner[BATCH] * owner[HEAD] * items;
+  problem.row_tiles = (int32_t)tiles;
+  problem.statistics_pitch = (int32_t)statistics->shape[COLUMN];
+  int64_t groups = problem.all_items * plan->parts;
+
+  launch kernel;
+  launch_begin(&kernel, call, plan->kernel, plan->group);
+  define_plan(&kernel, plan, tier);
+  pass_attention(&kernel, job, pass, &problem, statistics);
+  launch_index_reaches(&kernel, groups);
+  if (plan->is_persistent) {
+    clops_tensor maps;
+    groups = smaller(groups, compute_units(call));
+    TRY(call_scratch(call, CLOPS_U8, groups * FEEDS * TENSOR_MAP_BYTES, &maps));
+    pass_buffer(&kernel, maps.buffer);
+  }
+  return launch_run(&kernel, groups);
+}
+
+clops_status attention_forward_on(op_call *call, const attention *job, int tier) {
+  attention_plan plan = plan_attention(call, job, PASS_FORWARD, tier);
+  return run_pass(call, job, PASS_FORWARD, tier, &plan, &(clops_tensor){0});
+}
+
+/* The first pass writes statistics for all its tiles, and so for every step of the second. */
+clops_status attention_backward_on(op_call *call, const attention *job, int tier) {
+  attention_plan of_queries = plan_attention(call, job, PASS_GRAD_QUERY, tier);
+  attention_plan of_keys = plan_attention(call, job, PASS_GRAD_KEY_VALUE, tier);
+  const int64_t *shape = job->query.shape;
+  int64_t pitch = round_up(shape[ROW], larger(of_queries.rows, of_keys.step));
+  clops_tensor statistics;
+  TRY(call_temporary(call,
+                     layout_contiguous(CLOPS_F32, CLOPS_INTS(shape[BATCH], shape[HEAD], 2, pitch)),
+                     &statistics));
+  TRY(run_pass(call, job, PASS_GRAD_QUERY, tier, &of_queries, &statistics));
+  return run_pass(call, job, PASS_GRAD_KEY_VALUE, tier, &of_keys, &statistics);
+}

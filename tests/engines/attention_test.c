@@ -1,0 +1,132 @@
+/* Attention's dropout and memory, and each of its tiers. */
+#include "fixtures.h"
+#include "tier_replay.h"
+
+#include <math.h>
+
+#define CASES TESTDATA "/paths/attention.tsv"
+
+/* Its first rows are in half precision: a causal one, a plain one, and one with a mask and dropout.
+ */
+enum { FORWARD = 0, BACKWARD = 3, KINDS = 3 };
+
+enum { SIDE = 64, WEIGHTS = 2 * SIDE * SIDE };
+
+/* Equal scores, and values that pick one weight each. */
+static void draw_weights(clops_context *context, float *weights) {
+  static float identity[SIDE][SIDE];
+  for (int i = 0; i < SIDE; i++)
+    identity[i][i] = 1;
+  clops_tensor query = {0}, value = {0}, out = {0};
+  ASSERT_OK(clops_zeros(context, CLOPS_INTS(1, 2, SIDE, SIDE), CLOPS_F32, &query));
+  ASSERT_OK(clops_tensor_create(context, CLOPS_F32, CLOPS_INTS(1, 1, SIDE, SIDE), &value));
+  ASSERT_OK(clops_tensor_upload(&value, identity, sizeof identity));
+  ASSERT_OK(clops_scaled_dot_product_attention(context, &query, &value, &value, NULL, 0.25, false,
+                                               clops_none(), false, &out));
+  ASSERT_OK(clops_tensor_download(&out, weights, WEIGHTS * sizeof *weights));
+  clops_tensor_release(&query);
+  clops_tensor_release(&value);
+  clops_tensor_release(&out);
+}
+
+/* Within five standard deviations. */
+static void assert_share(int count, double expected) {
+  ck_assert_double_eq_tol((double)count / WEIGHTS, expected,
+                          5 * sqrt(expected * (1 - expected) / WEIGHTS));
+}
+
+START_TEST(dropout_is_independent_between_weights_and_calls) {
+  static float first[WEIGHTS], second[WEIGHTS];
+  draw_weights(test_context(), first);
+  draw_weights(test_context(), second);
+  const int neighbours[] = {1, SIDE, SIDE * SIDE}; /* The next key, query and head. */
+  int dropped = 0, twice = 0, with_neighbour[COUNT_OF(neighbours)] = {0};
+  for (int i = 0; i < WEIGHTS; i++) {
+    ck_assert(first[i] == 0 || fabs(first[i] * SIDE * 0.75 - 1) < 1e-5);
+    dropped += first[i] == 0;
+    twice += first[i] == 0 && second[i] == 0;
+    for (size_t k = 0; k < COUNT_OF(neighbours); k++)
+      with_neighbour[k] += first[i] == 0 && first[(i + neighbours[k]) % WEIGHTS] == 0;
+  }
+  assert_share(dropped, 0.25);
+  assert_share(twice, 0.0625);
+  for (size_t k = 0; k < COUNT_OF(neighbours); k++)
+    assert_share(with_neighbour[k], 0.0625);
+}
+END_TEST
+
+START_TEST(neither_pass_stores_its_scores) {
+  enum { LENGTH = 1024, SIZE = 8, HEAD_BYTES = LENGTH * SIZE * sizeof(float) };
+  clops_context *context = open_context((clops_context_options){0});
+  clops_tensor heads = {0}, made[8] = {{0}};
+  ASSERT_OK(clops_zeros(context, CLOPS_INTS(1, 1, LENGTH, SIZE), CLOPS_F32, &heads));
+  ASSERT_OK(clops_scaled_dot_product_efficient_attention(context, &heads, &heads, &heads, NULL,
+                                                         true, 0, true, clops_none(), &made[0],
+                                                         &made[1], &made[2], &made[3]));
+  ASSERT_OK(clops_scaled_dot_product_efficient_attention_backward(
+      context, &heads, &heads, &heads, &heads, NULL, &made[0], &made[1], &made[2], &made[3], 0,
+      CLOPS_INTS(1, 1, 1, 0), true, clops_none(), &made[4], &made[5], &made[6], &made[7]));
+  ck_assert_uint_lt(statistics_of(context).peak_bytes_in_use, (uint64_t)6 * HEAD_BYTES);
+  for (size_t i = 0; i < COUNT_OF(made); i++)
+    clops_tensor_release(&made[i]);
+  clops_tensor_release(&heads);
+  clops_context_release(context);
+}
+END_TEST
+
+SUITE(attention, dropout_is_independent_between_weights_and_calls, neither_pass_stores_its_scores)
+
+/* One compute unit, so that a persistent group takes several tiles. */
+static void check_tier(int tier, bool is_persistent, size_t first_kind, size_t end_kind) {
+  skip_if_builds_are_slow();
+  const char *settings = is_persistent ? "compute_units=1" : "attention_persistent=0";
+  int kib = is_persistent ? 256 : 32;
+  replay_on_tier(tier, kib, settings,
+                 is_persistent ? "attention/persistent_forward" : "attention/forward", CASES,
+                 FORWARD + first_kind, FORWARD + end_kind);
+  replay_on_tier(tier, kib, settings,
+                 is_persistent ? "attention/persistent_grad_key_value" : "attention/grad_key_value",
+                 CASES, BACKWARD + first_kind, BACKWARD + end_kind);
+}
+
+START_TEST(the_portable_tier_is_right) {
+  check_tier(TIER_PORTABLE, false, 0, KINDS);
+}
+END_TEST
+
+START_TEST(the_emulated_tier_is_right) {
+  check_tier(TIER_EMULATED, false, 1, 2);
+  check_tier(TIER_EMULATED, true, 0, KINDS);
+}
+END_TEST
+
+START_TEST(the_tiers_of_amd_and_intel_are_right) {
+  for (int tier = TIER_WMMA_RDNA3; tier <= TIER_XMX16; tier++)
+    check_tier(tier + TIER_EMULATION, false, is_full_run() ? 0 : KINDS - 1, KINDS);
+}
+END_TEST
+
+START_TEST(mma_sync_is_right) {
+  check_tier(TIER_MMA, false, 0, KINDS);
+}
+END_TEST
+
+START_TEST(wgmma_is_right) {
+  check_tier(TIER_WGMMA, false, 0, KINDS);
+  check_tier(TIER_WGMMA, true, 0, KINDS);
+}
+END_TEST
+
+START_TEST(a_tier_passes_its_self_test_before_it_serves) {
+  skip_if_builds_are_slow();
+  clops_context *context = tuned_context("as_gpu=1,gemm_tier=6,gemm_emulate=1");
+  replay_rows(context, "tested", CASES, FORWARD, FORWARD + 1);
+  ck_assert_pstr_eq(clops_context_fallback(context, 0), NULL);
+  ck_assert_pstr_eq(clops_context_fast_path(context, 0), "emulated MFMA for attention");
+  clops_context_release(context);
+}
+END_TEST
+
+SUITE(attention_tiers, the_portable_tier_is_right, the_emulated_tier_is_right,
+      the_tiers_of_amd_and_intel_are_right, mma_sync_is_right, wgmma_is_right,
+      a_tier_passes_its_self_test_before_it_serves)
