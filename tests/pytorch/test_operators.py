@@ -18,6 +18,8 @@ CALLS = {
     "out cast": lambda x: torch.eq(x, 2, out=torch.empty_like(x)),
     "out gives the dtype": lambda x: torch.sum(x, 0, out=x.new_empty(3).long()),
     "two outs": lambda x: torch.max(x, 1, out=(x.new_empty(0), x.new_empty(0).long()))[1],
+    "out of a composite": lambda x: functional.linear(x, x, x[:, 0], out=x.new_empty(0)),
+    "out of a factory": lambda x: torch.full([3, 2], 7, out=x.new_empty(0)),
     "CPU indices": lambda x: x[:, torch.tensor([2, 0])],
     "factory": lambda x: torch.arange(1, 2, 0.25, device=x.device, dtype=torch.float16),
     "decomposition": functional.softplus,
