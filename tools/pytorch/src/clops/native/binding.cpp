@@ -49,6 +49,8 @@ bool match_arguments(const c10::FunctionSchema &schema, Binding &binding) {
     *input = {input->parameter, position, kind};
     if (argument.name() == "generator")
       binding.generator = position;
+    if (argument.name() == "dropout_p")
+      binding.dropout = position;
   }
   for (int i = 0; i < std::ssize(binding.inputs); i++) {
     const auto &[parameter, position, kind] = binding.inputs[i];
@@ -139,7 +141,8 @@ std::vector<std::string> bind_operators() {
       binding.op = candidate;
       if (!match_arguments(op->schema(), binding) || !match_results(op->schema(), binding))
         continue;
-      binding.is_random = op->hasTag(at::Tag::nondeterministic_seeded);
+      binding.is_random =
+          op->hasTag(at::Tag::nondeterministic_seeded) && !name.name.ends_with("_backward");
       binding.is_range = is_among(name, {"arange"});
       binding.is_sgd = is_among(name, {"_fused_sgd"});
       binding.compares = is_among(name, {"eq", "ne", "lt", "le", "gt", "ge"});

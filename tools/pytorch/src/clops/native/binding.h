@@ -26,6 +26,7 @@ struct Binding {
   bool compares = false; // Its result is boolean, whatever its operands promote to.
   bool is_sgd = false;
   int generator = absent;
+  int dropout = absent;      // A probability without which nothing is drawn.
   int dtype_of_out = absent; // The input that, unless it is given, is the dtype of out=.
 };
 

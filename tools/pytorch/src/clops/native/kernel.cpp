@@ -82,7 +82,8 @@ private:
     clops_context *context = context_of(arguments.device.index());
     static std::mutex seeding;
     std::unique_lock lock(seeding, std::defer_lock);
-    if (binding_.is_random) {
+    if (binding_.is_random &&
+        (binding_.dropout == absent || given[binding_.dropout].toDouble() != 0)) {
       std::optional<at::Generator> generator;
       if (binding_.generator != absent)
         generator = given[binding_.generator].toOptional<at::Generator>();
