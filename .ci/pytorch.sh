@@ -38,7 +38,15 @@ tests() {
 }
 
 opinfo() {
-  "$1/bin/python" "$root/tools/pytorch/opinfo.py" --share 0.002 --require 98
+  "$1/bin/python" "$root/tools/pytorch/opinfo.py" "${@:2}"
+}
+
+sample() {
+  opinfo "$1" --share 0.002 --require 98
+}
+
+attention() {
+  opinfo "$1" --op '*scaled_dot_product_attention' --forms forward --require 100
 }
 
 # The parts are one translation unit here too.
@@ -60,9 +68,9 @@ install oldest torch==2.10.0
 wait $!
 
 # Each job meets other kernels than its neighbour, and leaves them built for the other PyTorch.
-(opinfo newest && lint) &
+(sample newest && attention newest && lint) &
 tests oldest
 wait $!
-opinfo oldest &
+sample oldest &
 tests newest
 wait $!

@@ -44,6 +44,17 @@ def test_results_and_gradients(shapes, is_boolean, like_the_cpu):
     like_the_cpu(attend, rtol=1e-4, atol=1e-5)
 
 
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16], ids=str)
+def test_gradients_in_narrow_dtypes(dtype):
+    def gradients(device, computed):
+        *given, gradient = (x.to(device, computed).requires_grad_() for x in tensors)
+        return torch.autograd.grad(attention(*given, is_causal=True), given, gradient)
+
+    tensors, tolerance = torch.randn(4, 1, 2, 5, 8).to(dtype), 2 * torch.finfo(dtype).eps
+    found = [x.cpu().double() for x in gradients("clops", dtype)]
+    assert_close(found, gradients("cpu", torch.float64), rtol=tolerance, atol=tolerance)
+
+
 @pytest.mark.parametrize("shapes", SHAPES.values(), ids=SHAPES)
 def test_it_reaches_the_library_in_inference_too(shapes, operators_of):
     given = operands(shapes, "clops", True)

@@ -19,6 +19,7 @@ from pathlib import Path
 
 PATIENCE_SECONDS = 300
 DTYPES = ("float32", "float16", "bfloat16", "int64")
+FORMS = ("forward", "backward", "in place", "out")
 
 # The OpInfo, the dtype, the sample's number, its layout and the form of the call.
 Key = tuple[str, str, int, str, str]
@@ -31,7 +32,7 @@ def work(options: argparse.Namespace, done: set[Key], pipe: Connection) -> None:
     warnings.simplefilter("ignore")
     print(describe(), flush=True)
     for key, trial in trials(options.op, options.dtypes, options.share, options.least, options.all):
-        if key not in done:
+        if key not in done and key[-1] in options.forms:
             pipe.send(key)
             pipe.send(trial())
     pipe.send(None)
@@ -68,6 +69,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--op", nargs="+", default=["*"], metavar="GLOB", help="names of OpInfos")
     parser.add_argument("--dtypes", nargs="+", choices=[*DTYPES, "complex64"], default=DTYPES)
+    parser.add_argument("--forms", nargs="+", choices=FORMS, default=FORMS)
     parser.add_argument("--share", type=float, default=1, help="run this share of the samples")
     parser.add_argument("--least", type=int, default=0, help="but this many of each form")
     parser.add_argument("--all", action="store_true", help="not only the library's operators")
