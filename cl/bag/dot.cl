@@ -17,14 +17,17 @@ KERNEL bag_dot(INPUT(T, table), INPUT(T, grad), INPUT(INDEX, indices), INPUT(IND
   index_t entry = min(wanted, (index_t)shape.entries - 1), vectors = 0;
   long row = indices[entry * (index_t)shape.indices_stride];
   long bag = bag_of[entry * (index_t)shape.bag_of_stride];
-  bool is_sound = BOTH_IN_RANGE(row, shape.rows, bag, shape.bags);
-  if (is_sound && row != shape.padding) {
+  if (!BOTH_IN_RANGE(row, shape.rows, bag, shape.bags)) {
+    if (member == 0 && entry == wanted)
+      WRITE(T, out + entry * (index_t)shape.out_stride, NAN);
+    wanted = -1;
+  } else if (row != shape.padding) {
     table += (index_t)row * (index_t)shape.table.row;
     grad += (index_t)bag * (index_t)shape.grad.row;
     vectors = shape.vectors;
   }
 
-  VALUE(T) sum = is_sound ? 0 : NAN;
+  VALUE(T) sum = 0;
   for (index_t first = member; first < vectors; first += STEPS * TEAM) {
     uint left[STEPS][WORDS(T, VECTOR)], right[STEPS][WORDS(T, VECTOR)];
     UNROLL

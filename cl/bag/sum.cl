@@ -20,7 +20,7 @@
 
 typedef struct {
   VALUE(T) of[VECTOR];
-  index_t count; /* Of the rows that are not padding. */
+  index_t count; /* Of the rows that are not padding. It stays negative after a fault. */
 } total;
 
 /* The entries first, first + step and so on, before `end`. */
@@ -30,8 +30,10 @@ typedef struct {
 
 enum { NO_ROW = -1 };
 
-/* False after a bad index. */
-INLINE bool add_batch(total *own, index_t *best, span entries, global const T *table,
+/* A flag of its own would cost registers. */
+#define FAULTY_COUNT (-(index_t)shape.entries - 1)
+
+INLINE void add_batch(total *own, index_t *best, span entries, global const T *table,
                       global const INDEX *indices, global const T *weights, bag_shape shape,
                       FAULT) {
   ulong largest = 0;
@@ -52,7 +54,8 @@ INLINE bool add_batch(total *own, index_t *best, span entries, global const T *t
                VECTOR * sizeof(T));
   }
   /* Here its branch also keeps a compiler from putting off loads to save registers. */
-  bool is_sound = IN_RANGE(largest, shape.rows);
+  if (!IN_RANGE(largest, shape.rows))
+    own->count = FAULTY_COUNT;
   EACH_ENTRY {
     bool counts = rows[entry] != NO_ROW;
     EACH_LANE {
@@ -65,7 +68,6 @@ INLINE bool add_batch(total *own, index_t *best, span entries, global const T *t
     }
     own->count += counts;
   }
-  return is_sound;
 }
 
 /* Leaves the sum in the first slice. */
@@ -115,16 +117,18 @@ KERNEL bag_sum(INPUT(T, table), INPUT(INDEX, indices), INPUT(INDEX, offsets), IN
       bag_of[at * (index_t)shape.bag_of_stride] = is_sound ? bag : 0;
   }
 
-  total own = {{0}, 0};
+  total own = {{0}, is_sound ? 0 : FAULTY_COUNT};
   index_t best[VECTOR];
   table += column * (index_t)shape.table.column;
   NO_UNROLL
   for (span entries = {begin, slices, end}; entries.first < end; entries.first += BATCH * slices)
-    is_sound &= add_batch(&own, best, entries, table, indices, weights, shape, fault, origin);
-  if (!is_sound)
+    add_batch(&own, best, entries, table, indices, weights, shape, fault, origin);
+  if (own.count < 0) {
+    own.count = 0;
     EACH_LANE {
       own.of[lane] = NAN;
     }
+  }
 
 #if SLICED
   local total totals[GROUP];

@@ -2,6 +2,9 @@
  * Takes bits from a table, or PUTS them there, a UNIT of 1 to 16 bytes at a time. What a bad index
  * takes has the bits of `blank` throughout.
  */
+#if !PUTS
+#define AT_BAD_INDEX(place) (to[(place).dense] = (UNIT)blank)
+#endif
 #include "index/selection.cl"
 
 KERNEL index_move(OUTPUT(UNIT, to), INPUT(UNIT, from), int blank, LOOP) {
@@ -18,7 +21,5 @@ KERNEL index_move(OUTPUT(UNIT, to), INPUT(UNIT, from), int blank, LOOP) {
   EACH_STEP {
     if (places[step].is_valid)
       to[PUTS ? places[step].table : places[step].dense] = moved[step];
-    else if (!PUTS && places[step].exists)
-      to[places[step].dense] = (UNIT)blank;
   }
 }

@@ -57,17 +57,25 @@ INLINE index_t offset_at(coordinates at, strides by) {
   return offset;
 }
 
-INLINE void follow_index(place *moved, long index, looked_up dimension, FAULT) {
+/* False for a bad index. */
+INLINE bool follow_index(place *moved, long index, looked_up dimension, FAULT) {
   long coordinate = index < 0 && index >= dimension.lowest ? index + dimension.size : index;
-  if (IN_RANGE(coordinate, dimension.size))
-    moved->table += (index_t)coordinate * (index_t)dimension.stride;
-  else
-    moved->is_valid = false;
+  if (!IN_RANGE(coordinate, dimension.size))
+    return moved->is_valid = false;
+  moved->table += (index_t)coordinate * (index_t)dimension.stride;
+  return true;
 }
+
+/* A kernel may define it first. Here it costs no registers on the way of good indices. */
+#ifndef AT_BAD_INDEX
+#define AT_BAD_INDEX(place) (void)0
+#endif
 
 #define DECLARE_FOUND(k) long found##k[STEPS];
 #define FIND(k) found##k[step] = indices##k[indices##k##_offset + offset_at(at, in_indices##k)];
-#define FOLLOW(k) follow_index(&places[step], found##k[step], dimension##k, fault, origin);
+#define FOLLOW(k)                                                                                  \
+  if (!follow_index(&places[step], found##k[step], dimension##k, fault, origin))                   \
+    AT_BAD_INDEX(places[step]);
 
 /* Declares `places`, this work-item's part of a block of STEPS * GROUP elements. */
 #define LOCATE(block)                                                                              \
