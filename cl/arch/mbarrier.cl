@@ -58,12 +58,17 @@ INLINE void barrier_of_consumers(void) {
  * work while the matrix units serve the next. The last one passes the first turn.
  */
 INLINE void take_turn(void) {
-  __asm__ volatile("bar.sync %0, 256;" : : "r"(3 + warpgroup_number()) : "memory");
+  if (CONSUMERS > 128)
+    __asm__ volatile("bar.sync %0, 256;" : : "r"(3 + warpgroup_number()) : "memory");
 }
 
 INLINE void pass_turn(void) {
   uint next = warpgroup_number() + 1;
-  __asm__ volatile("bar.arrive %0, 256;" : : "r"(next < CONSUMERS / 128 ? 3 + next : 3) : "memory");
+  if (CONSUMERS > 128)
+    __asm__ volatile("bar.arrive %0, 256;"
+                     :
+                     : "r"(next < CONSUMERS / 128 ? 3 + next : 3)
+                     : "memory");
 }
 
 #else

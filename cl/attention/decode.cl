@@ -1,9 +1,7 @@
 /*
  * A few queries over many keys, at the speed of memory. A group takes ROWS of the queries that
- * share a head of keys, and one part of those keys. A team of LANES work-items takes DEPTH keys at
- * a time, 8 columns each, and keeps its own online softmax. With several parts, each leaves its
- * result undivided in `statistics`, and behind it its greatest score and its sum, for
- * attention/combine.
+ * share a head of keys, and one split of those keys. A team of LANES work-items takes DEPTH keys at
+ * a time, 8 columns each, and keeps its own online softmax.
  */
 #include "arch/math.cl"
 #include "attention/job.cl"
@@ -18,7 +16,7 @@
   for (int i = 0; i < (count); i++)
 
 typedef struct chunk {
-  int batch, key_head, first_row, part, first, end;
+  int batch, key_head, first_row, split, first, end;
 } chunk;
 
 typedef uint held_rows[DEPTH][WORDS(T, 8)];
@@ -87,10 +85,7 @@ INLINE void finish_row(local float *room, const float *outs, float most, float s
       out += share * room[team * LANES * 8 + column];
       total += share * sums[team];
     }
-    index_t line = (head_number(problem, own->batch, at.x) * problem->queries + at.y) *
-                       (int)problem->parts.value +
-                   own->part;
-    global float *partial = job->statistics + line * problem->statistics_pitch;
+    global float *partial = partial_of(job, own->batch, at.x, at.y, own->split);
     if (!job->statistics)
       WRITE(T, job->result + offset_of_row(&problem->results[0], own->batch, at.x, at.y) + column,
             total == 0 ? 0 : out / total);
@@ -111,10 +106,10 @@ KERNEL attention_decode(ATTENTION_PARAMETERS) {
   chunk own;
   own.first_row = take_digit(&number, problem.items) * ROWS;
   own.key_head = take_digit(&number, problem.row_heads);
-  own.part = take_digit(&number, problem.parts);
+  own.split = take_digit(&number, problem.splits);
   own.batch = number;
-  own.first = own.part * problem.row_tiles * STEP;
-  own.end = min(own.first + problem.row_tiles * STEP, problem.keys);
+  own.first = own.split * problem.split_keys;
+  own.end = min(own.first + problem.split_keys, problem.keys);
 
   global const T *keys = ROW_IN(&job, key, own.batch, own.key_head, 0),
                  *values = ROW_IN(&job, value, own.batch, own.key_head, 0);

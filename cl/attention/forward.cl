@@ -12,7 +12,7 @@ TILE_KERNEL attention_forward(ATTENTION_PARAMETERS) {
   begin_softmax(&softmax, &job, &tile);
   result_tile outs = {0};
   NO_UNROLL
-  for (int column = 0; column < tile.end; column += STEP) {
+  for (int column = tile.first; column < tile.end; column += STEP) {
     score_tile scores;
     multiply_rows(scores, stages, QUERIES(&job, &tile, tile.first_head), KEYS(&job, &tile), &tile,
                   column);

@@ -1,6 +1,7 @@
 /*
  * What the two backward passes share. Each computes the weights again, from the scores and their
- * logsumexp. A query's `delta`, its grad_out times out, is the mean gradient of its weights.
+ * query's `shift`, which is minus its logsumexp. Its `delta`, its grad_out times out, is the mean
+ * gradient of its weights.
  *
  * Both statistics lie in the address space STATISTICS: by own row, or with ROWS_ARE_KEYS by column.
  */
@@ -17,9 +18,11 @@ INLINE global float *statistics_of(const attention_job *job, const attention_til
          (head_number(problem, tile->batch, head) * 2 + plane) * problem->statistics_pitch;
 }
 
-/* For the pass over queries. One past the end repeats the last, but leaves a logsumexp that
- * gives it no weight. */
-INLINE void gather_statistics(float *logsumexps, float *deltas, const attention_job *job,
+/*
+ * For the pass over queries. One past the end repeats the last, but leaves a shift that gives it no
+ * weight.
+ */
+INLINE void gather_statistics(float *shifts, float *deltas, const attention_job *job,
                               const attention_tile *tile, local row_scratch *scratch) {
   const attention_problem *problem = job->problem;
   int head = tile->first_head;
@@ -28,7 +31,7 @@ INLINE void gather_statistics(float *logsumexps, float *deltas, const attention_
   FOR_EACH_OWN_ROW(row) {
     int query = tile->row + row_of(row);
     deltas[row] = 0;
-    logsumexps[row] = of_head[min(query, problem->queries - 1)] * (PRESCALED ? 1 : M_LOG2E_F);
+    shifts[row] = of_head[min(query, problem->queries - 1)] * problem->shift_unit;
   }
   enum { AT_ONCE = OWN_ROWS > 2 ? 1 : RESULT_COLUMNS / 8 / ROW_SHARERS };
   NO_UNROLL
@@ -52,20 +55,19 @@ INLINE void gather_statistics(float *logsumexps, float *deltas, const attention_
     int query = tile->row + row_of(row);
     if (ROW_SHARER > 0 || tile->left > 0)
       continue;
-    statistics_of(job, tile, head, 0)[query] =
-        logsumexps[row] + (query < problem->queries ? 0 : INFINITY);
+    statistics_of(job, tile, head, 0)[query] = query < problem->queries ? shifts[row] : -INFINITY;
     statistics_of(job, tile, head, 1)[query] = deltas[row];
   }
 }
 
-INLINE void reweigh_scores(score_tile scores, STATISTICS const float *logsumexps,
+INLINE void reweigh_scores(score_tile scores, STATISTICS const float *shifts,
                            const attention_job *job, const attention_tile *tile, int head,
                            int column) {
   mask_scores(scores, job, tile, head, column);
   float unit = job->problem->exponent_unit;
   FOR_EACH_ACCUMULATOR(i, STEP) {
-    float shift = logsumexps[statistic_of(i)];
-    scores[i] = quick_exp2(PRESCALED ? (scores[i] - shift) * unit : scores[i] * unit - shift);
+    float shift = shifts[statistic_of(i)];
+    scores[i] = quick_exp2(PRESCALED ? (scores[i] + shift) * unit : scores[i] * unit + shift);
   }
 }
 

@@ -3,7 +3,7 @@
  *
  * The forward pass has the results {out}, the gradient of the queries {grad_query, grad_mask}, and
  * that of keys and values {grad_key, grad_value}. `statistics` has two planes, which the second of
- * those passes leaves for the third: each query's logsumexp, and its grad_out times out.
+ * those passes leaves for the third: each query's shift, and its grad_out times out.
  */
 #include "arch/occupancy.cl"
 #include "attention/problem.h"
@@ -53,6 +53,17 @@ INLINE index_t offset_of_row(const head_strides *strides, int batch, int head, i
 /* The number of a head among all of the queries' heads. */
 INLINE index_t head_number(const attention_problem *problem, int batch, int head) {
   return (index_t)batch * problem->heads + head;
+}
+
+/*
+ * With several splits, a forward pass leaves each one's result undivided in `statistics`, and
+ * behind it the greatest score and the sum of the weights, for attention/combine.
+ */
+INLINE global float *partial_of(const attention_job *job, int batch, int head, int query,
+                                int split) {
+  const attention_problem *problem = job->problem;
+  index_t row = head_number(problem, batch, head) * problem->queries + query;
+  return job->statistics + (row * (int)problem->splits.value + split) * problem->statistics_pitch;
 }
 
 /* A forward pass leaves it for the backward one. */

@@ -196,11 +196,13 @@ INLINE void play_roles(local shared_storage *shared, const attention_job *job,
   }
   barrier_of_roles();
   if (LOCAL_ID >= CONSUMERS && HAS_ROLES) {
-    shrink_registers(CONSUMERS == 256 ? 24 : 32);
+    if (CONSUMERS > 128) /* One warpgroup has enough already. */
+      shrink_registers(CONSUMERS == 256 ? 24 : 32);
     if (has_feed && LOCAL_ID % 32 == 0)
       produce(&self, feed);
   } else {
-    grow_registers(CONSUMERS == 256 ? 240 : 160);
+    if (CONSUMERS > 128)
+      grow_registers(CONSUMERS == 256 ? 240 : 160);
     if (LOCAL_ID >= CONSUMERS - 128)
       pass_turn();
     attention_tile tile;

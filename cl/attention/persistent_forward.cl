@@ -14,20 +14,20 @@
 INLINE void consume(worker *self, const attention_tile *tile) {
   const attention_job *job = self->job;
   local shared_storage *shared = self->shared;
-  int head = tile->first_head, column = STEP;
+  int head = tile->first_head, column = tile->first + STEP;
   online_softmax softmax;
   begin_softmax(&softmax, job, tile);
   result_tile outs = {0};
   score_tile first;
   held_tile weights;
   await_rows(self, tile);
-  await_columns(self, COLUMNS_A, tile, head, 0);
+  await_columns(self, COLUMNS_A, tile, head, tile->first);
   take_turn();
   multiply_rows(first, self, COLUMNS_A);
   pass_turn();
   await_products(first, STEP, 0);
   release_columns(self, COLUMNS_A);
-  weigh_scores(first, &softmax, job, tile, 0, &shared->scratch);
+  weigh_scores(first, &softmax, job, tile, tile->first, &shared->scratch);
   hold_tile(weights, shared->held, first);
 
   NO_UNROLL

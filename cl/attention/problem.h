@@ -14,12 +14,13 @@ typedef struct attention_problem {
   divisor sharing;   /* The heads of queries that share one of keys and values. */
   divisor row_heads; /* The heads of whichever of the two a launch cuts into tiles of rows. */
   divisor items;     /* The work of one such head: tiles, pairs of tiles, or chunks of rows. */
-  divisor parts;     /* The groups that share an item: by the result's columns, or by keys. */
+  divisor parts;     /* The groups that share an item by the result's columns. */
+  divisor splits;    /* Those that share it by keys, `split_keys` each. */
   int64_t all_items, batch;
   int64_t seed, subsequence; /* Of a forward pass's dropout. */
   head_strides query, key, value, mask, out, grad_out, results[2];
   int64_t mask_column_stride;
-  int32_t heads, queries, keys, key_size, value_size, row_tiles, is_causal;
+  int32_t heads, queries, keys, key_size, value_size, row_tiles, split_keys, is_causal;
   int32_t logsumexp_pitch, statistics_pitch; /* Both tensors are row-major. */
   uint32_t dropped;                          /* Times in 2^32. */
   float scale, survivor_scale;
@@ -28,6 +29,9 @@ typedef struct attention_problem {
    * scale that is not positive needs them, scores stay plain dot products until then.
    */
   float exponent_unit;
+  /* Likewise from a logsumexp to its shift. Intel's CPU compiler loses the sign of a constant one.
+   */
+  float shift_unit;
 } attention_problem;
 
 #endif

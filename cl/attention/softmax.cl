@@ -60,12 +60,37 @@ INLINE void rescale_result(result_tile result, const online_softmax *softmax) {
   }
 }
 
+INLINE void store_partial(const result_tile result, const online_softmax *softmax,
+                          const attention_job *job, const attention_tile *tile) {
+  const attention_problem *problem = job->problem;
+  global float *partials[OWN_ROWS];
+  FOR_EACH_OWN_ROW(row) {
+    int query = tile->row + row_of(row);
+    partials[row] = partial_of(job, tile->batch, tile->first_head, min(query, problem->queries - 1),
+                               tile->split);
+    if (query < problem->queries && ROW_SHARER == 0 && tile->left == 0) {
+      partials[row][problem->value_size] = softmax->most[row];
+      partials[row][problem->value_size + 1] = softmax->sums[row];
+    }
+  }
+  FOR_EACH_ACCUMULATOR(i, RESULT_COLUMNS) {
+    int2 at = as_int2(place_of(RESULT_COLUMNS, i)) + (int2)(tile->row, tile->left);
+    if (at.x < problem->queries && at.y < problem->value_size)
+      partials[own_row(i)][at.y] = result[i];
+  }
+}
+
 /* The epilogue. A row that is wholly masked gives zeros. */
 INLINE void finish_softmax(const result_tile result, online_softmax *softmax,
                            const attention_job *job, const attention_tile *tile,
                            local row_scratch *scratch) {
   const attention_problem *problem = job->problem;
   reduce_rows(softmax->sums, ROW_SUM, scratch);
+  store_seed(job);
+  if (job->statistics) {
+    store_partial(result, softmax, job, tile);
+    return;
+  }
   float factors[OWN_ROWS];
   index_t head = head_number(problem, tile->batch, tile->first_head);
   FOR_EACH_OWN_ROW(row) {
@@ -80,5 +105,4 @@ INLINE void finish_softmax(const result_tile result, online_softmax *softmax,
   }
   store_result(job->result, &problem->results[0], problem, tile, problem->value_size, result,
                factors);
-  store_seed(job);
 }

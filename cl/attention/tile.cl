@@ -9,18 +9,20 @@
 #include "tile/rows.cl"
 
 typedef struct attention_tile {
-  int batch, key_head, row;
+  int batch, key_head, row, split;
   int left;                 /* Its first column of the result. */
   int first_head, end_head; /* Of the queries. */
-  int first, end;           /* The columns that a causal mask leaves it. */
+  int first, end;           /* The columns that its split, or a causal mask, leaves it. */
 } attention_tile;
 
 typedef accumulator score_tile[ACCUMULATORS(STEP)];
 typedef accumulator result_tile[ACCUMULATORS(RESULT_COLUMNS)];
 
-/* `head` counts through the batch. Under a causal mask, the lower a number, the more work. */
+/* `head` counts through the splits, the heads and the batch. Under a causal mask, the lower a
+ * number, the more work. */
 INLINE void place_tile(attention_tile *tile, const attention_problem *problem, index_t head,
                        int number, int part) {
+  tile->split = take_digit(&head, problem->splits);
   int own = take_digit(&head, problem->row_heads), sharing = problem->sharing.value;
   tile->batch = head;
   tile->left = part * RESULT_COLUMNS;
@@ -28,11 +30,14 @@ INLINE void place_tile(attention_tile *tile, const attention_problem *problem, i
   tile->first_head = ROWS_ARE_KEYS ? own * sharing : own;
   tile->end_head = tile->first_head + (ROWS_ARE_KEYS ? sharing : 1);
   tile->row = (ROWS_ARE_KEYS ? number : problem->row_tiles - 1 - number) * TILE_ROWS;
-  tile->first = ROWS_ARE_KEYS && problem->is_causal ? tile->row / STEP * STEP : 0;
-  tile->end = ROWS_ARE_KEYS ? problem->queries
-              : problem->is_causal
-                  ? min(problem->keys, min(problem->queries, tile->row + TILE_ROWS))
-                  : problem->keys;
+  if (ROWS_ARE_KEYS) {
+    tile->first = problem->is_causal ? tile->row / STEP * STEP : 0;
+    tile->end = problem->queries;
+  } else {
+    tile->first = tile->split * problem->split_keys;
+    tile->end = min(problem->keys, problem->is_causal ? min(problem->queries, tile->row + TILE_ROWS)
+                                                      : tile->first + problem->split_keys);
+  }
 }
 
 INLINE void store_result(global T *to, const head_strides *strides,

@@ -9,6 +9,8 @@
 /* Its first rows are in half precision: a causal one, a plain one, and one with a mask and dropout.
  */
 enum { FORWARD = 0, BACKWARD = 3, KINDS = 3 };
+/* Its last ones have few queries and many keys. */
+enum { INFERENCE = 12 };
 
 enum { SIDE = 64, WEIGHTS = 2 * SIDE * SIDE };
 
@@ -100,6 +102,14 @@ START_TEST(the_emulated_tier_is_right) {
 }
 END_TEST
 
+START_TEST(keys_are_split_among_groups) {
+  skip_if_builds_are_slow();
+  for (int tier = TIER_PORTABLE; tier <= TIER_EMULATED; tier++)
+    for (size_t row = INFERENCE; row < INFERENCE + KINDS; row++)
+      replay_on_tier(tier, 256, "compute_units=16", "attention/combine", CASES, row, row + 1);
+}
+END_TEST
+
 START_TEST(the_tiers_of_amd_and_intel_are_right) {
   for (int tier = TIER_WMMA_RDNA3; tier <= TIER_XMX16; tier++)
     check_tier(tier + TIER_EMULATION, false, is_full_run() ? 0 : KINDS - 1, KINDS);
@@ -128,5 +138,5 @@ START_TEST(a_tier_passes_its_self_test_before_it_serves) {
 END_TEST
 
 SUITE(attention_tiers, the_portable_tier_is_right, the_emulated_tier_is_right,
-      the_tiers_of_amd_and_intel_are_right, mma_sync_is_right, wgmma_is_right,
-      a_tier_passes_its_self_test_before_it_serves)
+      keys_are_split_among_groups, the_tiers_of_amd_and_intel_are_right, mma_sync_is_right,
+      wgmma_is_right, a_tier_passes_its_self_test_before_it_serves)

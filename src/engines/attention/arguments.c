@@ -31,6 +31,7 @@ attention_problem attention_problem_of(op_call *call, const attention *job, atte
   const int64_t *queries = job->query.shape, *keys = job->key.shape;
   attention_problem problem = {
       .sharing = divisor_of(queries[HEAD] / keys[HEAD]),
+      .splits = divisor_of(1),
       .batch = queries[BATCH],
       .query = strides_of(&job->query),
       .key = strides_of(&job->key),
@@ -45,11 +46,13 @@ attention_problem attention_problem_of(op_call *call, const attention *job, atte
       .keys = (int32_t)keys[ROW],
       .key_size = (int32_t)keys[COLUMN],
       .value_size = (int32_t)job->value.shape[COLUMN],
+      .split_keys = (int32_t)keys[ROW],
       .is_causal = job->is_causal,
       .logsumexp_pitch = (int32_t)job->logsumexp.shape[ROW],
       .dropped = (uint32_t)fmin(ldexp(job->dropout, 32), UINT32_MAX),
       .scale = (float)job->scale,
       .exponent_unit = (float)((is_prescaled(job) ? 1 : job->scale) / log(2)),
+      .shift_unit = (float)(is_prescaled(job) ? -1 : -1 / log(2)),
       .survivor_scale = job->dropout < 1 ? (float)(1 / (1 - job->dropout)) : 0};
   if (pass == PASS_FORWARD && job->dropout > 0) {
     uint64_t seed = 0, subsequence = 0;

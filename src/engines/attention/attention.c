@@ -85,9 +85,7 @@ clops_status attention_forward(op_call *call, const attention *job) {
   if (copies_logsumexp)
     TRY(call_temporary(call, layout_contiguous(CLOPS_F32, shape_of(&job->logsumexp)),
                        &staged.logsumexp));
-  TRY(suits_decode(call, &staged)
-          ? attention_decode(call, &staged)
-          : run_on_best_tier(call, &staged, attention_forward_self_tests, attention_forward_on));
+  TRY(run_on_best_tier(call, &staged, attention_forward_self_tests, attention_forward_on));
   if (copies_logsumexp)
     TRY(copy_tensor(call, &staged.logsumexp, &job->logsumexp));
   clops_tensor out = unpadded(&staged.out, &job->out);

@@ -12,7 +12,7 @@ enum { HEAD_VECTOR = 8 };
 typedef clops_status attention_kernels(op_call *call, const attention *job, int tier);
 attention_kernels attention_forward_on, attention_backward_on;
 
-/* Whether so few queries share each key that memory sets the pace, and no tier could help. */
+/* Whether so few queries share each key that memory sets the pace. */
 bool suits_decode(const op_call *call, const attention *job);
 clops_status attention_decode(op_call *call, const attention *job);
 

@@ -43,6 +43,8 @@ static int64_t padded_rows(const problem *job, int rows) {
 
 /* Narrow heads spend as long on the softmax as on products, and a third warpgroup hides that. */
 static int persistent_rows(const problem *job, int width) {
+  if (job->pass == PASS_FORWARD && job->rows <= 64)
+    return 64;
   if (job->pass != PASS_FORWARD || width > PANEL || job->job->mask.dtype || job->job->dropout > 0)
     return 128;
   int best = 8 * padded_rows(job, 192) <= 9 * padded_rows(job, 128) ? 192 : 128;

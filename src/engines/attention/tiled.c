@@ -1,6 +1,7 @@
 /* Launching the passes that work on tiles. */
 #include "engines/attention/kernels.h"
 #include "engines/attention/plan.h"
+#include "engines/attention/splits.h"
 #include "engines/tile/tier.h"
 
 enum { FEEDS = 4 }; /* See cl/attention/persistent.cl. */
@@ -23,7 +24,7 @@ static void define_plan(launch *kernel, const attention_plan *plan, int tier) {
 }
 
 static clops_status run_pass(op_call *call, const attention *job, attention_pass pass, int tier,
-                             const attention_plan *plan, const clops_tensor *statistics) {
+                             const attention_plan *plan, clops_tensor *statistics) {
   if (plan->group > (int64_t)call->device->info.max_group_size)
     return FAILURE(CLOPS_ERROR_UNSUPPORTED, "attention needs work-groups of %d", plan->group);
   const int64_t *owner = pass == PASS_GRAD_KEY_VALUE ? job->key.shape : job->query.shape;
@@ -37,6 +38,10 @@ static clops_status run_pass(op_call *call, const attention *job, attention_pass
   problem.all_items = owner[BATCH] * owner[HEAD] * items;
   problem.row_tiles = (int32_t)tiles;
   problem.statistics_pitch = (int32_t)statistics->shape[COLUMN];
+  if (pass == PASS_FORWARD)
+    TRY(split_keys(call, job, compute_units(call) / (problem.all_items * plan->parts), plan->step,
+                   &problem, statistics));
+  problem.all_items *= problem.splits.value;
   int64_t groups = problem.all_items * plan->parts;
 
   launch kernel;
@@ -50,12 +55,33 @@ static clops_status run_pass(op_call *call, const attention *job, attention_pass
     TRY(call_scratch(call, CLOPS_U8, groups * FEEDS * TENSOR_MAP_BYTES, &maps));
     pass_buffer(&kernel, maps.buffer);
   }
-  return launch_run(&kernel, groups);
+  TRY(launch_run(&kernel, groups));
+  return combine_splits(call, job, problem, statistics);
 }
 
+/* Lone queries that share their keys become the rows of one head, and so read those only once. */
+static attention with_heads_as_rows(const attention *job) {
+  attention packed = *job;
+  int64_t heads = job->key.shape[HEAD], sharing = job->query.shape[HEAD] / heads;
+  clops_tensor *by_query[] = {&packed.query, &packed.mask, &packed.out};
+  for (size_t i = 0;
+       i < COUNT_OF(by_query) && job->query.shape[ROW] == 1 && is_plain_inference(job); i++) {
+    clops_tensor *view = by_query[i];
+    view->shape[HEAD] = heads;
+    view->shape[ROW] = sharing;
+    view->stride[ROW] = view->stride[HEAD];
+    view->stride[HEAD] *= sharing;
+  }
+  return packed;
+}
+
+/* Hopper's matrix units keep up with memory even when their tiles are nearly empty. */
 clops_status attention_forward_on(op_call *call, const attention *job, int tier) {
-  attention_plan plan = plan_attention(call, job, PASS_FORWARD, tier);
-  return run_pass(call, job, PASS_FORWARD, tier, &plan, &(clops_tensor){0});
+  attention packed = with_heads_as_rows(job);
+  attention_plan plan = plan_attention(call, &packed, PASS_FORWARD, tier);
+  if (!plan.is_persistent && suits_decode(call, job))
+    return attention_decode(call, job);
+  return run_pass(call, &packed, PASS_FORWARD, tier, &plan, &(clops_tensor){0});
 }
 
 /* The first pass writes statistics for all its tiles, and so for every step of the second. */
