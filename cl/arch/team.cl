@@ -65,7 +65,7 @@ INLINE uint exchange_word(uint word, int distance) {
     barrier(CLK_LOCAL_MEM_FENCE);                                                                  \
     uint lanes = warps < WARP ? warps : WARP, first = item / team * warps + item % lanes;          \
     value = scratch[first];                                                                        \
-    for (uint i = WARP; i < warps; i += WARP)                                                      \
+    for (uint i = WARP; i < warps && i < TEAM_SCRATCH; i += WARP)                                  \
       value = combine(value, scratch[first + i]);                                                  \
     barrier(CLK_LOCAL_MEM_FENCE);                                                                  \
     return name##_in_warp(value, warps);                                                           \
