@@ -8,6 +8,9 @@
 
 DEFINE_TEAM_REDUCTION(combine_team, state, combine)
 
+/* With a TEAM of 0, one program serves all sizes of team, and a parameter has the logarithm. */
+#define TEAM_SIZE (TEAM ? TEAM : 1U << (int)team_bits)
+
 /* A count of 1 gives the sum, even of integers. */
 INLINE real mean_of(real total, real count) {
   return IF_FLOAT(count == 1 ? total : QUOTIENT(total, count), total);

@@ -11,24 +11,26 @@
  * The tensor begins `skew` elements after the aligned address that the kernel gets.
  */
 KERNEL reduce_rows(WALK(KEPT_RANK) kept_walk, WALK(ROW_RANK) row_walk, axis along,
-                   divisor row_vectors, long loads, long skew, divisor groups_across TERM_INPUTS,
-                   RESULTS) {
+                   divisor row_vectors, long loads, long skew, long team_bits,
+                   divisor groups_across TERM_INPUTS, RESULTS) {
   local state scratch[TEAM_SCRATCH];
   index_t part = SPLIT ? GROUP_ID : 0, group = SPLIT ? take_digit(&part, groups_across) : GROUP_ID;
-  index_t result = group * (GROUP / TEAM) + (uint)LOCAL_ID / TEAM, length = along.size.value;
+  const int team = TEAM_SIZE;
+  index_t result = group * (GROUP / TEAM_SIZE) + (uint)LOCAL_ID / TEAM_SIZE,
+          length = along.size.value;
   index_t read = min(result, (index_t)results - 1); /* Spare teams repeat the last. */
   index_t origin = (index_t)skew + OFFSET_OF(kept_walk, read);
-  int member = LOCAL_ID & (TEAM - 1);
+  int member = LOCAL_ID & (team - 1);
 
   state own = identity();
   NO_UNROLL
-  for (index_t first = part * STEPS * TEAM + member; first < (index_t)loads;
-       first += PARTS * STEPS * TEAM) {
+  for (index_t first = part * STEPS * team + member; first < (index_t)loads;
+       first += PARTS * STEPS * team) {
     HOLD_TERMS
     index_t columns[STEPS]; /* Of each vector's first element. */
     UNROLL
     for (int step = 0; step < STEPS; step++) {
-      index_t load = first + step * TEAM, row = ONE_ROW ? 0 : min(load, (index_t)loads - 1);
+      index_t load = first + step * team, row = ONE_ROW ? 0 : min(load, (index_t)loads - 1);
       index_t vector = ONE_ROW ? load : take_digit(&row, row_vectors);
       index_t start = origin + OFFSET_OF(row_walk, row), lead = RAGGED ? start & (VECTOR - 1) : 0;
       columns[step] = ONE_ROW || load < (index_t)loads ? vector * VECTOR - lead : length;
@@ -39,16 +41,18 @@ KERNEL reduce_rows(WALK(KEPT_RANK) kept_walk, WALK(ROW_RANK) row_walk, axis alon
     UNROLL
     for (int step = 0; step < STEPS; step++) {
       index_t column = columns[step];
+      uint within_row = (1U << (int)clamp(length - column, (index_t)0, (index_t)VECTOR)) -
+                        (1U << (int)max(-column, (index_t)0)); /* A bit for each element. */
       UNROLL
       for (int i = 0; i < VECTOR; i++)
-        if (RAGGED ? column >= -i && column < length - i : column < length) {
+        if (RAGGED ? within_row >> i & 1 : column < length) {
           MAKE_TERM(step, i);
           own = take(own, term, column + i);
         }
     }
   }
 
-  own = combine_team(own, TEAM, scratch);
+  own = combine_team(own, team, scratch);
   if (member == 0 && result < (index_t)results)
     DELIVER(own, result, part);
 }

@@ -55,6 +55,15 @@ static void add_results(launch *kernel, reduce_task *work, bool split, int vecto
     pass_operands(kernel, &work->results, vector);
 }
 
+/* The kernel's TEAM_SIZE. On a CPU a constant spares a team of one its barriers. */
+static void add_team(launch *kernel, int team, bool varies) {
+  int bits = 0;
+  while (1 << bits < team)
+    bits++;
+  define_number(kernel, "TEAM", varies && kernel->call->device->gpu_shapes ? 0 : team);
+  pass_long(kernel, bits);
+}
+
 static void add_rows(launch *kernel, const reduce_plan *plan) {
   clops_tensor rows = plan->reduced;
   rows.rank--;
@@ -67,6 +76,7 @@ static void add_rows(launch *kernel, const reduce_plan *plan) {
   PASS(kernel, row_vectors);
   pass_long(kernel, plan->loads);
   pass_long(kernel, rows.offset % plan->vector);
+  add_team(kernel, plan->team, plan->team < plan->group);
 }
 
 /* Returns how many results a work-item delivers at a time. */
@@ -74,6 +84,7 @@ static int add_columns(launch *kernel, const reduce_task *work) {
   const reduce_plan *plan = &work->plan;
   bool stores_vectors = plan->team == 1 && plan->parts == 1 && !work->job->finds_index &&
                         vector_width(work->results.tensors, plan->vector) == plan->vector;
+  define_number(kernel, "TEAM", plan->team);
   define_number(kernel, "STORES_VECTORS", stores_vectors);
   add_walk(kernel, "ROW_RANK", &plan->reduced);
   pass_long(kernel, plan->loads);
@@ -85,7 +96,6 @@ static clops_status read_inputs(op_call *call, reduce_task *work) {
   divisor groups_across = divisor_of(plan->groups_across);
   launch kernel;
   launch_begin(&kernel, call, plan->along_rows ? "reduce/rows" : "reduce/columns", plan->group);
-  define_number(&kernel, "TEAM", plan->team);
   define_number(&kernel, "STEPS", plan->steps);
   define_number(&kernel, "VECTOR", plan->vector);
   add_walk(&kernel, "KEPT_RANK", &plan->kept);
@@ -106,10 +116,10 @@ static clops_status combine_parts(op_call *call, reduce_task *work) {
   int team = few ? (int)smaller(FINISH_TEAM, group) : group;
   launch kernel;
   launch_begin(&kernel, call, "reduce/finish", group);
-  define_number(&kernel, "TEAM", team);
   define_number(&kernel, "STEPS", FINISH_STEPS);
   pass_tensor(&kernel, work->plan.parts ? &work->partials : NULL);
   pass_long(&kernel, work->plan.parts);
+  add_team(&kernel, team, true);
   add_results(&kernel, work, false, 1);
   return launch_run(&kernel, divide_up(work->result_count, group / team));
 }
