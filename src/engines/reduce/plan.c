@@ -116,6 +116,7 @@ static bool plan_if_small(const op_call *call, reduce_plan *plan) {
   int64_t steps = TUNED(call, reduce_small_loads), count = element_count(&plan->reduced);
   if (element_count(&plan->kept) > compute_units(call) || count > steps * group)
     return false;
+  plan->along_rows = true;
   plan->ragged = false;
   plan->vector = 1;
   plan->row_vectors = plan->reduced.shape[plan->reduced.rank - 1];
@@ -131,7 +132,7 @@ void plan_reduction(const op_call *call, reduce_plan *plan) {
   int64_t kept_stride = element_count(&plan->kept) > 1 ? last_stride(&plan->kept) : 0;
   plan->along_rows = element_count(&plan->reduced) > 1 &&
                      (kept_stride == 0 || last_stride(&plan->reduced) < kept_stride);
-  if (plan->along_rows && plan_if_small(call, plan))
+  if ((plan->along_rows || element_count(&plan->kept) == 1) && plan_if_small(call, plan))
     return;
   if (plan->along_rows)
     choose_row_loads(plan);
