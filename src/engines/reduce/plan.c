@@ -87,7 +87,11 @@ static int64_t strip_lanes(const op_call *call, const reduce_plan *plan, bool ma
   while (may_narrow && bytes > TUNED(call, reduce_narrow_strip_bytes) &&
          2 * divide_up(width, bytes) <= compute_units(call))
     bytes /= 2;
-  return smaller(bytes / vector_bytes(plan), power_of_two_above(team_count(plan)));
+  int64_t lanes = power_of_two_above(team_count(plan));
+  /* Narrower strips would each be another program, and read no less memory. */
+  if (lanes > 1 && call->device->gpu_shapes)
+    lanes = larger(lanes, VECTOR_BYTES / vector_bytes(plan));
+  return smaller(bytes / vector_bytes(plan), lanes);
 }
 
 static void shape_groups(const op_call *call, reduce_plan *plan, bool split) {
