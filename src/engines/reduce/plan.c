@@ -132,6 +132,19 @@ static bool plan_if_small(const op_call *call, reduce_plan *plan) {
   return true;
 }
 
+/* Likewise a few short columns, where they have no vectors. A work-item takes a whole one. */
+static bool plan_if_short_columns(const op_call *call, reduce_plan *plan) {
+  int64_t steps = TUNED(call, reduce_small_loads);
+  if (plan->vector > 1 || plan->loads > steps || team_count(plan) > device_items(call) / steps)
+    return false;
+  plan->group = fitting_group(call, plan, TUNED(call, reduce_group));
+  plan->team = 1;
+  plan->steps = (int)steps;
+  plan->groups_across = divide_up(team_count(plan), plan->group);
+  plan->parts = 1;
+  return true;
+}
+
 void plan_reduction(const op_call *call, reduce_plan *plan) {
   int64_t kept_stride = element_count(&plan->kept) > 1 ? last_stride(&plan->kept) : 0;
   plan->along_rows = element_count(&plan->reduced) > 1 &&
@@ -142,6 +155,8 @@ void plan_reduction(const op_call *call, reduce_plan *plan) {
     choose_row_loads(plan);
   else
     choose_column_loads(plan);
+  if (!plan->along_rows && plan_if_short_columns(call, plan))
+    return;
 
   shape_groups(call, plan, false);
   bool split = is_worth_splitting(call, plan);
