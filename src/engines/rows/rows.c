@@ -113,6 +113,11 @@ static int64_t fewer_steps(int64_t usual) {
   return usual * 3 / 4;
 }
 
+/* The largest group whose teams may have any size. */
+static int64_t shared_group(const op_call *call, const row_plan *plan) {
+  return TUNED(call, rows_group) * (plan->interleaved ? 2 : 1);
+}
+
 static void choose_class(const op_call *call, row_plan *plan, int64_t usual) {
   int64_t filled = (plan->length / plan->vector - plan->shifted) / plan->team;
   bool is_upper = plan->steps > fewer_steps(usual);
@@ -120,7 +125,7 @@ static void choose_class(const op_call *call, row_plan *plan, int64_t usual) {
   plan->steps = (int)(is_upper ? usual : fewer_steps(usual));
   plan->full_steps = (int)(filled >= least ? least : 0);
   bool has_more_edges = plan->shifted && plan->team < 2 * plan->vector; /* Than one slot holds. */
-  plan->any_team = plan->group <= TUNED(call, rows_group) && !has_more_edges;
+  plan->any_team = plan->group <= shared_group(call, plan) && !has_more_edges;
 }
 
 static void choose_team(const op_call *call, const rows *job, row_plan *plan) {
@@ -143,12 +148,20 @@ static void choose_team(const op_call *call, const rows *job, row_plan *plan) {
     team = larger(team, larger(LEAST_SHIFTED_TEAM, is_short ? 1 : plan->vector));
   }
   plan->team = (int)smaller(team, most_team);
-  plan->group = (int)smaller(larger(plan->team * side_by_side, TUNED(call, rows_group)), largest);
+  bool is_classed = has_classes(call, job, plan);
+  int64_t least = is_classed ? shared_group(call, plan) : TUNED(call, rows_group);
+  plan->group = (int)smaller(larger(plan->team * side_by_side, least), largest);
   plan->chunked = vectors > plan->team * most_steps;
   plan->steps = (int)(plan->chunked ? most_steps : divide_up(vectors, plan->team));
   plan->full_steps = plan->chunked ? 0 : plan->steps - 1;
-  if (has_classes(call, job, plan) && !plan->chunked && plan->steps <= steps)
+  if (!is_classed || plan->chunked)
+    return;
+  if (plan->steps <= steps) {
     choose_class(call, plan, steps);
+  } else if (plan->interleaved && plan->vector == 1) { /* These come in pairs. */
+    plan->steps = (int)round_up(plan->steps, 2);
+    plan->full_steps = plan->steps - 2;
+  }
 }
 
 static int64_t plain_team(const row_plan *plan) {
