@@ -22,6 +22,9 @@ TUNABLE(channels_unit_items, 1024, 1, 1, 1 << 20);
 /* Work-groups for each compute unit, before a part gets more than one chunk. */
 TUNABLE(channels_unit_parts, 16, 4, 1, 1024);
 
+/* The most elements of a work-item where a few short channels share one program; 0 for never. */
+TUNABLE(channels_plain_steps, 8, 0, 0, 16);
+
 /* The size of a strip that one work-item sweeps alone, as suits a CPU; 0 for never. */
 TUNABLE(channels_serial_strip, 0, 256 << 10, 0, INT32_MAX);
 
@@ -31,6 +34,8 @@ enum {
   FEW_STEPS = 2,
   MOST_STEPS = 16,
   MOST_LANES = 4,
+  PLAIN_GROUP = 256,
+  MOST_PLAIN_ROWS = 32, /* Each row of a channel is another piece of memory. */
   LEAST_SERIAL_PLANE = 16,
   MOST_SERIAL_ROWS = 1 << 14 /* Which bounds the rounding error of merging row by row. */
 };
@@ -159,12 +164,39 @@ static void plan_serial(const op_call *call, const channels_job *job, channels_p
                          .parts = 1};
 }
 
+/* A job that takes one round of loads gains nothing from vectors or from joining channels. */
+static bool suits_plain(const op_call *call, const channels_job *job) {
+  const int64_t *shape = job->input->shape;
+  return shape[1] <= compute_units(call) && shape[0] > 0 && shape[0] <= MOST_PLAIN_ROWS &&
+         shape[0] * shape[2] <= TUNED(call, channels_plain_steps) * group_size(call, PLAIN_GROUP);
+}
+
+/* One program for any plane and alignment. */
+static void plan_plain(const op_call *call, const channels_job *job, channels_plan *plan) {
+  const int64_t *shape = job->input->shape;
+  plan->group = group_size(call, PLAIN_GROUP);
+  plan->steps = (int)TUNED(call, channels_plain_steps);
+  plan->vector = plan->strip_channels = 1;
+  plan->tiles = (tiling){.rows = shape[0],
+                         .channels = shape[1],
+                         .plane = divisor_of(shape[2]),
+                         .strips = divisor_of(shape[1]),
+                         .width = divisor_of(shape[2]),
+                         .chunks = 1,
+                         .part_chunks = 1,
+                         .parts = 1};
+}
+
 channels_plan channels_plan_for(const op_call *call, const channels_job *job) {
   const int64_t *shape = job->input->shape;
   channels_plan plan = {.sums = !job->frozen || job->weight_gradient || job->bias_gradient,
                         .summary_size = job->gradient ? 2 : 3};
   if (suits_serial(call, job)) {
     plan_serial(call, job, &plan);
+    return plan;
+  }
+  if (suits_plain(call, job)) {
+    plan_plain(call, job, &plan);
     return plan;
   }
   choose_strips(call, job, &plan);
