@@ -28,6 +28,14 @@ INLINE REAL worth_of_piece(int piece) {
   return (REAL)1 / (1 << MAGNIFYING_BITS * piece);
 }
 
+/*
+ * A product from that of the first piece and those of the others. If the first is not finite, the
+ * others are no correction of it: they have multiplied an infinity by zero or by either sign.
+ */
+INLINE REAL join_pieces(REAL first, REAL others) {
+  return PIECES > 1 && isfinite(first) ? first + others : first;
+}
+
 /* Uses up `values`, which are `count` adjacent ones. */
 #define STORE_PIECES(to, pitch, values, count)                                                     \
   UNROLL                                                                                           \

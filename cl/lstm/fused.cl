@@ -41,11 +41,14 @@ TILE_KERNEL lstm_fused(gemm_problem problem, INPUT(T, a), INPUT(T, b), OUTPUT(f3
   UNROLL
   for (int i = 0; i < OWN_CELLS; i++) {
     int row = (down + i * SAMPLES_AT_ONCE) * PIECES;
-    float gates[GATES] = {0};
+    float gates[GATES], others[GATES] = {0};
     UNROLL
-    for (int at = 0; at < PIECES * GATES; at++)
-      gates[at % GATES] += worth_of_piece(at / GATES) *
-                           staging->values[row + at / GATES][across * GATES + at % GATES];
+    for (int at = GATES; at < PIECES * GATES; at++)
+      others[at % GATES] += worth_of_piece(at / GATES) *
+                            staging->values[row + at / GATES][across * GATES + at % GATES];
+    UNROLL
+    for (int gate = 0; gate < GATES; gate++)
+      gates[gate] = join_pieces(staging->values[row][across * GATES + gate], others[gate]);
     activate(gates);
     float state = next_state(gates, states[i]), output = gates[OUTPUT_GATE] * tanh(state);
     index_t sample = first + i * SAMPLES_AT_ONCE;

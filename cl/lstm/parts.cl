@@ -8,7 +8,7 @@
 INLINE REAL sum_of_parts(global const REAL *parts, product_parts where, index_t row,
                          index_t column) {
   parts += row * (index_t)where.row_stride + column;
-  REAL sum = 0;
+  REAL sums[2] = {0}; /* Of the first piece, and of the others. */
   NO_UNROLL
   for (int first = 0; first < (int)where.splits; first += SPLITS_AT_ONCE) {
     REAL terms[SPLITS_AT_ONCE * PIECES];
@@ -21,7 +21,7 @@ INLINE REAL sum_of_parts(global const REAL *parts, product_parts where, index_t 
     }
     UNROLL
     for (int i = 0; i < SPLITS_AT_ONCE * PIECES; i++)
-      sum += worth_of_piece(i % PIECES) * terms[i];
+      sums[i % PIECES > 0] += worth_of_piece(i % PIECES) * terms[i];
   }
-  return sum;
+  return join_pieces(sums[0], sums[1]);
 }

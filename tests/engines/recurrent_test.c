@@ -32,6 +32,11 @@ START_TEST(matrix_units_keep_states_and_gradients_precise) {
 }
 END_TEST
 
+START_TEST(matrix_units_keep_infinite_weights_and_overflows_from_becoming_nan) {
+  replay_on_tile(TIER_EMULATED, PIPELINED_64x64, "", TESTDATA "/paths/recurrent.tsv", 4, 6);
+}
+END_TEST
+
 enum { STEPS = 3, WIDTH = 2, MOST_VALUES = 4 * WIDTH * WIDTH };
 
 /* Its elements are arbitrary, but for the middle one. */
@@ -88,4 +93,5 @@ START_TEST(backward_gives_the_slope_of_forward) {
 END_TEST
 
 SUITE(recurrent, an_unsupported_mode_is_named, matrix_units_keep_states_and_gradients_precise,
+      matrix_units_keep_infinite_weights_and_overflows_from_becoming_nan,
       backward_gives_the_slope_of_forward)

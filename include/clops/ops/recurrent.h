@@ -5,8 +5,8 @@
  * With H for `hidden_size`, `input` is [steps, batch, features], or [batch, steps, features] if
  * `batch_first`, and `hx` and `cx` are [1, batch, H]. `weight` holds `weight_stride0` tensors:
  * [4H, features], [4H, H], and either two biases of [4H] or none. Their rows are the input, forget,
- * cell and output gates. Gates and states are kept in f32, or in f64 for f64. On matrix units an
- * infinite weight or bias gives NaN, as does a gate's gradient that overflows the dtype.
+ * cell and output gates. Gates and states are kept in f32, or in f64 for f64. On matrix units the
+ * gradients of the gates have the range of the dtype, as in cuDNN, and overflow to infinity.
  *
  * cuDNN's private buffers have no counterpart: the results `reserve` and `new_weight_buf` have the
  * shape [0], and the arguments `weight_buf`, `reserve` and `dropout_state` are never read.
