@@ -1,6 +1,6 @@
 /* A work-item's filter and its share of that filter's gradient, which both stay in registers. */
 #include "depthwise/gradients.cl"
-#include "depthwise/share.cl"
+#include "depthwise/recount.cl"
 
 #define TAPS (TAPS_Y * TAPS_X)
 #define SUMS (TAPS + SUMS_BIAS)
@@ -17,7 +17,8 @@ typedef struct filter {
               bias ? bias + bias_offset : 0, bias_stride)
 
 #define STORE_SUMS(own, tiling, of, scratch)                                                       \
-  store_sums(own, tiling, of, scratch, partials ? partials + partials_offset : 0, GRADIENTS)
+  store_sums(own, tiling, of, CORRELATED, scratch, partials ? partials + partials_offset : 0,      \
+             GRADIENTS)
 
 #define FILTER_STEPS ((FILTER_ROOM + GROUP - 1) / GROUP)
 
@@ -63,8 +64,8 @@ INLINE float add_members(depthwise_tiling tiling, int plane, local const float *
 }
 
 /* Writes the group's sums to `partials`, for depthwise/finish, or without those to their places. */
-INLINE void store_sums(const filter *own, depthwise_tiling tiling, tile of, local float *scratch,
-                       global float *partials, gradients places) {
+INLINE void store_sums(const filter *own, depthwise_tiling tiling, tile of, correlated operands,
+                       local float *scratch, global float *partials, gradients places) {
   UNROLL
   for (int first = 0; first < SUMS; first += SCRATCH_SUMS) {
     int count = SUMS - first < SCRATCH_SUMS ? SUMS - first : SCRATCH_SUMS;
@@ -78,6 +79,8 @@ INLINE void store_sums(const filter *own, depthwise_tiling tiling, tile of, loca
     for (int number = LOCAL_ID; number < of.planes * count; number += GROUP) {
       int plane = number / count, i = number % count, channel = of.channel + plane;
       float total = add_members(tiling, plane, scratch + i * SCRATCH_PITCH);
+      if (isnan(total) && first + i < TAPS)
+        total = recount_tap(tiling, of, operands, plane, first + i);
       if (partials)
         partials[(of.part * tiling.channels + channel) * SUMS + first + i] = total;
       else

@@ -29,14 +29,17 @@ INLINE tile find_tile(depthwise_tiling tiling) {
                 .part = number * (index_t)tiling.bands.value + band};
 }
 
-INLINE strip find_strip(depthwise_tiling tiling, tile of) {
-  index_t slow = LOCAL_ID;
-  int fast =
-      tiling.planes_first ? take_digit(&slow, tiling.planes) : take_digit(&slow, tiling.members);
-  int plane = tiling.planes_first ? fast : slow, member = tiling.planes_first ? slow : fast;
+INLINE strip strip_of(depthwise_tiling tiling, tile of, int plane, int member) {
   index_t number = of.band * (index_t)tiling.members.value + member;
   int left = take_digit(&number, tiling.across) * COLUMNS, top = number * tiling.strip_rows;
   bool exists = plane < of.planes && member < (int)tiling.members.value;
   return (strip){min(plane, of.planes - 1), left, top,
                  exists ? clamp(tiling.height - top, 0, tiling.strip_rows) : 0};
+}
+
+INLINE strip find_strip(depthwise_tiling tiling, tile of) {
+  index_t slow = LOCAL_ID;
+  int fast =
+      tiling.planes_first ? take_digit(&slow, tiling.planes) : take_digit(&slow, tiling.members);
+  return strip_of(tiling, of, tiling.planes_first ? fast : slow, tiling.planes_first ? slow : fast);
 }
