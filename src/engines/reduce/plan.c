@@ -135,7 +135,7 @@ static bool plan_if_small(const op_call *call, reduce_plan *plan) {
 /* Likewise a few short columns, where they have no vectors. A work-item takes a whole one. */
 static bool plan_if_short_columns(const op_call *call, reduce_plan *plan) {
   int64_t steps = TUNED(call, reduce_small_loads);
-  if (plan->vector > 1 || plan->loads > steps || team_count(plan) > device_items(call) / steps)
+  if (plan->vector > 1 || plan->loads > steps || team_count(plan) * steps > device_items(call))
     return false;
   plan->group = fitting_group(call, plan, TUNED(call, reduce_group));
   plan->team = 1;
