@@ -4,6 +4,9 @@
 TILE_KERNEL gemm_pipelined(gemm_problem problem, INPUT(T, a), INPUT(T, b), global PARTIAL *partials,
                            OUTPUT(T, out), INPUT(T, bias), float alpha, float beta) {
   STAGES_OF(stages, epilogue_staging);
+#if TILE_ROWS + TILE_COLUMNS == 256 && STAGES <= 3 && (A_VECTOR == 1) != (B_VECTOR == 1)
+  RESIDENT_GROUPS(2); /* The elements of one unaligned factor only just fit. */
+#endif
   tile_place tile = place_tile(&problem, GROUP_ID);
   T own_bias[OWN_LINES];
   fetch_bias(own_bias, bias + bias_offset, &problem, tile);

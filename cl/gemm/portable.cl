@@ -1,6 +1,5 @@
 /* Products on GPUs without matrix units: a group multiplies one tile, and stores it from registers.
  */
-#include "arch/occupancy.cl"
 #include "gemm/result.cl"
 #include "gemm/tile.cl"
 

@@ -37,12 +37,14 @@ INLINE void copy_vectors(local uchar *slice, held_slice held, const reader *from
   }
 }
 
-/* All loads go first, so that they are in flight together. */
+/* All loads go first, so that they are in flight together. The whole group must call it. */
 INLINE void copy_one_by_one(local uchar *slice, const reader *from, slicing cut) {
   T held[MOST_COPIES];
   FOR_EACH_COPY(copy, cut) {
     held[copy] = is_inside(from, cut, copy) ? *source_of(from, cut, copy) : 0;
   }
+  if (SINKS_LOADS)
+    barrier(CLK_LOCAL_MEM_FENCE);
   FOR_EACH_COPY(copy, cut) {
     *(local T *)target_of(slice, cut, copy) = held[copy];
   }

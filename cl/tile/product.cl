@@ -12,6 +12,7 @@
  * The whole group calls them. The stages must be free before, and are not until the next barrier.
  * What follows the product, its epilogue, is the kernel's own: see tile/accumulators.cl.
  */
+#include "arch/occupancy.cl"
 #include "tile/reader.cl"
 
 #define STAGES_OF(name, successor)                                                                 \

@@ -7,6 +7,30 @@
 #define ALL_STAGES_BYTES (STAGES * STAGE_BYTES)
 #define STAGE_ALIGNMENT 1024
 
+#if STAGES == 1
+
+/* One stage serves a product of one slice. Without a loop, no offset outlives its copy. */
+INLINE void multiply_factors(float *accumulators, local uchar *stages, factor a, factor b,
+                             index_t first, index_t end) {
+  reader from_a, from_b;
+  open_reader(&from_a, a);
+  open_reader(&from_b, b);
+  seek_reader(&from_a, a, first, end);
+  seek_reader(&from_b, b, first, end);
+  held_slice held_a, held_b;
+  fetch_slice(stages, held_a, &from_a, a.cut);
+  FETCH_B(stages + A_BYTES, held_b, &from_b, b.cut);
+  land_slice(stages, held_a, a.cut);
+  LAND_B(stages + A_BYTES, held_b, b.cut);
+  await_all_copies();
+  expose_operands();
+  barrier(CLK_LOCAL_MEM_FENCE);
+  multiply_stage(accumulators, stages, a.cut, b.cut);
+  await_products(accumulators, b.cut.size, 0);
+}
+
+#else
+
 INLINE int stage_after(int stage, int count) {
   return stage + count < STAGES ? stage + count : stage + count - STAGES;
 }
@@ -49,6 +73,8 @@ INLINE void multiply_factors(float *accumulators, local uchar *stages, factor a,
   }
   await_products(accumulators, b.cut.size, 0);
 }
+
+#endif
 
 #ifdef HELD_COLUMNS /* It is TILE_DEPTH here. */
 #include "tile/held.cl"

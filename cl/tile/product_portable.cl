@@ -68,8 +68,11 @@ INLINE void multiply_factors(accumulator *accumulators, local uchar *stages, fac
     local accumulator *of_b = ((local portable_stages *)stages)->b[side];
     land_slice(of_a, held_a, a.cut);
     LAND_B(of_b, held_b, b.cut);
-    barrier(CLK_LOCAL_MEM_FENCE);
+    if (!SINKS_LOADS) /* Elsewhere a barrier may wait for the loads before it. */
+      barrier(CLK_LOCAL_MEM_FENCE);
     FETCH_SLICES(depth + TILE_DEPTH);
+    if (SINKS_LOADS)
+      barrier(CLK_LOCAL_MEM_FENCE);
     multiply_slices(accumulators, of_a, of_b, b.cut.size);
   }
 }
