@@ -98,15 +98,17 @@ static clops_status form_of_call(const clops_operator *op, const entry *argument
   return op->pointwise->adapt ? op->pointwise->adapt(form, arguments) : CLOPS_OK;
 }
 
-static clops_status lay_out_result(const map *job, unsigned rules, clops_dtype dtype,
+static clops_status lay_out_result(const map *job, const pointwise_form *form, clops_dtype dtype,
                                    clops_tensor *result) {
-  if (rules & B_LEADS) {
+  if (form->rules & B_LEADS) {
     clops_value swapped[] = {job->inputs[1], job->inputs[0]};
     return broadcast_layout(swapped, COUNT_OF(swapped), dtype, result);
   }
-  TRY(map_result_layout(job, dtype, result));
-  if (rules & ROW_MAJOR)
-    *result = layout_contiguous(dtype, shape_of(result));
+  if (!(form->rules & ROW_MAJOR))
+    return broadcast_layout(job->inputs, (size_t)form->count, dtype, result);
+  clops_tensor common;
+  TRY(common_shape(job->inputs, (size_t)form->count, &common));
+  *result = layout_contiguous(dtype, shape_of(&common));
   return CLOPS_OK;
 }
 
@@ -127,7 +129,7 @@ clops_status pointwise_describe(const clops_operator *op, const entry *arguments
 
   clops_dtype dtype = form.rules & TO_BOOL ? CLOPS_B8 : job->dtype;
   if (!is_in_place(op))
-    return lay_out_result(job, form.rules, dtype, result);
+    return lay_out_result(job, &form, dtype, result);
   *result = *arguments->value.as.tensor;
   REQUIRE(dtype_can_cast(dtype, result->dtype), "the result is %s, which self, of %s, cannot hold",
           clops_dtype_name(dtype), clops_dtype_name(result->dtype));

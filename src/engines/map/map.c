@@ -23,12 +23,23 @@ enum {
   MOST_STAGED = 3
 };
 
+clops_status common_shape(const clops_value *values, size_t count, clops_tensor *common) {
+  common->rank = 0;
+  for (size_t i = 0; i < count; i++) {
+    if (values[i].kind != CLOPS_KIND_TENSOR)
+      continue;
+    if (common->rank == 0)
+      *common = *values[i].as.tensor;
+    else
+      TRY(broadcast_shapes(common, values[i].as.tensor));
+  }
+  return CLOPS_OK;
+}
+
 clops_status broadcast_layout(const clops_value *values, size_t count, clops_dtype dtype,
                               clops_tensor *layout) {
-  clops_tensor common = {.dtype = dtype}, tensors[MAP_INPUTS];
-  for (size_t i = 0; i < count; i++)
-    if (values[i].kind == CLOPS_KIND_TENSOR)
-      TRY(broadcast_shapes(&common, values[i].as.tensor));
+  clops_tensor common, tensors[MAP_INPUTS];
+  TRY(common_shape(values, count, &common));
   size_t found = 0;
   for (size_t i = 0; i < count; i++)
     if (values[i].kind == CLOPS_KIND_TENSOR)

@@ -33,10 +33,11 @@ typedef struct map {
   clops_value inputs[MAP_INPUTS];
 } map;
 
-/*
- * The shape that the tensors among up to MAP_INPUTS values broadcast to, with the strides that
- * PyTorch gives such a result.
- */
+/* Gives `common` the shape that the tensors among some values broadcast to. Read nothing else of
+ * it. */
+clops_status common_shape(const clops_value *values, size_t count, clops_tensor *common);
+
+/* That shape, for up to MAP_INPUTS values, with the strides that PyTorch gives such a result. */
 clops_status broadcast_layout(const clops_value *values, size_t count, clops_dtype dtype,
                               clops_tensor *layout);
 
