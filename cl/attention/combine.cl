@@ -1,5 +1,4 @@
 /* Joins the splits of a forward pass, in a fixed order. A group takes one query. */
-#include "arch/math.cl"
 #include "attention/job.cl"
 
 KERNEL attention_combine(ATTENTION_PARAMETERS) {
@@ -20,6 +19,6 @@ KERNEL attention_combine(ATTENTION_PARAMETERS) {
       most = greater;
     }
     WRITE(T, job.result + offset_of_row(&problem.results[0], batch, head, query_row) + column,
-          total == 0 ? 0 : sum / total);
+          sum * normaliser(total));
   }
 }

@@ -3,7 +3,6 @@
  * share a head of keys, and one split of those keys. A team of LANES work-items takes DEPTH keys at
  * a time, 8 columns each, and keeps its own online softmax.
  */
-#include "arch/math.cl"
 #include "attention/job.cl"
 
 #define TEAMS (GROUP / LANES)
@@ -88,7 +87,7 @@ INLINE void finish_row(local float *room, const float *outs, float most, float s
     global float *partial = partial_of(job, own->batch, at.x, at.y, own->split);
     if (!job->statistics)
       WRITE(T, job->result + offset_of_row(&problem->results[0], own->batch, at.x, at.y) + column,
-            total == 0 ? 0 : out / total);
+            out * normaliser(total));
     else
       partial[column] = out;
     if (job->statistics && column == 0)

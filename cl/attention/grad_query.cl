@@ -10,15 +10,15 @@ TILE_KERNEL attention_grad_query(ATTENTION_PARAMETERS) {
   attention_tile tile;
   place_group(&tile, &problem);
   int head = tile.first_head;
-  float shifts[OWN_ROWS], deltas[OWN_ROWS];
-  gather_statistics(shifts, deltas, &job, &tile, (local row_scratch *)stages);
+  float logsumexps[OWN_ROWS], deltas[OWN_ROWS];
+  gather_statistics(logsumexps, deltas, &job, &tile, (local row_scratch *)stages);
   ulong dropout = dropout_key(&job, &tile, head, false);
   result_tile of_queries = {0};
   NO_UNROLL
-  for (int column = 0; column < tile.end; column += STEP) {
+  for (int column = tile.first; column < tile.end; column += STEP) {
     score_tile weights, gradients;
     multiply_rows(weights, stages, QUERIES(&job, &tile, head), KEYS(&job, &tile), &tile, column);
-    reweigh_scores(weights, shifts, &job, &tile, head, column);
+    reweigh_scores(weights, logsumexps, &job, &tile, head, column);
     multiply_rows(gradients, stages, GRAD_OUTS(&job, &tile, head), VALUES(&job, &tile), &tile,
                   column);
     differentiate(gradients, weights, deltas, &job, &tile, dropout, column);

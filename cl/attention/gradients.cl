@@ -1,7 +1,6 @@
 /*
  * What the two backward passes share. Each computes the weights again, from the scores and their
- * query's `shift`, which is minus its logsumexp. Its `delta`, its grad_out times out, is the mean
- * gradient of its weights.
+ * logsumexp. A query's `delta`, its grad_out times out, is the mean gradient of its weights.
  *
  * Both statistics lie in the address space STATISTICS: by own row, or with ROWS_ARE_KEYS by column.
  */
@@ -18,11 +17,8 @@ INLINE global float *statistics_of(const attention_job *job, const attention_til
          (head_number(problem, tile->batch, head) * 2 + plane) * problem->statistics_pitch;
 }
 
-/*
- * For the pass over queries. One past the end repeats the last, but leaves a shift that gives it no
- * weight.
- */
-INLINE void gather_statistics(float *shifts, float *deltas, const attention_job *job,
+/* For the pass over queries. Those past the end repeat the last. */
+INLINE void gather_statistics(float *logsumexps, float *deltas, const attention_job *job,
                               const attention_tile *tile, local row_scratch *scratch) {
   const attention_problem *problem = job->problem;
   int head = tile->first_head;
@@ -31,43 +27,43 @@ INLINE void gather_statistics(float *shifts, float *deltas, const attention_job 
   FOR_EACH_OWN_ROW(row) {
     int query = tile->row + row_of(row);
     deltas[row] = 0;
-    shifts[row] = of_head[min(query, problem->queries - 1)] * problem->shift_unit;
+    logsumexps[row] = of_head[min(query, problem->queries - 1)];
   }
   enum { AT_ONCE = OWN_ROWS > 2 ? 1 : RESULT_COLUMNS / 8 / ROW_SHARERS };
   NO_UNROLL
   for (int left = ROW_SHARER * 8; left < problem->value_size; left += AT_ONCE * ROW_SHARERS * 8) {
     UNROLL
-    for (int vector = 0; vector < AT_ONCE * OWN_ROWS; vector++) {
-      int row = vector % OWN_ROWS, column = left + vector / OWN_ROWS * ROW_SHARERS * 8;
-      int query = min(tile->row + row_of(row), problem->queries - 1),
-          at = min(column, problem->value_size - 8);
-      float outs[8], gradients[8], sum = 0;
-      LOAD(T, outs, ROW_IN(job, out, tile->batch, head, query) + at, 8);
-      LOAD(T, gradients, ROW_IN(job, grad_out, tile->batch, head, query) + at, 8);
-      UNROLL
-      for (int i = 0; i < 8; i++)
-        sum += outs[i] * gradients[i];
-      deltas[row] += at == column ? sum : 0;
-    }
+    for (int vector = 0; vector < AT_ONCE; vector++)
+      FOR_EACH_OWN_ROW(row) {
+        int column = left + vector * ROW_SHARERS * 8;
+        int query = min(tile->row + row_of(row), problem->queries - 1),
+            at = min(column, problem->value_size - 8);
+        float outs[8], gradients[8], sum = 0;
+        LOAD(T, outs, ROW_IN(job, out, tile->batch, head, query) + at, 8);
+        LOAD(T, gradients, ROW_IN(job, grad_out, tile->batch, head, query) + at, 8);
+        UNROLL
+        for (int i = 0; i < 8; i++)
+          sum += outs[i] * gradients[i];
+        deltas[row] += at == column ? sum : 0;
+      }
   }
   reduce_rows(deltas, ROW_SUM, scratch);
   FOR_EACH_OWN_ROW(row) {
     int query = tile->row + row_of(row);
     if (ROW_SHARER > 0 || tile->left > 0)
       continue;
-    statistics_of(job, tile, head, 0)[query] = query < problem->queries ? shifts[row] : -INFINITY;
+    statistics_of(job, tile, head, 0)[query] = logsumexps[row];
     statistics_of(job, tile, head, 1)[query] = deltas[row];
   }
 }
 
-INLINE void reweigh_scores(score_tile scores, STATISTICS const float *shifts,
+INLINE void reweigh_scores(score_tile scores, STATISTICS const float *logsumexps,
                            const attention_job *job, const attention_tile *tile, int head,
                            int column) {
   mask_scores(scores, job, tile, head, column);
-  float unit = job->problem->exponent_unit;
   FOR_EACH_ACCUMULATOR(i, STEP) {
-    float shift = shifts[statistic_of(i)];
-    scores[i] = quick_exp2(PRESCALED ? (scores[i] + shift) * unit : scores[i] * unit + shift);
+    float score = PRESCALED ? scores[i] : scaled(scores[i], job->problem);
+    scores[i] = quick_exp2((score - logsumexps[statistic_of(i)]) * M_LOG2E_F);
   }
 }
 

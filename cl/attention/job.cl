@@ -3,9 +3,9 @@
  *
  * The forward pass has the results {out}, the gradient of the queries {grad_query, grad_mask}, and
  * that of keys and values {grad_key, grad_value}. `statistics` has two planes, which the second of
- * those passes leaves for the third: each query's shift, and its grad_out times out.
+ * those passes leaves for the third: each query's logsumexp, and its grad_out times out.
  */
-#include "arch/occupancy.cl"
+#include "arch/math.cl"
 #include "attention/problem.h"
 #include "common/vectors.cl"
 #include "common/walk.cl"
@@ -74,10 +74,23 @@ INLINE void store_seed(const attention_job *job) {
   }
 }
 
+/*
+ * Rounded alike in all passes, so that a huge score cancels its logsumexp. The zero keeps the
+ * product from being fused with a later sum.
+ */
+INLINE float scaled(float product, const attention_problem *problem) {
+  return product * problem->scale + 0.0f;
+}
+
 INLINE float masked_score(float product, MASK given, const attention_problem *problem) {
-  float score = PRESCALED ? product * problem->scale : product;
+  float score = PRESCALED ? scaled(product, problem) : product;
   return !HAS_MASK        ? score
          : IS_FLOAT(MASK) ? score + WIDEN(MASK, given)
          : given != 0     ? score
                           : -INFINITY;
+}
+
+/* What divides a result by the sum of its weights, which is 0 if it is wholly masked. */
+INLINE float normaliser(float sum) {
+  return sum == 0 ? 0 : quick_reciprocal(sum);
 }

@@ -14,6 +14,7 @@
 #define OPERAND_DEPTH TILE_COLUMNS
 #include "attention/gradients.cl" /* It says how the accumulators lie, and so comes first. */
 
+#include "arch/occupancy.cl"
 #include "arch/tma.cl"
 #include "tile/held.cl"
 #include "tile/pipeline.cl"

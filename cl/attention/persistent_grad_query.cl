@@ -7,13 +7,13 @@
 INLINE void consume(worker *self, const attention_tile *tile) {
   const attention_job *job = self->job;
   int head = tile->first_head;
-  float shifts[OWN_ROWS], deltas[OWN_ROWS];
-  gather_statistics(shifts, deltas, job, tile, &self->shared->scratch);
+  float logsumexps[OWN_ROWS], deltas[OWN_ROWS];
+  gather_statistics(logsumexps, deltas, job, tile, &self->shared->scratch);
   ulong dropout = dropout_key(job, tile, head, false);
   result_tile of_queries = {0};
   await_rows(self, tile);
   NO_UNROLL
-  for (int column = 0; column < tile->end; column += STEP) {
+  for (int column = tile->first; column < tile->end; column += STEP) {
     score_tile weights, gradients;
     held_tile held;
     await_columns(self, COLUMNS_A, tile, head, column);
@@ -23,7 +23,7 @@ INLINE void consume(worker *self, const attention_tile *tile) {
     multiply_rows(gradients, self, COLUMNS_B);
     pass_turn();
     await_products(weights, STEP, 1);
-    reweigh_scores(weights, shifts, job, tile, head, column);
+    reweigh_scores(weights, logsumexps, job, tile, head, column);
     await_products(gradients, STEP, 0);
     release_columns(self, COLUMNS_B);
     differentiate(gradients, weights, deltas, job, tile, dropout, column);

@@ -29,9 +29,6 @@ typedef struct attention_problem {
    * scale that is not positive needs them, scores stay plain dot products until then.
    */
   float exponent_unit;
-  /* Likewise from a logsumexp to its shift. Intel's CPU compiler loses the sign of a constant one.
-   */
-  float shift_unit;
 } attention_problem;
 
 #endif

@@ -1,5 +1,4 @@
 /* Masks and dropout, on the tile of scores that a head has from `column` on. */
-#include "arch/math.cl"
 #include "attention/tile.cl"
 #include "common/random.cl"
 
@@ -22,27 +21,30 @@ INLINE void apply_given_mask(score_tile scores, const attention_job *job,
   }
 }
 
-/* Queries past the end need no mask: as rows they are not stored, and as columns weigh nothing. */
+/* The columns, from x to before y, that a row may see. Rows past the end are never stored. */
+INLINE int2 visible_columns(const attention_problem *problem, int row) {
+  if (ROWS_ARE_KEYS)
+    return (int2)(problem->is_causal ? row : 0, problem->queries);
+  return (int2)(0, problem->is_causal ? min(row + 1, problem->keys) : problem->keys);
+}
+
 INLINE void mask_scores(score_tile scores, const attention_job *job, const attention_tile *tile,
                         int head, int column) {
   const attention_problem *problem = job->problem;
   if (HAS_MASK || PRESCALED)
     apply_given_mask(scores, job, tile, head, column);
-  bool meets_diagonal =
-      ROWS_ARE_KEYS ? column < tile->row + TILE_ROWS - 1 : column + STEP - 1 > tile->row;
-  if (!(problem->is_causal && meets_diagonal) && (ROWS_ARE_KEYS || column + STEP <= problem->keys))
+  if ((!ROWS_ARE_KEYS || column >= visible_columns(problem, tile->row + TILE_ROWS - 1).x) &&
+      column + STEP <= visible_columns(problem, tile->row).y)
     return;
-  int own_first = place_of(STEP, 0).y, edges[OWN_ROWS];
+  int own_first = place_of(STEP, 0).y, firsts[OWN_ROWS], ends[OWN_ROWS];
   FOR_EACH_OWN_ROW(row) {
-    int at = tile->row + row_of(row);
-    edges[row] = (ROWS_ARE_KEYS        ? at
-                  : problem->is_causal ? min(at + 1, problem->keys)
-                                       : problem->keys) -
-                 column - own_first;
+    int2 visible = visible_columns(problem, tile->row + row_of(row)) - column - own_first;
+    firsts[row] = visible.x, ends[row] = visible.y;
   }
   FOR_EACH_ACCUMULATOR(i, STEP) {
-    bool is_before = (int)place_of(STEP, i).y - own_first < edges[own_row(i)];
-    scores[i] = is_before == ROWS_ARE_KEYS ? -INFINITY : scores[i];
+    int at = (int)place_of(STEP, i).y - own_first;
+    bool is_visible = (!ROWS_ARE_KEYS || at >= firsts[own_row(i)]) & (at < ends[own_row(i)]);
+    scores[i] = is_visible ? scores[i] : -INFINITY;
   }
 }
 

@@ -94,14 +94,14 @@ INLINE void finish_softmax(const result_tile result, online_softmax *softmax,
   float factors[OWN_ROWS];
   index_t head = head_number(problem, tile->batch, tile->first_head);
   FOR_EACH_OWN_ROW(row) {
-    float sum = softmax->sums[row];
-    factors[row] = sum == 0 ? 0 : problem->survivor_scale * quick_reciprocal(sum);
+    float sum = softmax->sums[row],
+          most = PRESCALED ? softmax->most[row] : scaled(softmax->most[row], problem);
+    factors[row] = problem->survivor_scale * normaliser(sum);
     int query = tile->row + row_of(row);
     if (query < problem->logsumexp_pitch && ROW_SHARER == 0 && tile->left == 0)
-      job->logsumexp[head * problem->logsumexp_pitch + query] =
-          query >= problem->queries ? INFINITY
-          : sum == 0                ? 0
-                     : softmax->most[row] * (PRESCALED ? 1 : problem->scale) + log(sum);
+      job->logsumexp[head * problem->logsumexp_pitch + query] = query >= problem->queries ? INFINITY
+                                                                : sum == 0                ? 0
+                                                                           : most + log(sum);
   }
   store_result(job->result, &problem->results[0], problem, tile, problem->value_size, result,
                factors);

@@ -72,18 +72,20 @@ INLINE int row_of(int own) {
   return place_of(64, own * ROW_STEP).x;
 }
 
+#if GROUP == 1 /* Unrolled, these would take ten times as long to build. */
 #define FOR_EACH_OWN_ROW(row)                                                                      \
-  UNROLL                                                                                           \
+  NO_UNROLL                                                                                        \
   for (int row = 0; row < OWN_ROWS; row++)
-
-#if GROUP == 1
 #define FOR_EACH_ACCUMULATOR(i, columns)                                                           \
   NO_UNROLL                                                                                        \
   for (int column_ = 0; column_ < (columns); column_++)                                            \
-    UNROLL                                                                                         \
-  for (int row_ = 0, i = column_ * TILE_ROWS; row_ < TILE_ROWS; row_++, i++)
+  VECTORISE for (int row_ = 0, i = column_ * TILE_ROWS; row_ < TILE_ROWS;                          \
+                 i = column_ * TILE_ROWS + ++row_)
 #define FOR_EACH_RUN FOR_EACH_ACCUMULATOR
 #else
+#define FOR_EACH_OWN_ROW(row)                                                                      \
+  UNROLL                                                                                           \
+  for (int row = 0; row < OWN_ROWS; row++)
 #define FOR_EACH_RUN(i, columns)                                                                   \
   UNROLL                                                                                           \
   for (int i = 0; i < ACCUMULATORS(columns); i += ACCUMULATOR_RUN)

@@ -82,18 +82,28 @@ static clops_tensor with_batch_and_heads(const clops_tensor *tensor) {
   return view_broadcast(tensor, shape_of(&common));
 }
 
+static void share_over_batch(clops_tensor *heads, int64_t batch) {
+  if (heads->shape[BATCH] == 1)
+    heads->shape[BATCH] = batch, heads->stride[BATCH] = 0;
+}
+
 OPERATOR(scaled_dot_product_attention, "aten.scaled_dot_product_attention.default", ATTENDED,
          (TENSOR, query), (TENSOR, key), (TENSOR, value), (TENSOR_OR_NONE, attn_mask, NONE),
          (FLOAT, dropout_p, FLOAT(0)), (BOOL, is_causal, BOOL(false)),
          (SCALAR_OR_NONE, scale, NONE), (BOOL, enable_gqa, BOOL(false)), (RESULT, out)) {
-  REQUIRE(
-      query->rank >= 2 && key->rank == query->rank && value->rank == query->rank,
-      "query, key and value must have one rank, of at least 2, but have the shapes %s, %s and %s",
-      SHAPE_TEXT(query), SHAPE_TEXT(key), SHAPE_TEXT(value));
+  REQUIRE(smaller(query->rank, smaller(key->rank, value->rank)) >= 2,
+          "query, key and value need at least 2 dimensions");
+  if (query->rank > 4 || key->rank != query->rank || value->rank != query->rank)
+    return FAILURE(
+        CLOPS_ERROR_UNSUPPORTED,
+        "query, key and value must have one rank of at most 4, but have the shapes %s, %s and %s",
+        SHAPE_TEXT(query), SHAPE_TEXT(key), SHAPE_TEXT(value));
   REQUIRE(!attn_mask || !is_causal, "attn_mask cannot be given with is_causal");
   REQUIRE(!attn_mask || attn_mask->rank <= query->rank, "attn_mask has more dimensions than query");
   attention job = {with_batch_and_heads(query), with_batch_and_heads(key),
                    with_batch_and_heads(value), .dropout = dropout_p, .is_causal = is_causal};
+  share_over_batch(&job.key, job.query.shape[BATCH]);
+  share_over_batch(&job.value, job.query.shape[BATCH]);
   TRY(describe(&job, "attn_mask", attn_mask, scale));
   int64_t heads = job.query.shape[HEAD], key_heads = job.key.shape[HEAD],
           size = job.value.shape[COLUMN];

@@ -57,26 +57,69 @@ START_TEST(dropout_is_independent_between_weights_and_calls) {
 }
 END_TEST
 
-START_TEST(neither_pass_stores_its_scores) {
-  enum { LENGTH = 1024, SIZE = 8, HEAD_BYTES = LENGTH * SIZE * sizeof(float) };
-  clops_context *context = open_context((clops_context_options){0});
-  clops_tensor heads = {0}, made[8] = {{0}};
-  ASSERT_OK(clops_zeros(context, CLOPS_INTS(1, 1, LENGTH, SIZE), CLOPS_F32, &heads));
-  ASSERT_OK(clops_scaled_dot_product_efficient_attention(context, &heads, &heads, &heads, NULL,
-                                                         true, 0, true, clops_none(), &made[0],
-                                                         &made[1], &made[2], &made[3]));
+enum { OUT, LOGSUMEXP, SEED, OFFSET, GRAD_QUERY, GRAD_KEY, GRAD_VALUE, GRAD_BIAS, RESULTS };
+
+/* Causal. The values are also the gradient of the result. */
+static void attend_both_ways(clops_context *context, const clops_tensor *query,
+                             const clops_tensor *key, const clops_tensor *value,
+                             clops_tensor *made) {
+  ASSERT_OK(clops_scaled_dot_product_efficient_attention(
+      context, query, key, value, NULL, true, 0, true, clops_none(), &made[OUT], &made[LOGSUMEXP],
+      &made[SEED], &made[OFFSET]));
   ASSERT_OK(clops_scaled_dot_product_efficient_attention_backward(
-      context, &heads, &heads, &heads, &heads, NULL, &made[0], &made[1], &made[2], &made[3], 0,
-      CLOPS_INTS(1, 1, 1, 0), true, clops_none(), &made[4], &made[5], &made[6], &made[7]));
+      context, value, query, key, value, NULL, &made[OUT], &made[LOGSUMEXP], &made[SEED],
+      &made[OFFSET], 0, CLOPS_INTS(1, 1, 1, 0), true, clops_none(), &made[GRAD_QUERY],
+      &made[GRAD_KEY], &made[GRAD_VALUE], &made[GRAD_BIAS]));
+}
+
+static void release_all(clops_tensor *tensors, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    clops_tensor_release(&tensors[i]);
+}
+
+START_TEST(neither_pass_stores_its_scores) {
+  enum { LENGTH = 1024, SIZE = 8, HEAD_BYTES = sizeof(float[LENGTH][SIZE]) };
+  clops_context *context = open_context((clops_context_options){0});
+  clops_tensor heads = {0}, made[RESULTS] = {{0}};
+  ASSERT_OK(clops_zeros(context, CLOPS_INTS(1, 1, LENGTH, SIZE), CLOPS_F32, &heads));
+  attend_both_ways(context, &heads, &heads, &heads, made);
   ck_assert_uint_lt(statistics_of(context).peak_bytes_in_use, (uint64_t)6 * HEAD_BYTES);
-  for (size_t i = 0; i < COUNT_OF(made); i++)
-    clops_tensor_release(&made[i]);
+  release_all(made, RESULTS);
   clops_tensor_release(&heads);
   clops_context_release(context);
 }
 END_TEST
 
-SUITE(attention, dropout_is_independent_between_weights_and_calls, neither_pass_stores_its_scores)
+/* Both queries give all their weight to the first key. */
+static void check_first_key_wins(clops_context *context, float second_key) {
+  clops_ints shape = CLOPS_INTS(1, 1, 2, 2);
+  clops_tensor given[] = {
+      tensor_holding(context, CLOPS_F32, shape, (float[]){31415, 1, 92653, 1}),
+      tensor_holding(context, CLOPS_F32, shape, (float[]){27183, 0, second_key, 0}),
+      counting_tensor(context, shape)};
+  clops_tensor made[RESULTS] = {{0}};
+  attend_both_ways(context, &given[0], &given[1], &given[2], made);
+  ASSERT_HOLDS(&made[OUT], 0, 1, 0, 1);
+  ASSERT_HOLDS(&made[GRAD_VALUE], 2, 4, 0, 0);
+  release_all(made, RESULTS);
+  release_all(given, COUNT_OF(given));
+}
+
+START_TEST(huge_scores_keep_their_weights_on_the_way_back) {
+  check_first_key_wins(test_context(), 1);
+}
+END_TEST
+
+SUITE(attention, dropout_is_independent_between_weights_and_calls, neither_pass_stores_its_scores,
+      huge_scores_keep_their_weights_on_the_way_back)
+
+START_TEST(an_infinite_key_does_not_meet_the_padding_of_a_tile) {
+  skip_if_builds_are_slow();
+  clops_context *context = tuned_context("as_gpu=1");
+  check_first_key_wins(context, -INFINITY);
+  clops_context_release(context);
+}
+END_TEST
 
 /* One compute unit, so that a persistent group takes several tiles. */
 static void check_tier(int tier, bool is_persistent, size_t first_kind, size_t end_kind) {
@@ -137,6 +180,7 @@ START_TEST(a_tier_passes_its_self_test_before_it_serves) {
 }
 END_TEST
 
-SUITE(attention_tiers, the_portable_tier_is_right, the_emulated_tier_is_right,
-      keys_are_split_among_groups, the_tiers_of_amd_and_intel_are_right, mma_sync_is_right,
-      wgmma_is_right, a_tier_passes_its_self_test_before_it_serves)
+SUITE(attention_tiers, an_infinite_key_does_not_meet_the_padding_of_a_tile,
+      the_portable_tier_is_right, the_emulated_tier_is_right, keys_are_split_among_groups,
+      the_tiers_of_amd_and_intel_are_right, mma_sync_is_right, wgmma_is_right,
+      a_tier_passes_its_self_test_before_it_serves)

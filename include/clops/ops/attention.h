@@ -1,15 +1,16 @@
 /*
  * Attention: softmax(query * key' * scale + mask) * value, in f16, bf16 or f32. Scores are computed
- * in f32 and never stored, so memory grows with the length and not with its square.
+ * in f32 and never stored, so memory grows with the length and not with its square. As on CUDA,
+ * matrix units round the weights and their gradients to the query's dtype before they multiply.
  *
  * `query` is [batch, heads, queries, size], `key` is [batch, key heads, keys, size], and `value` is
  * like `key` but may have another size. The key heads must divide the heads, and each serves that
  * many successive ones. Results of four dimensions lie in memory as [batch, length, heads, size].
  *
- * A mask is NULL, or broadcasts to [batch, heads, queries, keys]. A b8 one is true where a query
- * may see a key. One of f32 or of the query's dtype is added. With `is_causal`, query i sees the
- * keys 0 to i. A query that sees no key gives zeros. A `scale` of clops_none() means 1 /
- * sqrt(size).
+ * A mask is NULL, or broadcasts to [batch, heads, queries, keys]. One of f32 or of the query's
+ * dtype is added. A b8 one is true where a query may see a key, and elsewhere hides even a score
+ * that is NaN. With `is_causal`, query i sees the keys 0 to i. A query that sees no key has only
+ * weights of zero. A `scale` of clops_none() means 1 / sqrt(size).
  */
 #ifndef CLOPS_OPS_ATTENTION_H
 #define CLOPS_OPS_ATTENTION_H
@@ -18,7 +19,8 @@
 
 /**
  * aten.scaled_dot_product_attention.default, for inference. The three tensors may all lack the
- * batch, or the batch and the heads. Key heads other than 1 or all need `enable_gqa`.
+ * batch, or the batch and the heads. Keys and values may have a batch of 1. Key heads other than 1
+ * or all need `enable_gqa`.
  */
 CLOPS_API clops_status clops_scaled_dot_product_attention(
     clops_context *context, const clops_tensor *query, const clops_tensor *key,

@@ -52,7 +52,6 @@ attention_problem attention_problem_of(op_call *call, const attention *job, atte
       .dropped = (uint32_t)fmin(ldexp(job->dropout, 32), UINT32_MAX),
       .scale = (float)job->scale,
       .exponent_unit = (float)((is_prescaled(job) ? 1 : job->scale) / log(2)),
-      .shift_unit = (float)(is_prescaled(job) ? -1 : -1 / log(2)),
       .survivor_scale = job->dropout < 1 ? (float)(1 / (1 - job->dropout)) : 0};
   if (pass == PASS_FORWARD && job->dropout > 0) {
     uint64_t seed = 0, subsequence = 0;

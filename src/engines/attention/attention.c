@@ -8,39 +8,39 @@
 
 #include <math.h>
 
-/* Gives `staged` a temporary in place of a tensor whose rows are not whole, aligned vectors. */
-static clops_status stage_rows(op_call *call, const clops_tensor *given, int vector,
-                               clops_tensor *staged, bool *is_copy) {
+/* Gives `aligned` a temporary in place of a tensor whose rows are not whole, aligned vectors. */
+static clops_status align_rows(op_call *call, const clops_tensor *given, int vector,
+                               clops_tensor *aligned, bool *is_copy) {
   *is_copy = given->dtype && (given->shape[COLUMN] == 0 || vector_width(given, vector) < vector ||
                               (given->shape[COLUMN] > 1 && given->stride[COLUMN] != 1));
   if (!*is_copy)
     return CLOPS_OK;
-  staged->shape[COLUMN] = round_up(larger(given->shape[COLUMN], 1), vector);
-  return call_temporary(call, layout_contiguous(given->dtype, shape_of(staged)), staged);
+  aligned->shape[COLUMN] = round_up(larger(given->shape[COLUMN], 1), vector);
+  return call_temporary(call, layout_contiguous(given->dtype, shape_of(aligned)), aligned);
 }
 
-static clops_tensor unpadded(const clops_tensor *staged, const clops_tensor *given) {
-  clops_tensor view = *staged;
+static clops_tensor unpadded(const clops_tensor *aligned, const clops_tensor *given) {
+  clops_tensor view = *aligned;
   view.shape[COLUMN] = given->shape[COLUMN];
   return view;
 }
 
 /* Zeros at the ends of rows change no dot product. */
-static clops_status stage_input(op_call *call, const clops_tensor *given, clops_tensor *staged) {
+static clops_status align_input(op_call *call, const clops_tensor *given, clops_tensor *aligned) {
   bool is_copy = false;
-  TRY(stage_rows(call, given, HEAD_VECTOR, staged, &is_copy));
+  TRY(align_rows(call, given, HEAD_VECTOR, aligned, &is_copy));
   if (!is_copy)
     return CLOPS_OK;
-  if (!same_shape(staged, given))
-    TRY(fill_tensor(call, staged, clops_int(0)));
-  clops_tensor to = unpadded(staged, given);
+  if (!same_shape(aligned, given))
+    TRY(fill_tensor(call, aligned, clops_int(0)));
+  clops_tensor to = unpadded(aligned, given);
   return copy_tensor(call, given, &to);
 }
 
-static clops_status stage_inputs(op_call *call, const attention *job, attention *staged) {
-  TRY(stage_input(call, &job->query, &staged->query));
-  TRY(stage_input(call, &job->key, &staged->key));
-  return stage_input(call, &job->value, &staged->value);
+static clops_status align_inputs(op_call *call, const attention *job, attention *aligned) {
+  TRY(align_input(call, &job->query, &aligned->query));
+  TRY(align_input(call, &job->key, &aligned->key));
+  return align_input(call, &job->value, &aligned->value);
 }
 
 static clops_status run_on_best_tier(op_call *call, const attention *job,
@@ -77,44 +77,44 @@ static bool has_scores(const attention *job) {
 clops_status attention_forward(op_call *call, const attention *job) {
   if (!has_scores(job))
     return attend_to_nothing(call, job);
-  attention staged = *job;
+  attention aligned = *job;
   bool copies_out = false,
        copies_logsumexp = job->logsumexp.dtype && !is_contiguous(&job->logsumexp);
-  TRY(stage_inputs(call, job, &staged));
-  TRY(stage_rows(call, &job->out, HEAD_VECTOR, &staged.out, &copies_out));
+  TRY(align_inputs(call, job, &aligned));
+  TRY(align_rows(call, &job->out, HEAD_VECTOR, &aligned.out, &copies_out));
   if (copies_logsumexp)
     TRY(call_temporary(call, layout_contiguous(CLOPS_F32, shape_of(&job->logsumexp)),
-                       &staged.logsumexp));
-  TRY(run_on_best_tier(call, &staged, attention_forward_self_tests, attention_forward_on));
+                       &aligned.logsumexp));
+  TRY(run_on_best_tier(call, &aligned, attention_forward_self_tests, attention_forward_on));
   if (copies_logsumexp)
-    TRY(copy_tensor(call, &staged.logsumexp, &job->logsumexp));
-  clops_tensor out = unpadded(&staged.out, &job->out);
+    TRY(copy_tensor(call, &aligned.logsumexp, &job->logsumexp));
+  clops_tensor out = unpadded(&aligned.out, &job->out);
   return copies_out ? copy_tensor(call, &out, &job->out) : CLOPS_OK;
 }
 
 clops_status attention_backward(op_call *call, const attention *job) {
   enum { GRADIENTS = 4 };
-  attention staged = *job;
+  attention aligned = *job;
   const clops_tensor *wanted[] = {&job->grad_query, &job->grad_key, &job->grad_value,
                                   &job->grad_mask};
-  clops_tensor *made[] = {&staged.grad_query, &staged.grad_key, &staged.grad_value,
-                          &staged.grad_mask};
+  clops_tensor *made[] = {&aligned.grad_query, &aligned.grad_key, &aligned.grad_value,
+                          &aligned.grad_mask};
   if (!has_scores(job)) {
     for (int i = 0; i < GRADIENTS - 1; i++)
       TRY(fill_tensor(call, wanted[i], clops_int(0)));
     return CLOPS_OK;
   }
-  TRY(stage_inputs(call, job, &staged));
-  TRY(stage_input(call, &job->out, &staged.out));
-  TRY(stage_input(call, &job->grad_out, &staged.grad_out));
-  TRY(contiguous_input(call, &job->logsumexp, &staged.logsumexp));
+  TRY(align_inputs(call, job, &aligned));
+  TRY(align_input(call, &job->out, &aligned.out));
+  TRY(align_input(call, &job->grad_out, &aligned.grad_out));
+  TRY(contiguous_input(call, &job->logsumexp, &aligned.logsumexp));
   bool is_copy[GRADIENTS];
   for (int i = 0; i < GRADIENTS; i++)
-    TRY(stage_rows(call, wanted[i], made[i] == &staged.grad_mask ? 1 : HEAD_VECTOR, made[i],
+    TRY(align_rows(call, wanted[i], made[i] == &aligned.grad_mask ? 1 : HEAD_VECTOR, made[i],
                    &is_copy[i]));
   if (job->grad_mask.dtype && job->is_causal) /* The kernel skips the empty tiles. */
-    TRY(fill_tensor(call, &staged.grad_mask, clops_int(0)));
-  TRY(run_on_best_tier(call, &staged, attention_backward_self_tests, attention_backward_on));
+    TRY(fill_tensor(call, &aligned.grad_mask, clops_int(0)));
+  TRY(run_on_best_tier(call, &aligned, attention_backward_self_tests, attention_backward_on));
   for (int i = 0; i < GRADIENTS; i++) {
     clops_tensor gradient = unpadded(made[i], wanted[i]);
     if (is_copy[i])

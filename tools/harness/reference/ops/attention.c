@@ -57,9 +57,10 @@ static bool describe(reference_call *call, attention *job, const char *mask_name
     return refuse_call(call, "query, key and value must be batches of heads");
   if (!holds_floats(query->dtype) || key->dtype != query->dtype || value->dtype != query->dtype)
     return refuse_call(call, "query, key and value must hold floats of one dtype");
-  if (size_from_end(key, 3) != job->batch || size_from_end(value, 3) != job->batch ||
-      size_from_end(value, 2) != job->key_heads || size_from_end(value, 1) != job->keys ||
-      size_from_end(key, 0) != job->size)
+  int64_t key_batch = size_from_end(key, 3);
+  if ((key_batch != job->batch && (key_batch != 1 || least_rank == 4)) ||
+      size_from_end(value, 3) != key_batch || size_from_end(value, 2) != job->key_heads ||
+      size_from_end(value, 1) != job->keys || size_from_end(key, 0) != job->size)
     return refuse_call(call, "the shapes of query, key and value do not go together");
   if (job->key_heads != job->heads &&
       (job->key_heads == 0 || job->heads == 0 || job->heads % job->key_heads))
@@ -75,7 +76,8 @@ static int64_t query_row(const attention *job, pair at) {
 }
 
 static int64_t key_row(const attention *job, pair at) {
-  return at.head / (job->heads / job->key_heads) * job->keys + at.key;
+  int64_t all_heads = size_from_end(job->key, 3) * job->key_heads;
+  return at.head / (job->heads / job->key_heads) % all_heads * job->keys + at.key;
 }
 
 static sum_of_terms dot(const host_tensor *a, int64_t a_row, const host_tensor *b, int64_t b_row,
