@@ -34,7 +34,7 @@
     if (!(adds) && i_ < ACCUMULATORS(columns))                                                     \
   (accumulators)[i_] = 0
 
-#if TIER > TIER_WGMMA
+#if IS_WAVE_TIER(TIER)
 #include "arch/matrix/waves.cl"
 #else
 #include "arch/matrix/warps.cl"

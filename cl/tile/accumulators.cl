@@ -72,7 +72,7 @@ INLINE int row_of(int own) {
   return place_of(64, own * ROW_STEP).x;
 }
 
-#if GROUP == 1 /* Unrolled, these would take ten times as long to build. */
+#if GROUP == 1 /* Unrolled, these would be slow to build. */
 #define FOR_EACH_OWN_ROW(row)                                                                      \
   NO_UNROLL                                                                                        \
   for (int row = 0; row < OWN_ROWS; row++)

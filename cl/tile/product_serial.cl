@@ -26,9 +26,8 @@ INLINE void widen_slice(local float *to, int across, int along, factor from, ind
   }
   NO_UNROLL
   for (int i = size; i < from.cut.size; i++)
-    NO_UNROLL
-  for (int depth = 0; depth < depths; depth++)
-    to[i * across + depth * along] = 0;
+    for (int depth = 0; depth < depths; depth++)
+      to[i * across + depth * along] = 0;
 }
 
 /* Adds the product of the stage's slice of a, and the slice of b from `first` on. */
@@ -39,23 +38,22 @@ INLINE void multiply_stage(float *accumulators, local serial_stage *stage, facto
   widen_slice(stage->b, across, along, b, first, depths);
   NO_UNROLL
   for (int column = 0; column < b.cut.size; column += BLOCK)
-    NO_UNROLL
-  for (int row = 0; row < TILE_ROWS; row += 16) {
-    float16 block[BLOCK];
-    UNROLL
-    for (int i = 0; i < BLOCK; i++)
-      block[i] = vload16(0, accumulators + (column + i) * TILE_ROWS + row);
-    NO_UNROLL
-    for (int depth = 0; depth < depths; depth++) {
-      float16 of_a = *(local const float16 *)&stage->a[depth][row];
+    for (int row = 0; row < TILE_ROWS; row += 16) {
+      float16 block[BLOCK];
       UNROLL
       for (int i = 0; i < BLOCK; i++)
-        block[i] += of_a * stage->b[(column + i) * across + depth * along];
+        block[i] = vload16(0, accumulators + (column + i) * TILE_ROWS + row);
+      NO_UNROLL
+      for (int depth = 0; depth < depths; depth++) {
+        float16 of_a = *(local const float16 *)&stage->a[depth][row];
+        UNROLL
+        for (int i = 0; i < BLOCK; i++)
+          block[i] += of_a * stage->b[(column + i) * across + depth * along];
+      }
+      UNROLL
+      for (int i = 0; i < BLOCK; i++)
+        vstore16(block[i], 0, accumulators + (column + i) * TILE_ROWS + row);
     }
-    UNROLL
-    for (int i = 0; i < BLOCK; i++)
-      vstore16(block[i], 0, accumulators + (column + i) * TILE_ROWS + row);
-  }
 }
 
 INLINE void multiply_factors(float *accumulators, local uchar *stages, factor a, factor b,

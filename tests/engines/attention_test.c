@@ -154,7 +154,7 @@ START_TEST(keys_are_split_among_groups) {
 END_TEST
 
 START_TEST(the_tiers_of_amd_and_intel_are_right) {
-  for (int tier = TIER_WMMA_RDNA3; tier <= TIER_XMX16; tier++)
+  for (int tier = TIER_WMMA_RDNA3; tier <= LAST_TIER; tier++)
     check_tier(tier + TIER_EMULATION, false, is_full_run() ? 0 : KINDS - 1, KINDS);
 }
 END_TEST

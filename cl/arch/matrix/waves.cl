@@ -17,7 +17,7 @@
 #include "arch/matrix/mfma.cl"
 #elif INSTRUCTION == TIER_XMX8 || INSTRUCTION == TIER_XMX16
 #include "arch/matrix/xmx.cl"
-#else
+#elif INSTRUCTION == TIER_WMMA_RDNA3 || INSTRUCTION == TIER_WMMA_RDNA4
 #include "arch/matrix/wmma.cl"
 #endif
 

@@ -94,7 +94,7 @@ static bool fits_stages(const problem *job, int rows, int columns) {
 static void plan_matrix_units(const problem *job, attention_plan *plan) {
   /* Beside two results and two tiles of scores, AMD's and Intel's registers hold only 64 columns.
    */
-  bool is_tight = job->pass == PASS_GRAD_KEY_VALUE && job->tier > TIER_WGMMA;
+  bool is_tight = job->pass == PASS_GRAD_KEY_VALUE && IS_WAVE_TIER(job->tier);
   if (is_tight || !fits_stages(job, PANEL, plan->result_columns))
     plan->result_columns = PANEL;
   int most = fits_stages(job, 128, plan->result_columns) ? 128 : 64;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* The highest tier to use. TIER_EMULATED runs only if it is named. */
-SWITCH_TUNABLE(gemm_tier, TIER_XMX16, TIER_XMX16, TIER_PORTABLE, TIER_XMX16);
+SWITCH_TUNABLE(gemm_tier, LAST_TIER, LAST_TIER, TIER_PORTABLE, LAST_TIER);
 /* If gemm_tier names a tier of AMD or Intel, any device runs it, with its instruction emulated. */
 enum { EMULATE_NOTHING, EMULATE_INSTRUCTION, EMULATE_FLUSHING };
 SWITCH_TUNABLE(gemm_emulate, 0, 0, EMULATE_NOTHING, EMULATE_FLUSHING);
@@ -53,7 +53,7 @@ int choose_tier(op_call *call, clops_dtype dtype, const fast_path *self_tests) {
   if (!dtype_in(dtype, HALVES))
     return TIER_PORTABLE;
   int tier = (int)TUNED(call, gemm_tier), emulated = tier + TIER_EMULATION;
-  if (tier > TIER_WGMMA && TUNED(call, gemm_emulate))
+  if (IS_WAVE_TIER(tier) && TUNED(call, gemm_emulate))
     return passes_self_test(call, &self_tests[emulated]) ? emulated : TIER_PORTABLE;
   while (tier != TIER_PORTABLE &&
          !(is_offered(call, tier) && passes_self_test(call, &self_tests[tier])))
