@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Times whole f16 training steps by the wall clock, on clops and on cuda.
+"""Times whole jobs by the wall clock, on clops and on cuda.
 
-Needs the clops package, torchvision and transformers. Each figure comes from a process of its own,
-since PyTorch has one accelerator at a time.
+Needs the clops package, timm, transformers and diffusers. Each figure comes from a process of its
+own, since PyTorch has one accelerator at a time.
 """
 
 import argparse
@@ -12,87 +12,27 @@ import os
 import statistics
 import subprocess
 import sys
-import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import torch
+from jobs import JOBS, Setup, Step
+from wall_clock import open_device, seconds_a_call
 
-BATCHES = {"resnet50": 64, "bert": 16}
-PRECISIONS = ("half", "autocast")
-# The careful cuda user adds channels-last and cudnn.benchmark, which only convolutions notice.
-SETUPS = ("clops", "clops-careful", "cuda", "cuda-careful")
-WARM_STEPS, ROUNDS = 3, 5
+SETUPS = {
+    "clops": Setup("clops", False),
+    "cuda": Setup("cuda", False),
+    "cuda-compiled": Setup("cuda", True),
+}
+WARM_STEPS = 3
+READY = "ready"
 
-
-def resnet50(batch: int) -> tuple[Any, dict[str, Any]]:
-    import torchvision  # noqa: PLC0415
-
-    inputs = {"x": torch.randn(batch, 3, 224, 224), "labels": torch.randint(1000, [batch])}
-    return torchvision.models.resnet50(), inputs
-
-
-def bert(batch: int) -> tuple[Any, dict[str, Any]]:
-    import transformers  # noqa: PLC0415
-
-    config = transformers.BertConfig()
-    tokens = torch.randint(config.vocab_size, [batch, 128])
-    return transformers.BertForMaskedLM(config), {"input_ids": tokens, "labels": tokens}
+Figures = dict[str, Any]
 
 
-def make_step(name: str, batch: int, precision: str, setup: str) -> Callable[[], Any]:
-    """Forward, backward and the optimiser: all in f16, or in f32 under autocast with a scaler."""
-    device, is_mixed = setup.removesuffix("-careful"), precision == "autocast"
-    dtype = torch.float32 if is_mixed else torch.float16
-    torch.manual_seed(0)
-    model, inputs = {"resnet50": resnet50, "bert": bert}[name](batch)
-    model.to(device, dtype).train()
-    inputs = {key: value.to(device) for key, value in inputs.items()}
-    if name == "bert":
-        optimiser = torch.optim.AdamW(model.parameters(), lr=1e-5, eps=1e-8 if is_mixed else 1e-3)
-    else:
-        optimiser = torch.optim.SGD(model.parameters(), lr=1e-3, momentum=0.9)
-        inputs["x"] = inputs["x"].to(dtype)
-        if setup != device:
-            torch.backends.cudnn.benchmark = True
-            model.to(memory_format=torch.channels_last)
-            inputs["x"] = inputs["x"].contiguous(memory_format=torch.channels_last)
-    scaler = torch.amp.GradScaler(device, init_scale=256, enabled=is_mixed)
-
-    def step() -> Any:
-        optimiser.zero_grad()
-        with torch.autocast(device, torch.float16, enabled=is_mixed):
-            if name == "bert":
-                loss = model(**inputs).loss
-            else:
-                loss = torch.nn.functional.cross_entropy(model(inputs["x"]), inputs["labels"])
-        scaler.scale(loss).backward()
-        scaler.step(optimiser)
-        scaler.update()
-        return loss
-
-    return step
-
-
-def measure(step: Callable[[], Any], steps: int) -> dict[str, float]:
-    """The median over rounds of a step's milliseconds, and of those before the final wait."""
-    for _ in range(WARM_STEPS):
-        step()
-    whole, host = [], []
-    for _ in range(ROUNDS):
-        torch.accelerator.synchronize()
-        start = time.perf_counter()
-        for _ in range(steps):
-            loss = step()
-        host.append((time.perf_counter() - start) * 1e3 / steps)
-        torch.accelerator.synchronize()
-        whole.append((time.perf_counter() - start) * 1e3 / steps)
-    return {"ms": statistics.median(whole), "host_ms": statistics.median(host), "loss": loss.item()}
-
-
-def write_profile(step: Callable[[], Any], stem: Path) -> None:
+def write_profile(step: Step, stem: Path) -> None:
     """One step's trace, and its host and device time by operator."""
     with torch.clops.record(f"{stem}_training.txt"), torch.clops.profile() as launches:
         step()
@@ -110,57 +50,87 @@ def write_profile(step: Callable[[], Any], stem: Path) -> None:
 
 
 def run_one(options: argparse.Namespace) -> None:
-    (name,), (precision,), (setup,) = options.models, options.precisions, options.setups
-    if setup.startswith("clops"):
-        import clops  # noqa: PLC0415
-
-        clops.set_strict()
-    step = make_step(name, options.batch or BATCHES[name], precision, setup)
-    figures = measure(step, options.steps)
-    if options.profile and setup.startswith("clops"):
+    """Warms up, says so, and waits for a line before it takes the time."""
+    (job,), (name,) = options.models, options.setups
+    report = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)  # Libraries print too.
+    module = open_device(SETUPS[name].device)
+    step = JOBS[job](SETUPS[name])
+    first = step().item()
+    for _ in range(WARM_STEPS):
+        step().item()
+    figures = {"first": first, "gb": module.max_memory_allocated() / 1e9}
+    module.empty_cache()
+    print(READY, file=report)
+    sys.stdin.readline()
+    step().item()
+    whole, host = seconds_a_call(step, options.steps or (1 if job == "llama-decode" else 4))
+    if options.profile and name == "clops":
         options.profile.mkdir(parents=True, exist_ok=True)
-        write_profile(step, options.profile / f"{name}-{precision}-{setup}")
-    print(json.dumps({**figures, "device": torch.get_device_module().get_device_name()}))
+        write_profile(step, options.profile / job)
+    figures.update(ms=whole * 1e3, host_ms=host * 1e3, device=module.get_device_name())
+    print(json.dumps(figures), file=report)
+
+
+def run_together(
+    runs: list[tuple[str, str]], options: argparse.Namespace
+) -> Iterator[Figures | None]:
+    """They warm up side by side, and are then timed one at a time. One that fails gives None."""
+    environment = {**os.environ, "CLOPS_PROFILE": "1" if options.profile else "0"}
+    children = [
+        subprocess.Popen(
+            [sys.executable, *sys.argv, "--alone", "--models", job, "--setups", setup],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment,
+            text=True,
+        )
+        for job, setup in runs
+    ]
+    for child in children:
+        assert child.stdout
+        child.stdout.readline()
+    for child in children:
+        printed, _ = child.communicate("\n")
+        yield json.loads(printed) if child.returncode == 0 else None
 
 
 def run_all(options: argparse.Namespace) -> int:
-    environment = {**os.environ, "CLOPS_PROFILE": "1" if options.profile else "0"}
-    failures = 0
-    print("model     precision setup            ms  host ms    loss  device")
-    for name, precision in itertools.product(options.models, options.precisions):
-        times = {}
-        for setup in options.setups:
-            if name == "bert" and setup.endswith("-careful"):
-                continue
-            chosen = ["--alone", "--models", name, "--precisions", precision, "--setups", setup]
-            command = [sys.executable, *sys.argv, *chosen]
-            done = subprocess.run(command, stdout=subprocess.PIPE, env=environment, check=False)
-            print(f"{name:9} {precision:9} {setup:13}", end="")
-            if done.returncode != 0:
-                print(" failed", flush=True)
-                failures += 1
-                continue
-            figures = json.loads(done.stdout.splitlines()[-1])
-            times[setup] = figures["ms"]
-            print("{ms:6.1f} {host_ms:8.1f} {loss:7.3f}  {device}".format(**figures), flush=True)
-        for ours, theirs in itertools.product(times, times):
-            if ours.startswith("clops") and theirs.startswith("cuda"):
-                print(f"  {ours} has {times[theirs] / times[ours]:.2f} times the speed of {theirs}")
-    return min(failures, 1)
+    runs = [(job, setup) for setup, job in itertools.product(options.setups, options.models)]
+    times = {}
+    print("job           setup              ms  host ms  peak GB  first value  device")
+    for first in range(0, len(runs), options.together):
+        wave = runs[first : first + options.together]
+        for (job, setup), figures in zip(wave, run_together(wave, options), strict=True):
+            row = "{ms:8.1f} {host_ms:8.1f} {gb:8.2f} {first:12.4f}  {device}"
+            print(
+                f"{job:13} {setup:13}" + (row.format(**figures) if figures else " failed"),
+                flush=True,
+            )
+            if figures:
+                times[job, setup] = figures["ms"]
+    for theirs in options.setups:
+        jobs = [job for job in options.models if (job, "clops") in times and (job, theirs) in times]
+        if jobs and theirs != "clops":
+            ratio = statistics.geometric_mean(
+                times[job, theirs] / times[job, "clops"] for job in jobs
+            )
+            print(f"Over {len(jobs)} jobs, clops has {ratio:.2f} times the speed of {theirs}")
+    return int(len(times) < len(runs))
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--models", nargs="+", choices=BATCHES, default=list(BATCHES))
-    parser.add_argument("--precisions", nargs="+", choices=PRECISIONS, default=PRECISIONS)
-    parser.add_argument("--setups", nargs="+", choices=SETUPS, default=SETUPS)
-    parser.add_argument("--batch", type=int, help="default: 64 for resnet50, 16 for bert")
-    parser.add_argument("--steps", type=int, default=10, help=f"in each of {ROUNDS} rounds")
-    parser.add_argument("--profile", type=Path, help="a folder for traces and times by operator")
-    parser.add_argument("--alone", action="store_true", help=argparse.SUPPRESS)
+    add = parser.add_argument
+    add("--models", nargs="+", choices=JOBS, default=list(JOBS), help="the jobs; default: all")
+    add("--setups", nargs="+", choices=SETUPS, default=list(SETUPS))
+    add("--steps", type=int, help="in each round; default: 4, or 1 for llama-decode")
+    add("--together", type=int, default=1, metavar="N", help="jobs that warm up side by side")
+    add("--profile", type=Path, help="a folder for traces and times by operator")
+    add("--alone", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    if options.steps < 1:
-        parser.error("--steps must be at least 1")
+    if options.together < 1 or (options.steps is not None and options.steps < 1):
+        parser.error("--steps and --together must be at least 1")
     if options.alone:
         run_one(options)
         return 0

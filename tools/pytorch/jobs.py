@@ -1,0 +1,158 @@
+"""Whole jobs as people run them, with random weights. Each gives a step that returns one number."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+import torch
+from torch.nn import functional
+
+Step = Callable[[], Any]
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A careful user of cuda has channels-last, and CUDA graphs when compiling."""
+
+    device: str
+    is_compiled: bool
+
+    @property
+    def image_format(self) -> dict[str, Any]:
+        return {"memory_format": torch.channels_last} if self.device == "cuda" else {}
+
+    def prepared(self, model: Any) -> Any:
+        mode = "reduce-overhead" if self.device == "cuda" else None
+        return torch.compile(model, mode=mode) if self.is_compiled else model
+
+    def tokens(self, *shape: int) -> Any:
+        return torch.randint(1000, shape).to(self.device)
+
+
+def training(
+    setup: Setup, model: Any, loss_of: Callable[[Any], Any], autocast: bool = True
+) -> Step:
+    optimiser = torch.optim.AdamW(model.train().parameters(), 1e-5, fused=True)
+    prepared = setup.prepared(model)
+
+    def step() -> Any:
+        optimiser.zero_grad()
+        with torch.autocast(setup.device, torch.bfloat16, enabled=autocast):
+            loss = loss_of(prepared)
+        loss.backward()
+        optimiser.step()
+        return loss.detach()
+
+    return step
+
+
+def inference(setup: Setup, model: Any, output_of: Callable[[Any], Any]) -> Step:
+    prepared = setup.prepared(model.eval())
+
+    def step() -> Any:
+        with torch.no_grad():
+            return output_of(prepared).float().square().mean()
+
+    return step
+
+
+def classifier(name: str, setup: Setup, autocast: bool = True) -> Step:
+    if not autocast:  # cuda's convolutions use TF32 unasked.
+        torch.set_float32_matmul_precision("high")
+    model = import_module("timm").create_model(name).to(setup.device, **setup.image_format)
+    images = torch.randn(128, 3, 224, 224).to(setup.device, **setup.image_format)
+    labels = setup.tokens(128)
+    return training(
+        setup, model, lambda run: functional.cross_entropy(run(images), labels), autocast
+    )
+
+
+def text_training(setup: Setup, model: Any, tokens: Any, autocast: bool = True) -> Step:
+    return training(setup, model, lambda run: run(input_ids=tokens, labels=tokens).loss, autocast)
+
+
+def bert(setup: Setup) -> Step:
+    library, tokens = import_module("transformers"), setup.tokens(16, 128)
+    return text_training(
+        setup, library.BertForMaskedLM(library.BertConfig()).to(setup.device), tokens
+    )
+
+
+def gpt2(setup: Setup) -> Step:
+    library, tokens = import_module("transformers"), setup.tokens(8, 1024)
+    model = library.GPT2LMHeadModel(library.GPT2Config(use_cache=False))
+    return text_training(setup, model.to(setup.device), tokens)
+
+
+def llama(setup: Setup, layers: int, use_cache: bool = False) -> Any:
+    library = import_module("transformers")
+    config = library.LlamaConfig(
+        hidden_size=2048,
+        intermediate_size=8192,
+        num_hidden_layers=layers,
+        num_attention_heads=32,
+        num_key_value_heads=8,
+        vocab_size=32000,
+        max_position_embeddings=8192,
+        use_cache=use_cache,
+    )
+    return library.LlamaForCausalLM(config).to(setup.device, torch.bfloat16)
+
+
+def llama_train(setup: Setup) -> Step:
+    return text_training(setup, llama(setup, 8), setup.tokens(2, 2048), autocast=False)
+
+
+def llama_prefill(setup: Setup) -> Step:
+    model, tokens = llama(setup, 16), setup.tokens(1, 4096)
+    return inference(setup, model, lambda run: run(input_ids=tokens, logits_to_keep=1).logits)
+
+
+def llama_decode(setup: Setup) -> Step:
+    """With a static cache, transformers compiles the model itself."""
+    model, prompt = llama(setup, 16, use_cache=True).eval(), setup.tokens(1, 128)
+    options: dict[str, Any] = {"cache_implementation": "static"} if setup.is_compiled else {}
+    options.update(max_new_tokens=32, min_new_tokens=32, do_sample=False, pad_token_id=0)
+    return lambda: model.generate(prompt, **options)[0, -1]
+
+
+def unet(setup: Setup) -> Step:
+    model = import_module("diffusers").UNet2DConditionModel(cross_attention_dim=768)
+    model.to(setup.device, torch.float16, **setup.image_format)
+    latents = torch.randn(8, 4, 64, 64).to(setup.device, torch.float16)
+    text = torch.randn(8, 77, 768).to(setup.device, torch.float16)
+    time = torch.tensor([500]).to(setup.device)
+    return inference(setup, model, lambda run: run(latents, time, text).sample)
+
+
+def whisper(setup: Setup) -> Step:
+    library = import_module("transformers")
+    config = library.WhisperConfig(
+        d_model=1024,
+        encoder_layers=24,
+        encoder_attention_heads=16,
+        encoder_ffn_dim=4096,
+        decoder_layers=1,
+        decoder_attention_heads=16,
+    )
+    sound = torch.randn(8, 80, 3000).to(setup.device, torch.float16)
+    encoder = library.WhisperModel(config).encoder.to(setup.device, torch.float16)
+    return inference(setup, encoder, lambda run: run(sound).last_hidden_state)
+
+
+JOBS: dict[str, Callable[[Setup], Step]] = {
+    "resnet50": partial(classifier, "resnet50"),
+    "resnet50-f32": partial(classifier, "resnet50", autocast=False),
+    "efficientnet": partial(classifier, "efficientnet_b0"),
+    "convnext": partial(classifier, "convnext_tiny"),
+    "vit": partial(classifier, "vit_base_patch16_224"),
+    "bert": bert,
+    "gpt2": gpt2,
+    "llama-train": llama_train,
+    "llama-prefill": llama_prefill,
+    "llama-decode": llama_decode,
+    "unet": unet,
+    "whisper": whisper,
+}
