@@ -9,24 +9,38 @@
 
 #if STAGES == 1
 
-/* One stage serves a product of one slice. Without a loop, no offset outlives its copy. */
+/*
+ * One stage that is filled AHEAD holds the whole product, so that no offset outlives its copy.
+ * Otherwise it serves a kernel that is short of registers: they hold one slice at a time, and none
+ * during a product.
+ */
 INLINE void multiply_factors(float *accumulators, local uchar *stages, factor a, factor b,
                              index_t first, index_t end) {
   reader from_a, from_b;
   open_reader(&from_a, a);
   open_reader(&from_b, b);
-  seek_reader(&from_a, a, first, end);
-  seek_reader(&from_b, b, first, end);
-  held_slice held_a, held_b;
-  fetch_slice(stages, held_a, &from_a, a.cut);
-  FETCH_B(stages + A_BYTES, held_b, &from_b, b.cut);
-  land_slice(stages, held_a, a.cut);
-  LAND_B(stages + A_BYTES, held_b, b.cut);
-  await_all_copies();
-  expose_operands();
-  barrier(CLK_LOCAL_MEM_FENCE);
-  multiply_stage(accumulators, stages, a.cut, b.cut);
-  await_products(accumulators, b.cut.size, 0);
+  index_t depth = first;
+  NO_UNROLL
+  do {
+    seek_reader(&from_a, a, depth, end);
+    seek_reader(&from_b, b, depth, end);
+    held_slice held_a, held_b;
+    fetch_slice(stages, held_a, &from_a, a.cut);
+    if (!AHEAD)
+      land_slice(stages, held_a, a.cut);
+    FETCH_B(stages + A_BYTES, held_b, &from_b, b.cut);
+    if (AHEAD)
+      land_slice(stages, held_a, a.cut);
+    LAND_B(stages + A_BYTES, held_b, b.cut);
+    await_all_copies();
+    expose_operands();
+    barrier(CLK_LOCAL_MEM_FENCE);
+    multiply_stage(accumulators, stages, a.cut, b.cut);
+    await_products(accumulators, b.cut.size, 0);
+    if (!AHEAD)
+      barrier(CLK_LOCAL_MEM_FENCE);
+    depth += TILE_DEPTH;
+  } while (!AHEAD && depth < end);
 }
 
 #else

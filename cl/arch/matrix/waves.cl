@@ -119,7 +119,13 @@ INLINE void multiply_operands(float *accumulators, int columns, operand a, opera
   uint2 corner = SWAPPED ? wave_corner(columns).yx : wave_corner(columns);
   operand left = SWAPPED ? b : a, right = SWAPPED ? a : b;
   CLEAR_UNLESS(adds, accumulators, columns);
-  FOR_EACH_16_OF(at, depth) {
+#if BY_ROWS /* Beside several tiles there is room for the patches of only one step. */
+  NO_UNROLL
+  for (int at = 0; at < depth; at += 16)
+#else
+  FOR_EACH_16_OF(at, depth)
+#endif
+  {
     uint lefts[BLOCKS_DOWN(TILE_COLUMNS)][HELD_LANES * A_ROWS * A_DEPTHS / 2];
     uint patch[HELD_LANES * B_DEPTHS / 2];
     UNROLL

@@ -92,16 +92,19 @@ static bool fits_stages(const problem *job, int rows, int columns) {
 }
 
 static void plan_matrix_units(const problem *job, attention_plan *plan) {
-  /* Beside two results and two tiles of scores, AMD's and Intel's registers hold only 64 columns.
-   */
-  bool is_tight = job->pass == PASS_GRAD_KEY_VALUE && IS_WAVE_TIER(job->tier);
-  if (is_tight || !fits_stages(job, PANEL, plan->result_columns))
+  /* Beside two tiles of scores, AMD's and Intel's registers hold one stage's copies at most, and
+   * only 64 columns of each of two results. Some hold no more of a single result. */
+  int instruction = job->tier % TIER_EMULATION;
+  bool is_tight = job->pass != PASS_FORWARD && IS_WAVE_TIER(job->tier);
+  bool is_narrow = job->pass == PASS_GRAD_KEY_VALUE || instruction == TIER_WMMA_RDNA3 ||
+                   instruction == TIER_XMX16;
+  if ((is_tight && is_narrow) || !fits_stages(job, PANEL, plan->result_columns))
     plan->result_columns = PANEL;
   int most = fits_stages(job, 128, plan->result_columns) ? 128 : 64;
   int best = job->pass == PASS_FORWARD && job->rows > 64 ? most : 64;
   plan->rows = forced_or(TUNED(job->call, attention_rows), best, 64, most);
   plan->step = PANEL;
-  plan->stages = 2;
+  plan->stages = is_tight ? 1 : 2;
   plan->group = tile_group(job->tier, plan->rows);
 }
 
@@ -110,7 +113,7 @@ static void plan_matrix_units(const problem *job, attention_plan *plan) {
 static void plan_portable(const problem *job, attention_plan *plan) {
   bool is_tight = has_few_registers(job->call->device),
        is_roomy = job->pass == PASS_FORWARD && !is_tight;
-  if (job->pass != PASS_FORWARD && is_tight)
+  if (is_tight)
     plan->result_columns = PANEL;
   plan->rows =
       forced_or(TUNED(job->call, attention_rows), is_roomy && job->rows > 64 ? 128 : 64, 64, 128);
