@@ -30,6 +30,7 @@ if (($#)); then
   compile
 else
   compile --kernel 'gemm_p*' --sample 2
+  compile --kernel 'attention_*' testdata/large-products.tsv
   compile --gpu gfx1100 --gpu dg2 --sample 1
   compile --gpu dg2 --kernel 'rows_softmax*' # Their longest rows come close to spilling.
 fi

@@ -26,11 +26,20 @@ GPUS = {
     "gfx1030": None,
     "gfx1100": "v_wmma_f32_16x16x16_",
     "gfx1200": "v_wmma_f32_16x16x16_",
-    "gfx90a": "v_mfma_f32_16x16x16",
+    "gfx90a": "v_mfma_f32_16x16x(16bf16|4f32)",  # Its f16 instruction flushes subnormals.
     "gfx942": "v_mfma_f32_16x16x16",
     "tgllp": None,
     "dg2": "has_dpas: +true",
     "pvc": "has_dpas: +true",
+}
+
+# Where two results do not fit beside two tiles of scores: the GPU, and whether on its matrix units.
+SPILLING_KEY_GRADIENTS = {
+    ("gfx1100", True),
+    ("pvc", True),
+    ("tgllp", False),
+    ("dg2", False),
+    ("pvc", False),
 }
 
 
@@ -56,12 +65,22 @@ class Program:
 
     @property
     def uses_matrix_units(self) -> bool:
-        return "TIER" in self.definitions
+        return self.definitions.get("TIER", "0") != "0"
 
     @property
     def is_hot(self) -> bool:
         """Models spend their time in neither f64 nor tensors of 2^31 elements."""
         return "f64" not in self.definitions.values() and self.definitions["WIDE_INDEX"] == "0"
+
+    @property
+    def is_known_to_spill(self) -> bool:
+        """Attention's limits, as docs/devices.md lists them."""
+        if not self.kernel.startswith(("attention_forward", "attention_grad")):
+            return False
+        if "1" in (self.definitions["HAS_MASK"], self.definitions["HAS_DROPOUT"]):
+            return not self.gpu.startswith("gfx9")
+        where = (self.gpu, self.uses_matrix_units)
+        return self.kernel == "attention_grad_key_value" and where in SPILLING_KEY_GRADIENTS
 
     def __str__(self) -> str:
         settings = " ".join(f"{name}={value}" for name, value in self.definitions.items())
@@ -94,7 +113,9 @@ def run(command: list[str | Path]) -> str:
 def compile_for_amd(program: Program, options: argparse.Namespace) -> Compiled:
     target = ["-target", "amdgcn-amd-amdhsa", f"-mcpu={program.gpu}"]
     libraries = [f"--rocm-device-lib-path={options.device_libs}"] if options.device_libs else []
-    assembly = run([options.clang, *target, *libraries, *program.flags, "-O3", "-S", "-o-", program.path])
+    assembly = run(
+        [options.clang, *target, *libraries, *program.flags, "-O3", "-S", "-o-", program.path]
+    )
     sizes = re.findall(r"\.private_segment_fixed_size: +(\d+)", assembly)
     if not sizes:
         raise CompileError("the assembly describes no kernel")
@@ -106,9 +127,8 @@ def compile_for_amd(program: Program, options: argparse.Namespace) -> Compiled:
 def compile_for_intel(program: Program) -> Compiled:
     with tempfile.TemporaryDirectory() as folder:
         files: list[str | Path] = ["-file", program.path, "-out_dir", folder, "--format", "zebin"]
-        log = run(
-            ["ocloc", "compile", "-device", program.gpu, *files, "-options", " ".join(program.flags)]
-        )
+        flags = " ".join(program.flags)
+        log = run(["ocloc", "compile", "-device", program.gpu, *files, "-options", flags])
         binary = b"".join(path.read_bytes() for path in Path(folder).glob("*.bin"))
         if "INVALID" in log or b"execution_env:" not in binary:  # ocloc exits with 0 even so.
             raise CompileError(log.strip())
@@ -127,7 +147,9 @@ def judge(program: Program, options: argparse.Namespace) -> str | None:
     instruction = GPUS[program.gpu]
     if program.uses_matrix_units and not (instruction and re.search(instruction, result.text)):
         return "lacks the matrix instruction"
-    if result.scratch_bytes and program.is_hot:
+    if result.scratch_bytes and program.is_known_to_spill:
+        print(f"{program.gpu} {program.path.stem} spills {result.scratch_bytes} bytes, as is known")
+    elif result.scratch_bytes and program.is_hot:
         return f"spills {result.scratch_bytes} bytes"
     return None
 
