@@ -54,10 +54,12 @@ INLINE void stage_bias_and_offsets(local epilogue_staging *staging, const T *bia
 INLINE void stage_accumulators(local epilogue_staging *staging, float *accumulators, bool has_bias,
                                float alpha) {
   if (has_bias || alpha != 1) {
-    FOR_EACH_ACCUMULATOR(i, TILE_COLUMNS) {
+    FOR_EACH_RUN(i, TILE_COLUMNS) { /* One by one, Intel's compiler would spill. */
       uint2 place = place_of(TILE_COLUMNS, i);
-      accumulators[i] =
-          alpha * accumulators[i] + (staging->bias[place.x] + staging->bias[TILE_ROWS + place.y]);
+      UNROLL
+      for (int j = 0; j < ACCUMULATOR_RUN; j++)
+        accumulators[i + j] = alpha * accumulators[i + j] +
+                              (staging->bias[place.x] + staging->bias[TILE_ROWS + place.y + j]);
     }
   }
   FOR_EACH_RUN(i, TILE_COLUMNS) {
