@@ -30,9 +30,21 @@ with_intel() {
     LD_PRELOAD=$intel/lib/libstdc++.so.6 "$@"
 }
 
+# for_families FOLDER LEFT_OUT COMMAND...: runs it for each family of testdata/FOLDER, but for those
+# that match the pattern.
+for_families() {
+  local family status=0
+  for family in $(basename --suffix=.tsv "testdata/$1"/*.tsv); do
+    [[ $family =~ ^($2)$ ]] || CLOPS_TEST_FAMILY=$family "${@:3}" || status=1
+  done
+  return $status
+}
+
 # `make check` has left the paths with a GPU's work shapes to this, and the tiles to on_intel.
+# PoCL takes half a minute for a pass of attention, so on_weak_gpu has those paths.
 on_pocl() {
-  CLOPS_TEST_SLOW=1 OCL_ICD_VENDORS=pocl.icd "$build/clops_tests" kernels paths
+  local -x CLOPS_TEST_SLOW=1 OCL_ICD_VENDORS=pocl.icd
+  "$build/clops_tests" kernels && for_families paths attention "$build/clops_tests" paths
 }
 
 on_intel() {
@@ -49,16 +61,12 @@ on_weak_gpu() {
     with_intel "$build/clops" replay -
 }
 
-# llvmpipe takes some ten seconds to build a tiled product, so the families that have dozens of them
-# are left to `kernels`.
+# llvmpipe is slow to build, so the families that are dozens of tiled products or of pointwise
+# expressions are left to `kernels`.
 on_mesa() {
-  local tests=(.ci/with-mesa.sh "$mesa" llvmpipe "$build/clops_tests") family status=0
-  "${tests[@]}" kernels edge_cases || status=1
-  for family in $(basename --suffix=.tsv testdata/answers/*.tsv); do
-    [[ $family =~ ^(attention|convolution|products)$ ]] ||
-      CLOPS_TEST_FAMILY=$family "${tests[@]}" answers || status=1
-  done
-  return $status
+  local tests=(.ci/with-mesa.sh "$mesa" llvmpipe "$build/clops_tests")
+  "${tests[@]}" kernels edge_cases &&
+    for_families answers 'attention|convolution|products|activations|elementary|logic' "${tests[@]}" answers
 }
 
 # Debian 12's Mesa. Its llvmpipe is refused, but Intel's GPUs get the same compiler.
