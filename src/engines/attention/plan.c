@@ -2,6 +2,7 @@
 #include "engines/attention/plan.h"
 
 #include "engines/tile/tier.h"
+#include "runtime/compile/mesa.h"
 #include "runtime/tuning/tuning.h"
 
 /* In units of 64. These force a tile's rows and its step, where that is possible. 0 leaves them to
@@ -143,7 +144,7 @@ attention_plan plan_attention(const op_call *call, const attention *job, attenti
                           .result_columns = work.result_size > PANEL ? 128 : PANEL};
   if (tier != TIER_PORTABLE)
     plan_matrix_units(&work, &plan);
-  else if (call->device->gpu_shapes)
+  else if (call->device->gpu_shapes || is_mesa(call->device)) /* llvmpipe chokes on large arrays. */
     plan_portable(&work, &plan);
   else /* One work-item, whose vectors are 16 rows long. */
     plan.group = 1, plan.rows = 32, plan.step = PANEL, plan.depth = 32;
