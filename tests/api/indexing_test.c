@@ -17,8 +17,10 @@ static clops_tensor stale(clops_dtype dtype, clops_ints shape) {
 
 static void assert_integers(const clops_tensor *tensor, clops_ints expected) {
   int64_t found[8] = {0};
+  ck_assert_uint_le(expected.count, COUNT_OF(found));
   ASSERT_OK(clops_tensor_download(tensor, found, expected.count * sizeof *found));
-  ck_assert_mem_eq(found, expected.data, expected.count * sizeof *found);
+  for (size_t i = 0; i < expected.count; i++)
+    ck_assert_int_eq(found[i], expected.data[i]);
 }
 
 static void assert_reported(const char *words) {

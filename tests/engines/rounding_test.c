@@ -45,10 +45,11 @@ static void draw_any_operands(void) {
                          NAN};
   const int count = COUNT_OF(edges);
   for (int i = 0; i < COUNT; i++) {
+    int whole = i / 8;
     a[i] = i % 8 == 0   ? with_bits((uint32_t)i / 8)
-           : i % 8 == 1 ? (float)(i / 8 % 4096 * (i / 8 % 4096))
+           : i % 8 == 1 ? (float)(whole % 4096 * (whole % 4096))
                         : drawn(i, 1);
-    b[i] = i % 8 == 0 ? (float)(i % 7 + 2) : i % 8 == 1 ? (float)(i / 8) : drawn(i, 2);
+    b[i] = i % 8 == 0 ? (float)(i % 7 + 2) : i % 8 == 1 ? (float)whole : drawn(i, 2);
   }
   for (int i = 0; i < 4 * count * count; i++) {
     a[i] = edges[i / 4 % count] * (i & 1 ? -1.0F : 1.0F);
