@@ -24,7 +24,8 @@ run_tests() {
 }
 
 # Tests preload libraries of their own, which the sanitizer takes for a mistake.
-export ASAN_OPTIONS=verify_asan_link_order=0
+# It may also misjudge the size of a driver's thread-local storage, and crash in its search for leaks.
+export ASAN_OPTIONS=verify_asan_link_order=0:intercept_tls_get_addr=0
 export LSAN_OPTIONS="suppressions='$PWD/tests/support/driver-leaks.txt':print_suppressions=0"
 export UBSAN_OPTIONS=print_stacktrace=1
 build_with "$build/address" \
