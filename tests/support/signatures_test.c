@@ -15,9 +15,16 @@
 
 #define MARK "SIGNATURE" /* The check's macro and its file, one of which each error names. */
 
+static bool is_buffer(const command *work, int argument) {
+  int word = 0;
+  for (int i = 0; i < argument; i++)
+    word += words_for(work->sizes[i]);
+  return memchr(work->buffer_words, word, (size_t)work->buffer_count);
+}
+
 static void add_check(text *source, const launch *kernel, const char *function) {
   text parameters = {0};
-  for (int i = 0; i < kernel->argument_count; i++)
+  for (int i = 0; i < kernel->work.argument_count; i++)
     text_add(&parameters, "%sp%d", i ? ", " : "", i);
   text_add(source, "#line 1 \"" MARK "\"\n");
   /* With the right count, `end` is the X. The padding keeps any count from being a bad macro call.
@@ -26,12 +33,12 @@ static void add_check(text *source, const launch *kernel, const char *function) 
   text_add(source, "#define " MARK "(%s, end, ...) %s(%s); static void was_checked(void) { \\\n",
            parameters.data, function, parameters.data);
   text_add(source, "_Static_assert(sizeof #end == sizeof \"X\", \"%d arguments are passed\"); \\\n",
-           kernel->argument_count);
+           kernel->work.argument_count);
   /* Only a pointer can be made from the first sample, and only a value from the second. */
-  for (int i = 0; i < kernel->argument_count; i++)
+  for (int i = 0; i < kernel->work.argument_count; i++)
     text_add(source, "_Static_assert(sizeof((struct { p%d; }){%s}) == %zu, \"argument %d\"); \\\n",
-             i, kernel->buffer_arguments >> i & 1 ? "(global void *)0" : "0.5f",
-             kernel->argument_sizes[i], i);
+             i, is_buffer(&kernel->work, i) ? "(global void *)0" : "0.5f",
+             (size_t)kernel->work.sizes[i], i);
   text_add(source, "} kernel void %s(%s)\n", function, parameters.data);
   free(parameters.data);
 }

@@ -84,7 +84,8 @@ static clops_status write_parts(op_call *call, batch *waiting, const clops_tenso
     clops_tensor place = place_of(waiting, parts, *count);
     launch kernel;
     int64_t groups = *count > 1 ? prepare_join(&kernel, call, parts, *count, &place) : 0;
-    if (*count > 1 && (kernel.overflowed || kernel.bytes_used > GUARANTEED_ARGUMENT_BYTES))
+    if (*count > 1 &&
+        (kernel.overflowed || launch_argument_bytes(&kernel) > GUARANTEED_ARGUMENT_BYTES))
       continue;
     waiting->begin += place.shape[waiting->dim];
     return *count > 1 ? launch_run(&kernel, groups) : copy_tensor(call, parts, &place);

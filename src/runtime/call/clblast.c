@@ -29,8 +29,7 @@ static clops_status make_workspace(op_call *call, const clblast_batch *job, clop
 }
 
 /* Only its last kernel writes the result, so it can start again. */
-static clops_status enqueue(void *product, cl_command_queue queue, cl_mem fault, cl_event *event) {
-  (void)fault;
+static clops_status enqueue(void *product, cl_command_queue queue, cl_event *event) {
   return clblast_enqueue(product, queue, event);
 }
 
@@ -45,13 +44,13 @@ clops_status launch_clblast(op_call *call, const clblast_batch *job) {
   for (size_t i = 0; i < (size_t)job->out.shape[0]; i++) {
     clblast_product product = product_at(job, i);
     product.workspace = workspace.buffer->memory;
-    TRY(submit(call->context, &(command){.op = call->name,
-                                         .kernel = "CLBlast",
-                                         .buffers = buffers,
-                                         .buffer_count = COUNT_OF(buffers),
-                                         .may_build = true,
-                                         .enqueue = enqueue,
-                                         .job = &product}));
+    TRY(submit_foreign(call->context, &(foreign_work){.op = call->name,
+                                                      .name = "CLBlast",
+                                                      .buffers = buffers,
+                                                      .buffer_count = COUNT_OF(buffers),
+
+                                                      .enqueue = enqueue,
+                                                      .job = &product}));
   }
   return CLOPS_OK;
 }

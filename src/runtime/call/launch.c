@@ -18,6 +18,8 @@ void launch_begin(launch *kernel, op_call *call, const char *name, int group) {
   /* The arrays are large and stay unset. */
   memset(kernel, 0, offsetof(launch, program));
   kernel->call = call;
+  kernel->work.argument_count = kernel->work.buffer_count = kernel->work.word_count = 0;
+  kernel->work.fault_word = NO_FAULT_WORD;
   recipe_begin(&kernel->program, name);
   kernel->group = group;
   launch_index_reaches(kernel, 0);
@@ -51,18 +53,15 @@ void launch_index_reaches(launch *kernel, int64_t number) {
 }
 
 void pass_bytes(launch *kernel, const void *data, size_t size) {
-  if (kernel->argument_count == MOST_ARGUMENTS || size > ARGUMENT_BYTES - kernel->bytes_used) {
+  command *work = &kernel->work;
+  if (work->argument_count == MOST_ARGUMENTS ||
+      size > ARGUMENT_BYTES - launch_argument_bytes(kernel)) {
     kernel->overflowed = true;
     return;
   }
-  memcpy(kernel->argument_bytes + kernel->bytes_used, data, size);
-  kernel->argument_sizes[kernel->argument_count++] = size;
-  kernel->bytes_used += (size + 7) / 8 * 8;
-}
-
-static void pass_memory(launch *kernel, cl_mem memory) {
-  kernel->buffer_arguments |= (uint64_t)1 << kernel->argument_count;
-  pass_bytes(kernel, &memory, sizeof(cl_mem));
+  memcpy(work->words + work->word_count, data, size);
+  work->sizes[work->argument_count++] = (uint16_t)size;
+  work->word_count += words_for(size);
 }
 
 void pass_long(launch *kernel, int64_t number) {
@@ -70,9 +69,11 @@ void pass_long(launch *kernel, int64_t number) {
 }
 
 void pass_buffer(launch *kernel, const clops_buffer *buffer) {
-  pass_memory(kernel, buffer ? buffer->memory : NULL);
-  if (buffer && !kernel->overflowed) /* Only its record of users will change. */
-    kernel->buffers[kernel->buffer_count++] = (clops_buffer *)buffer;
+  command *work = &kernel->work;
+  /* Only its record of users will change. */
+  pass_bytes(kernel, &(argument_word){.buffer = (clops_buffer *)buffer}, sizeof(cl_mem));
+  if (!kernel->overflowed)
+    work->buffer_words[work->buffer_count++] = (uint8_t)(work->word_count - 1);
 }
 
 void pass_tensor(launch *kernel, const clops_tensor *tensor) {
@@ -93,10 +94,9 @@ void pass_fault(launch *kernel) {
   const op_call *call = kernel->call;
   fault_origin origin = {{0}};
   memcpy(origin.name, call->name, strnlen(call->name, sizeof origin.name));
-  kernel->fault_at = kernel->bytes_used;
-  pass_memory(kernel, NULL);
+  kernel->work.fault_word = kernel->work.word_count;
+  pass_buffer(kernel, NULL);
   PASS(kernel, origin);
-  kernel->may_fault = true;
 }
 
 divisor divisor_of(int64_t value) {
@@ -120,72 +120,21 @@ void pass_walk(launch *kernel, const clops_tensor *tensor) {
   pass_bytes(kernel, axes, (size_t)larger(tensor->rank, 1) * sizeof *axes);
 }
 
-static bool same_words(const unsigned char *a, const unsigned char *b, size_t size) {
-  return size == 8 ? memcmp(a, b, 8) == 0 : memcmp(a, b, size) == 0; /* The first is inlined. */
-}
-
-/*
- * Most numbers, such as offsets, are as they were at the last launch, and need no call. Buffers are
- * always set, since a new one can have the handle of one that is gone.
- */
-static clops_status set_arguments(const launch *kernel, built_kernel *built) {
-  bool had_arguments = built->has_arguments;
-  built->has_arguments = false;
-  size_t at = 0;
-  for (int i = 0; i < kernel->argument_count; i++) {
-    size_t size = kernel->argument_sizes[i];
-    const unsigned char *bytes = kernel->argument_bytes + at;
-    bool is_set = had_arguments && !(kernel->buffer_arguments >> i & 1) &&
-                  same_words(bytes, built->argument_bytes + at, size);
-    cl_int code = is_set ? CL_SUCCESS : clSetKernelArg(built->kernel, (cl_uint)i, size, bytes);
-    if (code != CL_SUCCESS)
-      return FAILURE(driver_lacked_memory(code) ? CLOPS_ERROR_OUT_OF_MEMORY : CLOPS_ERROR_DRIVER,
-                     "argument %d of the kernel %s: OpenCL error %d", i, kernel->program.head.name,
-                     code);
-    at += (size + 7) / 8 * 8;
-  }
-  memcpy(built->argument_bytes, kernel->argument_bytes, at);
-  built->has_arguments = true;
-  return CLOPS_OK;
-}
-
-typedef struct ready_launch {
-  launch *kernel;
-  built_kernel *built;
-  int64_t groups;
-} ready_launch;
-
-static clops_status enqueue(void *job, cl_command_queue queue, cl_mem fault, cl_event *event) {
-  const ready_launch *ready = job;
-  launch *kernel = ready->kernel;
-  if (fault)
-    memcpy(kernel->argument_bytes + kernel->fault_at, &fault, sizeof(cl_mem));
-  TRY(set_arguments(kernel, ready->built));
-  size_t local = (size_t)kernel->group, global = local * (size_t)ready->groups;
-  clops_status status = DRIVER(clEnqueueNDRangeKernel, queue, ready->built->kernel, 1, NULL,
-                               &global, &local, 0, NULL, event);
-  if (status != CLOPS_OK)
-    error_add_context(kernel->program.head.name);
-  return status;
-}
-
 static clops_status build_and_submit(launch *kernel, int64_t groups) {
   const op_call *call = kernel->call;
-  ready_launch ready = {.kernel = kernel, .groups = groups};
+  command *work = &kernel->work;
   attempt build = {0};
   do
     build.status = programs_get(&call->context->programs, &kernel->program,
-                                call->mode == CALL_PRECOMPILE, &ready.built);
+                                call->mode == CALL_PRECOMPILE, &work->kernel);
   while (attempt_again(call->context, &build));
   if (build.status != CLOPS_OK || call->mode != CALL_RUN)
     return build.status;
-  return submit(call->context, &(command){.op = call->name,
-                                          .kernel = kernel->program.head.name,
-                                          .buffers = kernel->buffers,
-                                          .buffer_count = kernel->buffer_count,
-                                          .may_fault = kernel->may_fault,
-                                          .enqueue = enqueue,
-                                          .job = &ready});
+  work->op = call->name;
+  work->name = kernel->program.head.name;
+  work->group = (size_t)kernel->group;
+  work->groups = (size_t)groups;
+  return submit(call->context, work);
 }
 
 clops_status launch_run(launch *kernel, int64_t groups) {
@@ -195,7 +144,7 @@ clops_status launch_run(launch *kernel, int64_t groups) {
   launch_index_reaches(kernel, groups * kernel->group);
   define_number(kernel, "WIDE_INDEX", kernel->needs_wide_index);
   if (kernel->overflowed || kernel->program.overflowed ||
-      kernel->bytes_used > (size_t)TUNED(call, argument_bytes))
+      launch_argument_bytes(kernel) > (size_t)TUNED(call, argument_bytes))
     return FAILURE(CLOPS_ERROR_UNSUPPORTED, "the kernel %s has too many arguments",
                    kernel->program.head.name);
   if ((uint64_t)kernel->group > call->device->info.max_group_size)

@@ -11,21 +11,14 @@
 
 #include "common/walk.h"
 #include "runtime/call/call.h"
-#include "runtime/compile/recipe.h"
-
-enum { MOST_ARGUMENTS = 60 };
+#include "runtime/queue/command.h"
 
 typedef struct launch {
   op_call *call;
   int group;
-  bool needs_fp64, needs_wide_index, may_fault, overflowed;
-  int argument_count, buffer_count;
-  size_t bytes_used, fault_at; /* The latter is where the fault slot goes, once that is known. */
-  uint64_t buffer_arguments;   /* A bit for each. */
+  bool needs_fp64, needs_wide_index, overflowed;
   recipe program;
-  clops_buffer *buffers[MOST_ARGUMENTS];
-  size_t argument_sizes[MOST_ARGUMENTS];
-  unsigned char argument_bytes[ARGUMENT_BYTES];
+  command work;
 } launch;
 
 /* Defines GROUP, the work-items of a work-group. See group_size. */
@@ -63,6 +56,11 @@ void pass_long(launch *kernel, int64_t number);
 
 /* For VALUE(T), the type that `dtype` is computed in. */
 void pass_number(launch *kernel, clops_dtype dtype, clops_scalar number);
+
+/* Of the arguments so far. */
+static inline size_t launch_argument_bytes(const launch *kernel) {
+  return (size_t)kernel->work.word_count * sizeof(argument_word);
+}
 
 /* For FAULT, through which a kernel reports a bad index. */
 void pass_fault(launch *kernel);

@@ -15,7 +15,7 @@ typedef struct built_kernel {
   cl_kernel kernel;
   /* As the last launch set them. Launches guard these, and the kernel's own. */
   bool has_arguments;
-  unsigned char argument_bytes[ARGUMENT_BYTES];
+  int64_t arguments[ARGUMENT_BYTES / sizeof(int64_t)];
 } built_kernel;
 
 typedef struct program_table {

@@ -6,6 +6,8 @@
 #include "runtime/queue/queue.h"
 #include "runtime/queue/waiting.h"
 
+#include <string.h>
+
 /* Far more than a device needs queued to stay busy. */
 enum { LAUNCHES_PER_MILESTONE = 4096 };
 
@@ -30,39 +32,64 @@ static clops_status keep_pace(clops_context *context, clops_queue *queue) {
   return status;
 }
 
-static clops_status try_once(clops_context *context, const clops_queue *queue, const command *work,
-                             cl_event *event) {
-  for (int i = 0; context->queue_count > 1 && i < work->buffer_count; i++)
+/* Copies a command, with the driver's handles in place of its buffers. */
+static clops_status bind(const clops_queue *queue, const command *work, command *bound) {
+  memcpy(bound, work, command_size(work));
+  for (int i = 0; i < work->buffer_count; i++) {
+    clops_buffer *buffer = work->words[work->buffer_words[i]].buffer;
+    if (buffer)
+      TRY(queue_use_buffer(queue, buffer));
+    bound->words[work->buffer_words[i]].memory = buffer ? buffer->memory : NULL;
+  }
+  if (work->fault_word != NO_FAULT_WORD)
+    TRY(fault_slots_arm(queue, &bound->words[work->fault_word].memory));
+  return CLOPS_OK;
+}
+
+static clops_status try_command(const clops_queue *queue, const void *work, cl_event *event) {
+  command bound;
+  TRY(bind(queue, work, &bound));
+  return command_enqueue(&bound, queue->cl, event);
+}
+
+static clops_status try_foreign(const clops_queue *queue, const void *job, cl_event *event) {
+  const foreign_work *work = job;
+  for (int i = 0; i < work->buffer_count; i++)
     TRY(queue_use_buffer(queue, work->buffers[i]));
-  cl_mem fault = NULL;
-  if (work->may_fault)
-    TRY(fault_slots_arm(queue, &fault));
-  if (work->may_build)
-    os_unlock(&context->lock);
-  clops_status status = work->enqueue(work->job, queue->cl, fault, event);
-  if (work->may_build)
-    os_lock(&context->lock);
+  os_unlock(&queue->context->lock);
+  clops_status status = work->enqueue(work->job, queue->cl, event);
+  os_lock(&queue->context->lock);
   return status;
 }
 
-static clops_status submit_locked(clops_context *context, const command *work) {
+typedef clops_status trial(const clops_queue *queue, const void *work, cl_event *event);
+
+static clops_status submit_locked(clops_context *context, trial *try_once, const void *work,
+                                  profiled_launch record) {
   clops_queue *queue = queue_current(context);
   TRY(keep_pace(context, queue));
-  cl_event event = NULL;
   attempt queueing = {.holds_lock = true};
   do
-    queueing.status = try_once(context, queue, work, context->profile.recording ? &event : NULL);
+    queueing.status = try_once(queue, work, context->profile.recording ? &record.event : NULL);
   while (attempt_again(context, &queueing));
   TRY(queueing.status);
   queue->milestone.launches_since++;
   context->launches++;
-  return event ? profile_add(&context->profile, (profiled_launch){work->op, work->kernel, event})
-               : CLOPS_OK;
+  return record.event ? profile_add(&context->profile, record) : CLOPS_OK;
 }
 
 clops_status submit(clops_context *context, const command *work) {
   os_lock(&context->lock);
-  clops_status status = submit_locked(context, work);
+  clops_status status =
+      submit_locked(context, try_command, work, (profiled_launch){work->op, work->name, NULL});
+  os_unlock(&context->lock);
+  return status;
+}
+
+clops_status submit_foreign(clops_context *context, const foreign_work *work) {
+  os_lock(&context->lock);
+  clops_status status =
+      submit_locked(context, try_foreign, work, (profiled_launch){work->op, work->name, NULL});
   os_unlock(&context->lock);
   return status;
 }
