@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static _Thread_local char message[4096];
+static _Thread_local char message[ERROR_BYTES];
 
 void error_set(const char *format, ...) {
   os_locale change = os_locale_use_plain();

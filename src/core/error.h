@@ -12,6 +12,8 @@
 #define PRINTF_LIKE(format_at)
 #endif
 
+enum { ERROR_BYTES = 4096 };
+
 /* Sets this thread's message. */
 PRINTF_LIKE(1) void error_set(const char *format, ...);
 

@@ -77,13 +77,15 @@ static clops_status bind_results(const clops_operator *op, clops_results *result
   return CLOPS_OK;
 }
 
-static void return_self(const clops_tensor *self, bool with_buffer, clops_results *results) {
+static clops_status return_self(const clops_tensor *self, bool with_buffer,
+                                clops_results *results) {
   results->count = 1;
   if (results->slots->dtype != CLOPS_NO_DTYPE)
-    return;
+    return CLOPS_OK;
   *results->slots = *self;
   results->slots->buffer = with_buffer ? self->buffer : NULL;
   clops_buffer_retain(results->slots->buffer);
+  return scope_adopt(results->slots);
 }
 
 static clops_status call_by_name(clops_context *context, call_mode mode, const clops_operator *op,
@@ -102,14 +104,14 @@ static clops_status call_by_name(clops_context *context, call_mode mode, const c
   results->count += rest.count;
   if (status == CLOPS_OK && op->parameters->described.flags & CLOPS_PARAMETER_IN_PLACE &&
       results->capacity > 0)
-    return_self(entries->value.as.tensor, context && mode == CALL_RUN, results);
+    return return_self(entries->value.as.tensor, context && mode == CALL_RUN, results);
   return status;
 }
 
 clops_status clops_call(clops_context *context, const clops_operator *op,
                         const clops_value *arguments, size_t count, clops_results *results) {
   clops_results none = {0};
-  return call_by_name(context, CALL_RUN, op, arguments, count, results ? results : &none);
+  return IN_SCOPE(call_by_name(context, CALL_RUN, op, arguments, count, results ? results : &none));
 }
 
 /* On `*room` copies of the caller's slots. It leaves there the number that the call needs. */

@@ -15,6 +15,7 @@
 #include "dispatch/each.h"
 #include "dispatch/parameter.h"
 #include "runtime/call/call.h"
+#include "runtime/context/scope.h"
 
 #include <clops/clops.h>
 
@@ -49,7 +50,7 @@ static inline bool is_result(const parameter *which) {
   extern const clops_operator operator_##id;                                                       \
   clops_status clops_##id(clops_context *context EACH_PARAMETER(AS_TYPED, __VA_ARGS__)) {          \
     entry entries[] = {EACH_PARAMETER(AS_PACKED, __VA_ARGS__)};                                    \
-    return dispatch(&operator_##id, context, CALL_RUN, entries);                                   \
+    return IN_SCOPE(dispatch(&operator_##id, context, CALL_RUN, entries));                         \
   }
 
 #define TABLE_ENTRY(id, aten_name, function, dtypes, body, pointwise, ...)                         \

@@ -16,7 +16,9 @@ foreach(header IN LISTS HEADERS)
     string(REPLACE "clops_context *context = {0}" "clops_context *context = given" variables
                    "${variables}")
     string(REGEX REPLACE "[^,]*[ *]([A-Za-z0-9_]+)" "\\1" arguments "${parameters}")
-    if(header MATCHES "/ops/[^/]*$")
+    if(header MATCHES "/scope.h$") # These need no argument, and would leave a scope open.
+      continue()
+    elseif(header MATCHES "/ops/[^/]*$")
       set(use TYPED_OPERATOR)
     elseif(result STREQUAL "clops_status ")
       set(use RETURNS_STATUS)

@@ -1,9 +1,11 @@
 /* Uploads and downloads. A strided tensor passes through a contiguous one on the device. */
 #include "engines/map/copy.h"
+#include "runtime/context/scope.h"
 #include "runtime/context/tensor.h"
 
 static clops_status check_transfer(const op_call *call, const clops_tensor *tensor,
                                    const void *data, size_t size) {
+  REQUIRE(tensor, "tensor is NULL");
   TRY(call_check_tensor(call, "tensor", tensor));
   size_t needed = (size_t)element_count(tensor) * clops_dtype_size(tensor->dtype);
   REQUIRE(size == needed, "size is %zu, but %s of %s takes %zu bytes", size, SHAPE_TEXT(tensor),
@@ -42,15 +44,13 @@ static clops_status download(op_call *call, const clops_tensor *tensor, void *da
 }
 
 clops_status clops_tensor_upload(const clops_tensor *tensor, const void *data, size_t size) {
-  REQUIRE_POINTER(tensor);
   op_call call;
   call_begin(&call, __func__, tensor_context(tensor), CALL_RUN);
-  return call_end(&call, upload(&call, tensor, data, size));
+  return IN_SCOPE(call_end(&call, upload(&call, tensor, data, size)));
 }
 
 clops_status clops_tensor_download(const clops_tensor *tensor, void *data, size_t size) {
-  REQUIRE_POINTER(tensor);
   op_call call;
   call_begin(&call, __func__, tensor_context(tensor), CALL_RUN);
-  return call_end(&call, download(&call, tensor, data, size));
+  return IN_SCOPE(call_end(&call, download(&call, tensor, data, size)));
 }

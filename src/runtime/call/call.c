@@ -2,6 +2,7 @@
 #include "runtime/call/call.h"
 
 #include "core/overlap.h"
+#include "runtime/context/scope.h"
 #include "runtime/context/tensor.h"
 #include "runtime/queue/state.h"
 
@@ -37,6 +38,8 @@ static clops_status allocate(op_call *call, const char *name, const clops_tensor
     return FAILURE(CLOPS_ERROR_UNSUPPORTED, "the call needs over %d buffers", MOST_ALLOCATIONS);
   TRY(layout_check(name, layout));
   TRY(tensor_allocate(memory_owner(call), layout, tensor));
+  if (is_slot)
+    TRY(scope_adopt(tensor));
   struct allocation *last = &call->allocations[larger(call->allocation_count - 1, 0)];
   if (is_slot && call->allocation_count > 0 && last->slot && last->slot + last->count == tensor)
     last->count++;
@@ -113,7 +116,7 @@ clops_status call_view_result(op_call *call, clops_tensor *slot, const clops_ten
   if (call->mode != CALL_RUN)
     slot->buffer = NULL;
   clops_buffer_retain(slot->buffer);
-  return CLOPS_OK;
+  return scope_adopt(slot);
 }
 
 clops_status call_result_list(clops_results *list, size_t count, clops_tensor **first) {

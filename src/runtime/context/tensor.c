@@ -3,6 +3,7 @@
 
 #include "core/layout.h"
 #include "core/overlap.h"
+#include "runtime/context/scope.h"
 #include "runtime/queue/state.h"
 
 static size_t bytes_reached(const clops_tensor *tensor) {
@@ -38,7 +39,7 @@ clops_status tensor_check(const clops_context *context, const char *name,
 }
 
 clops_context *tensor_context(const clops_tensor *tensor) {
-  return tensor->buffer ? tensor->buffer->context : NULL;
+  return tensor && tensor->buffer ? tensor->buffer->context : NULL;
 }
 
 bool tensors_share_storage(const clops_tensor *a, const clops_tensor *b) {
@@ -58,31 +59,38 @@ bool tensors_overlap(const clops_tensor *a, const clops_tensor *b, bool may_coin
   return !(may_coincide && views_coincide(&first, &second)) && views_overlap(&first, &second);
 }
 
+static clops_status create(clops_context *context, clops_dtype dtype, clops_ints shape,
+                           const clops_ints *stride, clops_tensor *tensor) {
+  clops_tensor layout;
+  REQUIRE(tensor, "the slot for the new tensor is NULL");
+  TRY(layout_from_sizes("the new tensor", dtype, shape, &layout));
+  if (stride) {
+    REQUIRE(stride->count == shape.count && (stride->data || stride->count == 0),
+            "%zu sizes need as many strides, not %zu", shape.count,
+            stride->data ? stride->count : 0);
+    for (size_t dim = 0; dim < stride->count; dim++)
+      layout.stride[dim] = stride->data[dim];
+    TRY(layout_check("the new tensor", &layout));
+  }
+  TRY(tensor_allocate(context, &layout, tensor));
+  return scope_adopt(tensor);
+}
+
 clops_status clops_tensor_create(clops_context *context, clops_dtype dtype, clops_ints shape,
                                  clops_tensor *tensor) {
-  clops_tensor layout;
-  REQUIRE_POINTER(tensor);
-  TRY(layout_from_sizes("the new tensor", dtype, shape, &layout));
-  return tensor_allocate(context, &layout, tensor);
+  return IN_SCOPE(create(context, dtype, shape, NULL, tensor));
 }
 
 clops_status clops_tensor_create_strided(clops_context *context, clops_dtype dtype,
                                          clops_ints shape, clops_ints stride,
                                          clops_tensor *tensor) {
-  clops_tensor layout;
-  REQUIRE_POINTER(tensor);
-  TRY(layout_from_sizes("the new tensor", dtype, shape, &layout));
-  REQUIRE(stride.count == shape.count && (stride.data || stride.count == 0),
-          "%zu sizes need as many strides, not %zu", shape.count, stride.data ? stride.count : 0);
-  for (size_t dim = 0; dim < stride.count; dim++)
-    layout.stride[dim] = stride.data[dim];
-  TRY(layout_check("the new tensor", &layout));
-  return tensor_allocate(context, &layout, tensor);
+  return IN_SCOPE(create(context, dtype, shape, &stride, tensor));
 }
 
 void clops_tensor_release(clops_tensor *tensor) {
   if (!tensor)
     return;
-  clops_buffer_release(tensor->buffer);
+  if (scope_disown(tensor))
+    clops_buffer_release(tensor->buffer);
   *tensor = (clops_tensor){0};
 }
