@@ -76,7 +76,8 @@ static clops_status check_contents(const parameter *which, const clops_value *va
 static void enlist(op_call *call, const parameter *which, const clops_tensor *tensors,
                    size_t count) {
   call->tensors[call->tensor_count++] =
-      (struct call_tensors){which->described.name, tensors, count, is_result(which)};
+      (struct call_tensors){which->described.name, tensors, count, is_result(which),
+                            is_result(which) || which->described.flags & CLOPS_PARAMETER_WRITTEN};
 }
 
 /* The first plain tensors of a call must have `*dtypes`; later ones are the body's to judge. */

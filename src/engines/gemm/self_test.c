@@ -125,6 +125,8 @@ static const fast_path clblast_f64 = {
 
 bool gemm_goes_to_clblast(op_call *call, const gemm *job) {
   int64_t policy = TUNED(call, gemm_clblast);
+  if (call->recorder) /* A graph can hold only our own launches. */
+    return false;
   if (policy == CLBLAST_NEVER || !gemm_suits_clblast(call, job))
     return false;
   if (policy == CLBLAST_ALWAYS)

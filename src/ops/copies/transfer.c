@@ -26,7 +26,7 @@ static clops_status upload(op_call *call, const clops_tensor *tensor, const void
     return CLOPS_OK;
   if (is_contiguous(tensor))
     return clops_buffer_write(tensor->buffer, first_byte(tensor), data, size);
-  call->tensors[call->tensor_count++] = (struct call_tensors){"tensor", tensor, 1, false};
+  call->tensors[call->tensor_count++] = (struct call_tensors){"tensor", tensor, 1, false, true};
   TRY(call_check_written(call, tensor, false));
   clops_tensor staging;
   TRY(call_temporary(call, layout_contiguous(tensor->dtype, shape_of(tensor)), &staging));

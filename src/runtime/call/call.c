@@ -11,11 +11,14 @@ void call_begin(op_call *call, const char *name, clops_context *context, call_mo
   call->mode = context ? mode : CALL_SHAPES;
   call->context = context;
   call->device = context ? &context->device : &imagined_device;
+  call->recorder = call->mode == CALL_RUN ? recorder_of(context) : NULL;
   call->is_deterministic = context && atomic_load(&context->is_deterministic);
   call->tensor_count = call->allocation_count = 0;
 }
 
 clops_status call_end(op_call *call, clops_status status) {
+  if (call->recorder)
+    call->recorder->end_call(call->recorder, call, status != CLOPS_OK);
   while (call->allocation_count > 0) {
     struct allocation made = call->allocations[--call->allocation_count];
     if (!made.slot)
@@ -145,6 +148,11 @@ void call_random_subsequence(op_call *call, uint64_t *seed, uint64_t *subsequenc
   *seed = *subsequence = 0;
   if (call->mode != CALL_RUN)
     return;
+  if (call->recorder) {
+    *seed = RECORDED_SEED;
+    *subsequence = RECORDED_SEED + ++call->recorder->random_calls;
+    return;
+  }
   os_lock(&call->context->lock);
   *seed = call->context->seed;
   *subsequence = call->context->random_calls++;

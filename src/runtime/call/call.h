@@ -8,6 +8,7 @@
 
 #include "core/layout.h"
 #include "runtime/device/device.h"
+#include "runtime/queue/recorder.h"
 
 #include <clops/operator.h>
 
@@ -26,12 +27,13 @@ typedef struct op_call {
   bool is_deterministic;
   clops_context *context;
   const device *device;
+  recorder *recorder; /* Unless it is NULL, CALL_RUN records. */
   /* The arguments and result slots: what a written tensor is checked against. */
   struct call_tensors {
     const char *name;
     const clops_tensor *data;
     size_t count;
-    bool is_result;
+    bool is_result, may_be_written;
   } tensors[MOST_CALL_TENSORS];
   int tensor_count;
   struct allocation {
@@ -90,6 +92,14 @@ void call_release_since(op_call *call, int mark);
 
 /* The context's seed, and a number that no other call since the seeding has had. */
 void call_random_subsequence(op_call *call, uint64_t *seed, uint64_t *subsequence);
+
+/* Begins an engine's function, and returns from it if a graph takes the job over. */
+#define OFFER_TO_GRAPH(call, kind, job)                                                            \
+  do {                                                                                             \
+    clops_status taken_ = CLOPS_OK;                                                                \
+    if ((call)->recorder && (call)->recorder->takes_job(call, kind, job, &taken_))                 \
+      return taken_;                                                                               \
+  } while (0)
 
 /* Whether results must repeat bit for bit. The answer holds for the whole call. */
 static inline bool call_is_deterministic(const op_call *call) {

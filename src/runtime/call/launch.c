@@ -79,7 +79,7 @@ void pass_buffer(launch *kernel, const clops_buffer *buffer) {
 void pass_tensor(launch *kernel, const clops_tensor *tensor) {
   const clops_buffer *buffer = tensor ? tensor->buffer : NULL;
   pass_buffer(kernel, buffer);
-  pass_long(kernel, buffer && buffer->memory ? tensor->offset : 0);
+  pass_long(kernel, buffer ? tensor->offset : 0);
   if (tensor)
     launch_index_reaches(kernel, larger(element_count(tensor), element_span(tensor)));
 }
@@ -134,6 +134,8 @@ static clops_status build_and_submit(launch *kernel, int64_t groups) {
   work->name = kernel->program.head.name;
   work->group = (size_t)kernel->group;
   work->groups = (size_t)groups;
+  if (call->recorder)
+    return call->recorder->add_launch(call->recorder, kernel);
   return submit(call->context, work);
 }
 

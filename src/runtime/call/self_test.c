@@ -109,7 +109,10 @@ bool passes_self_test(op_call *call, const fast_path *path) {
   if (call->context && !look_up(call, path, &passed)) {
     if (TUNED(call, skip_proofs))
       return true;
+    recorder *paused = thread_recorder; /* A self-test must really run. */
+    thread_recorder = NULL;
     settle(call->context, path, call->mode == CALL_PRECOMPILE);
+    thread_recorder = paused;
     look_up(call, path, &passed);
   }
   return passed;

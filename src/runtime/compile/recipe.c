@@ -39,7 +39,7 @@ const char *recipe_source(const recipe *program) {
   return source;
 }
 
-clops_status recipe_append(text *source, const recipe *program) {
+void recipe_append_macros(text *source, const recipe *program) {
   for (int i = 0, texts = 0; i < program->head.count; i++) {
     definition each = program->definitions[i];
     const char *content = program->head.is_text >> i & 1 ? program->texts[texts++] : NULL;
@@ -50,6 +50,10 @@ clops_status recipe_append(text *source, const recipe *program) {
     else if (each.name)
       text_add(source, "#define %s %s\n", each.name, content);
   }
+}
+
+clops_status recipe_append(text *source, const recipe *program) {
+  recipe_append_macros(source, program);
   const char *generated = recipe_source(program);
   return generated ? source_append_generated(source, program->head.name, generated)
                    : source_append(source, program->head.name);

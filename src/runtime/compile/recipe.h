@@ -71,6 +71,8 @@ void kernel_function_name(const char *name, char *function, size_t room);
 /* NULL if the source is the kernel's file. */
 const char *recipe_source(const recipe *program);
 
+void recipe_append_macros(struct text *source, const recipe *program);
+
 /* Appends the macros, and then the source. */
 clops_status recipe_append(struct text *source, const recipe *program);
 

@@ -1,5 +1,6 @@
 /* Buffers: taking them from the pool, and counting their references. */
 #include "runtime/queue/queue.h"
+#include "runtime/queue/recorder.h"
 #include "runtime/queue/waiting.h"
 
 #include <stdlib.h>
@@ -37,6 +38,11 @@ clops_status clops_buffer_create(clops_context *context, size_t size, clops_buff
     return FAILURE(CLOPS_ERROR_OUT_OF_MEMORY,
                    "%zu bytes are more than the device's largest buffer, %" PRIu64, size,
                    context->device.info.max_buffer);
+  if (recorder_of(context)) {
+    TRY(thread_recorder->new_placeholder(thread_recorder, buffer));
+    hand_out(context, *buffer, size);
+    return CLOPS_OK;
+  }
   clops_buffer *taken = NULL;
   os_lock(&context->lock);
   attempt taking = {.holds_lock = true};
@@ -95,7 +101,8 @@ void clops_buffer_release(clops_buffer *buffer) {
     pool_put(&context->pool, buffer);
     os_unlock(&context->lock);
   } else {
-    clReleaseMemObject(buffer->memory);
+    if (buffer->memory)
+      clReleaseMemObject(buffer->memory);
     free(buffer);
   }
   clops_context_release(context);

@@ -4,6 +4,7 @@
 #include "core/layout.h"
 #include "core/overlap.h"
 #include "runtime/context/scope.h"
+#include "runtime/queue/recorder.h"
 #include "runtime/queue/state.h"
 
 static size_t bytes_reached(const clops_tensor *tensor) {
@@ -35,7 +36,8 @@ clops_status tensor_check(const clops_context *context, const char *name,
           "%s (shape %s, strides %s, offset %" PRId64 ") reaches byte %zu of a buffer of %zu", name,
           SHAPE_TEXT(tensor), STRIDE_TEXT(tensor), tensor->offset, reached,
           clops_buffer_size(tensor->buffer));
-  return CLOPS_OK;
+  return tensor->buffer && !tensor->buffer->memory ? check_has_memory(name, tensor->buffer)
+                                                   : CLOPS_OK;
 }
 
 clops_context *tensor_context(const clops_tensor *tensor) {

@@ -19,6 +19,7 @@ struct clops_buffer {
   size_t size;
   size_t capacity; /* 0 if the memory is the caller's. */
   atomic_int references;
+  struct recorder *recorder; /* Of a placeholder, which has no memory, while that records. */
   /* The context's lock guards the rest. */
   queue_set users;        /* Since it left the pool. The queue that took it is one. */
   queue_set former_users; /* Before its last release. */

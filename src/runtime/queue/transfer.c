@@ -3,6 +3,7 @@
 
 #include "runtime/queue/fault_slots.h"
 #include "runtime/queue/queue.h"
+#include "runtime/queue/recorder.h"
 #include "runtime/queue/waiting.h"
 
 static clops_status check_range(const clops_buffer *buffer, size_t offset, const void *data,
@@ -11,7 +12,7 @@ static clops_status check_range(const clops_buffer *buffer, size_t offset, const
   REQUIRE(data || size == 0, "data is NULL");
   REQUIRE(offset <= buffer->size && size <= buffer->size - offset,
           "%zu bytes at offset %zu do not fit a buffer of %zu", size, offset, buffer->size);
-  return CLOPS_OK;
+  return check_has_memory("buffer", buffer);
 }
 
 typedef struct transfer {
@@ -34,6 +35,8 @@ clops_status clops_buffer_write(clops_buffer *buffer, size_t offset, const void 
   TRY(check_range(buffer, offset, data, size));
   if (size == 0)
     return CLOPS_OK;
+  if (recorder_of(buffer->context))
+    return thread_recorder->add_upload(thread_recorder, buffer, offset, data, size);
   transfer upload;
   TRY(begin(buffer, &upload));
   attempt writing = {0};
@@ -45,6 +48,7 @@ clops_status clops_buffer_write(clops_buffer *buffer, size_t offset, const void 
 }
 
 clops_status transfer_read(clops_buffer *buffer, size_t offset, void *data, size_t size) {
+  TRY(check_may_read(buffer));
   transfer download;
   TRY(begin(buffer, &download));
   if (size == 0)
