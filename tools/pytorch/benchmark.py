@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from jobs import JOBS, Setup, Step
+from jobs import DEFAULT_JOBS, JOBS, OTHER_JOBS, Setup, Step
 from wall_clock import open_device, seconds_a_call
 
 SETUPS = {
@@ -64,7 +64,7 @@ def run_one(options: argparse.Namespace) -> None:
     print(READY, file=report)
     sys.stdin.readline()
     step().item()
-    whole, host = seconds_a_call(step, options.steps or (1 if job == "llama-decode" else 4))
+    whole, host = seconds_a_call(step, options.steps or (1 if job.endswith("-decode") else 4))
     if options.profile and name == "clops":
         options.profile.mkdir(parents=True, exist_ok=True)
         write_profile(step, options.profile / job)
@@ -122,12 +122,14 @@ def run_all(options: argparse.Namespace) -> int:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--models", nargs="+", choices=JOBS, default=list(JOBS), help="the jobs; default: all")
+    add("--models", nargs="+", choices=JOBS, help="the jobs; default: the first twelve")
+    add("--others", action="store_const", dest="models", const=[*OTHER_JOBS], help="the last six")
     add("--setups", nargs="+", choices=SETUPS, default=list(SETUPS))
-    add("--steps", type=int, help="in each round; default: 4, or 1 for llama-decode")
+    add("--steps", type=int, help="in each round; default: 4, or 1 of a generation")
     add("--together", type=int, default=1, metavar="N", help="jobs that warm up side by side")
     add("--profile", type=Path, help="a folder for traces and times by operator")
     add("--alone", action="store_true", help=argparse.SUPPRESS)
+    parser.set_defaults(models=[*DEFAULT_JOBS])
     options = parser.parse_args()
     if options.together < 1 or (options.steps is not None and options.steps < 1):
         parser.error("--steps and --together must be at least 1")

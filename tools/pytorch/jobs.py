@@ -58,12 +58,14 @@ def inference(setup: Setup, model: Any, output_of: Callable[[Any], Any]) -> Step
     return step
 
 
-def classifier(name: str, setup: Setup, autocast: bool = True) -> Step:
+def classifier(
+    name: str, setup: Setup, autocast: bool = True, batch: int = 128, side: int = 224
+) -> Step:
     if not autocast:  # cuda's convolutions use TF32 unasked.
         torch.set_float32_matmul_precision("high")
     model = import_module("timm").create_model(name).to(setup.device, **setup.image_format)
-    images = torch.randn(128, 3, 224, 224).to(setup.device, **setup.image_format)
-    labels = setup.tokens(128)
+    images = torch.randn(batch, 3, side, side).to(setup.device, **setup.image_format)
+    labels = setup.tokens(batch)
     return training(
         setup, model, lambda run: functional.cross_entropy(run(images), labels), autocast
     )
@@ -110,12 +112,17 @@ def llama_prefill(setup: Setup) -> Step:
     return inference(setup, model, lambda run: run(input_ids=tokens, logits_to_keep=1).logits)
 
 
-def llama_decode(setup: Setup) -> Step:
+def generation(setup: Setup, model: Any, prompt: Any, **options: Any) -> Step:
     """With a static cache, transformers compiles the model itself."""
-    model, prompt = llama(setup, 16, use_cache=True).eval(), setup.tokens(1, 128)
-    options: dict[str, Any] = {"cache_implementation": "static"} if setup.is_compiled else {}
+    if setup.is_compiled:
+        options.update(cache_implementation="static")
     options.update(max_new_tokens=32, min_new_tokens=32, do_sample=False, pad_token_id=0)
+    model.eval()
     return lambda: model.generate(prompt, **options)[0, -1]
+
+
+def llama_decode(setup: Setup) -> Step:
+    return generation(setup, llama(setup, 16, use_cache=True), setup.tokens(1, 128))
 
 
 def unet(setup: Setup) -> Step:
@@ -142,7 +149,67 @@ def whisper(setup: Setup) -> Step:
     return inference(setup, encoder, lambda run: run(sound).last_hidden_state)
 
 
-JOBS: dict[str, Callable[[Setup], Step]] = {
+def t5(setup: Setup) -> Step:
+    library, source, target = (
+        import_module("transformers"),
+        setup.tokens(16, 512),
+        setup.tokens(16, 114),
+    )
+    config = library.T5Config(
+        d_model=768,
+        d_ff=3072,
+        num_layers=12,
+        num_heads=12,
+        decoder_start_token_id=0,
+        use_cache=False,
+    )
+    model = library.T5ForConditionalGeneration(config).to(setup.device)
+    return training(setup, model, lambda run: run(input_ids=source, labels=target).loss)
+
+
+def qwen_decode(setup: Setup) -> Step:
+    """A batch of prompts of different lengths, padded on the left."""
+    library = import_module("transformers")
+    config = library.Qwen2Config(
+        hidden_size=896,
+        intermediate_size=4864,
+        num_hidden_layers=24,
+        num_attention_heads=14,
+        num_key_value_heads=2,
+        tie_word_embeddings=True,
+    )
+    model = library.Qwen2ForCausalLM(config).to(setup.device, torch.bfloat16)
+    mask = torch.ones(16, 200, dtype=torch.int64).triu().to(setup.device)
+    return generation(setup, model, setup.tokens(16, 200), attention_mask=mask)
+
+
+def wav2vec2(setup: Setup) -> Step:
+    library = import_module("transformers")
+    model = library.Wav2Vec2ForCTC(library.Wav2Vec2Config()).to(setup.device, torch.float16)
+    sound = torch.randn(16, 160000).to(setup.device, torch.float16)
+    return inference(setup, model, lambda run: run(sound).logits)
+
+
+class WordModel(torch.nn.Module):
+    """A recurrent language model, which gives its loss."""
+
+    def __init__(self, words: int, width: int) -> None:
+        super().__init__()
+        self.embedding = torch.nn.Embedding(words, width)
+        self.lstm = torch.nn.LSTM(width, width, num_layers=2, dropout=0.2)
+        self.decoder = torch.nn.Linear(width, words)
+
+    def forward(self, tokens: Any) -> Any:
+        logits = self.decoder(self.lstm(self.embedding(tokens[:-1]))[0])
+        return functional.cross_entropy(logits.flatten(0, 1), tokens[1:].flatten())
+
+
+def lstm(setup: Setup) -> Step:
+    model, tokens = WordModel(32000, 1024).to(setup.device), setup.tokens(71, 80)
+    return training(setup, model, lambda run: run(tokens))
+
+
+DEFAULT_JOBS: dict[str, Callable[[Setup], Step]] = {
     "resnet50": partial(classifier, "resnet50"),
     "resnet50-f32": partial(classifier, "resnet50", autocast=False),
     "efficientnet": partial(classifier, "efficientnet_b0"),
@@ -156,3 +223,15 @@ JOBS: dict[str, Callable[[Setup], Step]] = {
     "unet": unet,
     "whisper": whisper,
 }
+
+# Other kinds of model at other sizes, which show whether the default jobs' speed carries over.
+OTHER_JOBS: dict[str, Callable[[Setup], Step]] = {
+    "swin": partial(classifier, "swin_tiny_patch4_window7_224", batch=96),
+    "mobilenet": partial(classifier, "mobilenetv3_large_100", batch=320, side=192),
+    "t5": t5,
+    "qwen-decode": qwen_decode,
+    "wav2vec2": wav2vec2,
+    "lstm": lstm,
+}
+
+JOBS = DEFAULT_JOBS | OTHER_JOBS
