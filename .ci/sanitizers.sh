@@ -40,4 +40,4 @@ run_tests "$build/address" --exclude-regex "$replays"
 
 export TSAN_OPTIONS=halt_on_error=1
 build_with "$build/thread" "-fsanitize=thread" clops_tests clops_lifetime_tests
-run_tests "$build/thread" --tests-regex '^(races|threads)$'
+run_tests "$build/thread" --tests-regex '^(backlog|races|threads)$'

@@ -18,7 +18,10 @@ CLOPS_API clops_status clops_context_adopt(struct _cl_command_queue *queue,
                                            const clops_context_options *options,
                                            clops_context **context);
 
-/** The default queue's, borrowed. clGetCommandQueueInfo gives its cl_context and device. */
+/**
+ * The default queue's, borrowed. clGetCommandQueueInfo gives its cl_context and device. From then
+ * on each call hands its work to the driver itself, as on an adopted queue, which takes longer.
+ */
 CLOPS_API struct _cl_command_queue *clops_context_queue(const clops_context *context);
 
 /** Likewise for any queue, until its release. */

@@ -3,9 +3,13 @@
 #define OS_THREAD_H
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+/* So far apart, what one thread writes does not slow another's reads. */
+enum { OS_CACHE_LINE = 128 };
 
 typedef pthread_t os_thread;
 
@@ -15,6 +19,17 @@ static inline bool os_thread_start(os_thread *thread, void *(*work)(void *), voi
 
 static inline void os_thread_join(os_thread thread) {
   pthread_join(thread, NULL);
+}
+
+/* In a busy wait: the first spares the core's other thread, and the second gives the core away. */
+static inline void os_pause(void) {
+#if defined(__GNUC__) && defined(__x86_64__)
+  __builtin_ia32_pause();
+#endif
+}
+
+static inline void os_yield(void) {
+  sched_yield();
 }
 
 /* At least 1. */
@@ -33,6 +48,10 @@ static inline void os_mutex_destroy(os_mutex *mutex) {
 
 static inline void os_lock(os_mutex *mutex) {
   pthread_mutex_lock(mutex);
+}
+
+static inline bool os_try_lock(os_mutex *mutex) {
+  return pthread_mutex_trylock(mutex) == 0;
 }
 
 static inline void os_unlock(os_mutex *mutex) {

@@ -66,6 +66,36 @@ START_TEST(contexts_of_several_threads_share_a_cold_cache) {
 }
 END_TEST
 
+/* Each step has a number of its own and takes the last one's memory, so order matters. */
+static bool run_a_long_chain(teammate *self) {
+  clops_context *context = self->shared;
+  clops_tensor sum = {0};
+  float expected = 0, found = 0;
+  bool failed = clops_tensor_create(context, CLOPS_F32, CLOPS_INTS(1), &sum) ||
+                clops_tensor_upload(&sum, &expected, sizeof expected);
+  for (int step = 0; step < 1000 && !failed; step++) {
+    clops_tensor next = {0};
+    int term = (step + self->number) % 7;
+    failed = clops_rsub_scalar(context, &sum, clops_int(term), clops_int(1), &next);
+    expected = (float)term - expected;
+    clops_tensor_release(&sum);
+    sum = next;
+  }
+  failed = failed || clops_tensor_download(&sum, &found, sizeof found);
+  clops_tensor_release(&sum);
+  if (failed)
+    return problem_set(&self->why, "%s", clops_last_error());
+  return found == expected || problem_set(&self->why, "%g is not %g", found, expected);
+}
+
+START_TEST(the_submitting_thread_keeps_each_callers_order) {
+  clops_context *context = open_context((clops_context_options){.tuning = "submit_thread=1"});
+  run_team(run_a_long_chain, context);
+  run_team(multiply_on_shared_context, context);
+  clops_context_release(context);
+}
+END_TEST
+
 static bool fail_together(teammate *self) {
   char name[32];
   snprintf(name, sizeof name, "thread.%d", self->number);
@@ -81,4 +111,5 @@ START_TEST(each_thread_has_its_own_message) {
 END_TEST
 
 SUITE(threads, threads_share_one_build_and_get_their_own_results,
-      contexts_of_several_threads_share_a_cold_cache, each_thread_has_its_own_message)
+      contexts_of_several_threads_share_a_cold_cache,
+      the_submitting_thread_keeps_each_callers_order, each_thread_has_its_own_message)

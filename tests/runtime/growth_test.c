@@ -78,9 +78,9 @@ static void submit_case(clops_context *context, const growing_case *row, long si
 
 /* The programs of self-tests and of CLBlast do not depend on any size. */
 static clops_context *open_gpu(void) {
-  return open_context(
-      (clops_context_options){.flags = CLOPS_CONTEXT_NO_DISK_CACHE,
-                              .tuning = "as_gpu=1,compute_units=132,skip_proofs=1,gemm_clblast=0"});
+  return open_context((clops_context_options){
+      .flags = CLOPS_CONTEXT_NO_DISK_CACHE,
+      .tuning = ON_ONE_THREAD ",as_gpu=1,compute_units=132,skip_proofs=1,gemm_clblast=0"});
 }
 
 START_TEST(a_growing_size_needs_few_programs) {

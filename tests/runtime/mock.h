@@ -16,18 +16,24 @@ typedef atomic_int_least64_t mock_counter;
 extern struct mock_driver {
   /* A test may set these. */
   const char *name, *version, *platform_version;
-  int64_t memory;      /* What the device claims to have. */
-  int64_t free_memory; /* What other programs leave of it. */
-  bool releases_fail;  /* Whether faults strike clRelease functions too. */
-  bool allocates_late; /* At a buffer's first use, as NVIDIA's driver does. */
+  int64_t memory;            /* What the device claims to have. */
+  int64_t free_memory;       /* What other programs leave of it. */
+  bool releases_fail;        /* Whether faults strike clRelease functions too. */
+  bool allocates_late;       /* At a buffer's first use, as NVIDIA's driver does. */
+  mock_counter launch_bytes; /* What a launch needs beside its buffers. */
+  mock_counter launch_ms;    /* How long the host takes for one. */
 
   mock_counter objects, device_bytes, compilations;
   mock_counter queued, finished; /* Commands. None finishes until it is waited for. */
+  mock_counter flushed;          /* The last command that a flush has started. */
   mock_counter held_bytes;       /* Released, but still used by a queued command. */
 } mock;
 
 /* A hash of the programs and sizes of this thread's launches since it last asked. */
 uint64_t mock_take_launches(void);
+
+/* Leaves all calls of the driver to the test's own thread, which faults and that hash need. */
+#define ON_ONE_THREAD "submit_thread=0,flush_interval=0"
 
 /* The rest is for the mock's own files. */
 
@@ -38,7 +44,8 @@ typedef struct mock_object {
   mock_kind kind;
   void *context;
   uint64_t properties;               /* Of a queue. */
-  int64_t size, last_command;        /* Of a buffer; an event has the latter. */
+  int64_t size;                      /* Of a buffer. */
+  mock_counter last_command;         /* Of a buffer or an event. */
   bool has_memory;                   /* Of a buffer. */
   uint64_t source_hash;              /* Of a program or a kernel. */
   struct mock_object *arguments[64]; /* The buffers among a kernel's. */
@@ -56,6 +63,7 @@ mock_object *mock_buffer_in(const void *bytes, size_t size);
 /* NULL if a fault strikes. `code` may be NULL. */
 void *mock_create(mock_kind kind, void *context, cl_int *code);
 
+bool mock_has_room(int64_t bytes);
 cl_int mock_give_memory(mock_object *buffer);
 
 /* Ends a clGet...Info function. */

@@ -4,6 +4,7 @@
 #include "core/hash.h"
 #include "core/integers.h"
 #include "faults.h"
+#include "os/clock.h"
 
 static _Thread_local uint64_t launches;
 
@@ -28,7 +29,7 @@ static cl_int enqueue(cl_command_queue queue, mock_object *const *buffers, size_
   int64_t command = mock_add(&mock.queued, 1);
   for (size_t i = 0; i < count; i++)
     if (buffers[i])
-      buffers[i]->last_command = command;
+      atomic_store_explicit(&buffers[i]->last_command, command, memory_order_relaxed);
   if (made) {
     made->last_command = command;
     *event = (cl_event)made;
@@ -64,6 +65,10 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel handle, cl_uint 
                               const size_t *offset, const size_t *global, const size_t *local,
                               cl_uint waits, const cl_event *wait_list, cl_event *event) {
   const mock_object *kernel = mock_use(handle, KERNEL);
+  if (mock_add(&mock.launch_ms, 0))
+    os_sleep_ms((int)mock_add(&mock.launch_ms, 0));
+  if (mock_add(&mock.launch_bytes, 0) && !mock_has_room(mock_add(&mock.launch_bytes, 0)))
+    return CL_MEM_OBJECT_ALLOCATION_FAILURE;
   cl_int code = enqueue(queue, kernel->arguments, COUNT_OF(kernel->arguments), event);
   if (code == CL_SUCCESS)
     launches = hash_word(hash_word(launches, kernel->source_hash), *global);
@@ -97,6 +102,7 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocks
 
 cl_int clFlush(cl_command_queue queue) {
   mock_use(queue, QUEUE);
+  atomic_store_explicit(&mock.flushed, mock_add(&mock.queued, 0), memory_order_relaxed);
   return fault_strikes(FAULT_DRIVER);
 }
 

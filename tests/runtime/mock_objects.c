@@ -69,11 +69,15 @@ void *mock_create(mock_kind kind, void *context, cl_int *code) {
   return object;
 }
 
+bool mock_has_room(int64_t bytes) {
+  return mock_add(&mock.device_bytes, 0) + mock_add(&mock.held_bytes, 0) + bytes <=
+         mock.free_memory;
+}
+
 cl_int mock_give_memory(mock_object *buffer) {
   if (buffer->has_memory)
     return CL_SUCCESS;
-  if (mock_add(&mock.device_bytes, 0) + mock_add(&mock.held_bytes, 0) + buffer->size >
-      mock.free_memory)
+  if (!mock_has_room(buffer->size))
     return CL_MEM_OBJECT_ALLOCATION_FAILURE;
   mock_add(&mock.device_bytes, buffer->size);
   buffer->has_memory = true;

@@ -49,8 +49,8 @@ START_TEST(every_operator_survives) {
   read_every_family(&list, "answers");
   case_list_sample(&list, 4);
   read_every_family(&list, "paths");
-  clops_context *context =
-      open_context((clops_context_options){.flags = CLOPS_CONTEXT_NO_DISK_CACHE});
+  clops_context *context = open_context(
+      (clops_context_options){.flags = CLOPS_CONTEXT_NO_DISK_CACHE, .tuning = ON_ONE_THREAD});
   for (test_case *row = list.cases; row < list.cases + list.count; row++) {
     const clops_operator *op = operator_named(row->op);
     if (!case_arguments_bind(&row->arguments, op, &(problem){""}))

@@ -12,7 +12,7 @@ static bool live_through(fault planned, int64_t spared, const char *folder, uint
   holdings before = holdings_now();
   clops_context *context = NULL;
   fault_arm(planned, spared);
-  clops_status status = workload_open(folder, NULL, &context);
+  clops_status status = workload_open(folder, ON_ONE_THREAD, &context);
   if (status == CLOPS_OK)
     status = workload_run(context, CLOPS_F16);
   bool struck = fault_disarm();
@@ -66,7 +66,7 @@ START_TEST(a_refused_build_quotes_the_log_and_is_tried_again) {
   bool struck = true;
   for (int64_t spared = 0; struck; spared++) {
     clops_context *context = NULL;
-    ASSERT_OK(workload_open(NULL, NULL, &context));
+    ASSERT_OK(workload_open(NULL, ON_ONE_THREAD, &context));
     fault_arm((fault){FAULT_DRIVER, CL_BUILD_PROGRAM_FAILURE, false}, spared);
     clops_status status = workload_run(context, CLOPS_F32);
     struck = fault_disarm();
@@ -89,7 +89,7 @@ START_TEST(clblast_survives) {
     bool struck = true;
     for (int64_t spared = 0; struck; spared++) {
       clops_context *context = NULL;
-      ASSERT_OK(workload_open(NULL, "gemm_clblast=2", &context));
+      ASSERT_OK(workload_open(NULL, ON_ONE_THREAD ",gemm_clblast=2", &context));
       fault_arm(*planned, spared);
       clops_status status = workload_run(context, CLOPS_F32);
       struck = fault_disarm();

@@ -69,7 +69,7 @@ clops_status workload_run(clops_context *context, clops_dtype dtype) {
 
 clops_status workload_round(const char *cache_dir, uint64_t *launches) {
   clops_context *context = NULL;
-  TRY(workload_open(cache_dir, NULL, &context));
+  TRY(workload_open(cache_dir, ON_ONE_THREAD, &context));
   clops_status status = workload_run(context, CLOPS_F16);
   mock_take_launches();
   if (status == CLOPS_OK)

@@ -48,7 +48,6 @@ clops_status launch_clblast(op_call *call, const clblast_batch *job) {
                                                       .name = "CLBlast",
                                                       .buffers = buffers,
                                                       .buffer_count = COUNT_OF(buffers),
-
                                                       .enqueue = enqueue,
                                                       .job = &product}));
   }

@@ -13,7 +13,9 @@ enum { PROGRAM_BUCKET_BITS = 11 };
 
 typedef struct built_kernel {
   cl_kernel kernel;
-  /* As the last launch set them. Launches guard these, and the kernel's own. */
+  size_t most_groups; /* That the driver is known to take. The context's lock guards it. */
+  char apart[OS_CACHE_LINE];
+  /* As the last launch set them. The backlog guards these, and the kernel's own. */
   bool has_arguments;
   int64_t arguments[ARGUMENT_BYTES / sizeof(int64_t)];
 } built_kernel;

@@ -1,4 +1,5 @@
 /* Buffers: taking them from the pool, and counting their references. */
+#include "runtime/queue/backlog.h"
 #include "runtime/queue/queue.h"
 #include "runtime/queue/recorder.h"
 #include "runtime/queue/waiting.h"
@@ -8,7 +9,8 @@
 clops_status clops_context_trim(clops_context *context) {
   REQUIRE_POINTER(context);
   os_lock(&context->lock);
-  pool_trim(&context->pool);
+  backlog_drain(context, ALL_QUEUES);
+  pool_trim(&context->pool, context->pool.order.now);
   os_unlock(&context->lock);
   return CLOPS_OK;
 }
@@ -31,6 +33,16 @@ static clops_buffer *hand_out(clops_context *context, clops_buffer *buffer, size
   return buffer;
 }
 
+static clops_status allocate(clops_context *context, size_t size, int queue,
+                             clops_buffer **buffer) {
+  backlog_drain(context, ALL_QUEUES);
+  attempt taking = {.holds_lock = true};
+  do
+    taking.status = pool_allocate(&context->pool, size, queue, buffer);
+  while (attempt_again(context, &taking));
+  return taking.status;
+}
+
 clops_status clops_buffer_create(clops_context *context, size_t size, clops_buffer **buffer) {
   REQUIRE_POINTER(context);
   REQUIRE_POINTER(buffer);
@@ -43,16 +55,14 @@ clops_status clops_buffer_create(clops_context *context, size_t size, clops_buff
     hand_out(context, *buffer, size);
     return CLOPS_OK;
   }
-  clops_buffer *taken = NULL;
   os_lock(&context->lock);
-  attempt taking = {.holds_lock = true};
-  do
-    taking.status = pool_take(&context->pool, size, queue_current(context)->index, &taken);
-  while (attempt_again(context, &taking));
+  int queue = queue_current(context)->index;
+  clops_buffer *taken = pool_reuse(&context->pool, size, queue);
+  clops_status status = taken ? CLOPS_OK : allocate(context, size, queue, &taken);
   os_unlock(&context->lock);
-  if (taking.status == CLOPS_OK)
+  if (status == CLOPS_OK)
     *buffer = hand_out(context, taken, size);
-  return taking.status;
+  return status;
 }
 
 clops_status clops_buffer_wrap(clops_context *context, cl_mem memory, clops_buffer **buffer) {

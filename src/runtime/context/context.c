@@ -2,6 +2,7 @@
 #include "core/version.h"
 #include "runtime/context/tuning.h"
 #include "runtime/device/clblast.h"
+#include "runtime/queue/backlog.h"
 #include "runtime/queue/fault_slots.h"
 #include "runtime/queue/profile.h"
 #include "runtime/queue/queue.h"
@@ -76,7 +77,7 @@ static clops_status set_up(clops_context *context, cl_command_queue queue,
     disk_cache_open(&context->programs.target.cache, options->cache_dir, options->cache_limit);
   context->pool.cl = context->cl;
   context->pool.info = &target->info;
-  return CLOPS_OK;
+  return backlog_open(context);
 }
 
 static clops_status open_on_queue(cl_command_queue queue, const clops_context_options *options,
@@ -103,7 +104,9 @@ clops_status clops_context_adopt(cl_command_queue queue, const clops_context_opt
   REQUIRE_POINTER(queue);
   REQUIRE_POINTER(context);
   TRY(read_options(options, &settled));
-  return open_on_queue(queue, &settled, context);
+  TRY(open_on_queue(queue, &settled, context));
+  backlog_share((*context)->queues, true);
+  return CLOPS_OK;
 }
 
 clops_status clops_context_create(const clops_context_options *options, clops_context **context) {
@@ -130,13 +133,14 @@ clops_status clops_context_create(const clops_context_options *options, clops_co
 void clops_context_release(clops_context *context) {
   if (!context || atomic_fetch_sub(&context->references, 1) > 1)
     return;
+  backlog_close(context);
   queues_close(context);
   if (atomic_load(&context->used_clblast))
     clblast_let_go();
   context_close_tuning(context);
   profile_free(&context->profile);
   programs_close(&context->programs);
-  pool_trim(&context->pool);
+  pool_trim(&context->pool, context->pool.order.now);
   fault_slots_free(context);
   if (context->cl)
     clReleaseContext(context->cl);

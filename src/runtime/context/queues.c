@@ -1,5 +1,7 @@
 /* The queues that users open and release. Each holds a reference to its context. */
+#include "runtime/queue/backlog.h"
 #include "runtime/queue/queue.h"
+#include "runtime/queue/waiting.h"
 
 static clops_status find_closed_queue(clops_context *context, clops_queue **queue) {
   for (int i = 1; i < context->queue_count; i++)
@@ -41,8 +43,9 @@ void clops_queue_release(clops_queue *queue) {
   clops_event *end = NULL; /* Behind an event, a bad index shows at a wait for any queue. */
   if (clops_queue_record(queue, &end) == CLOPS_OK)
     clops_event_release(end);
-  clFinish(queue->cl);
+  queue_finish(queue);
   os_lock(&context->lock);
+  backlog_share(queue, false);
   queue->is_open = false;
   queue->ticket += MOST_QUEUES;
   os_unlock(&context->lock);

@@ -16,10 +16,10 @@ static int size_class(size_t size, size_t *capacity) {
   return 8 * (shift - 9) + (int)steps;
 }
 
-static void free_idle_before(buffer_pool *pool, uint64_t time) {
+void pool_trim(buffer_pool *pool, uint64_t released_before) {
   for (int i = 0; i < SIZE_CLASSES; i++) {
     clops_buffer **link = &pool->idle[i];
-    while (*link && (*link)->released_at >= time)
+    while (*link && (*link)->released_at >= released_before)
       link = &(*link)->next_idle;
     while (*link) {
       clops_buffer *buffer = *link;
@@ -29,11 +29,7 @@ static void free_idle_before(buffer_pool *pool, uint64_t time) {
       free(buffer);
     }
   }
-  pool->oldest = time;
-}
-
-void pool_trim(buffer_pool *pool) {
-  free_idle_before(pool, pool->order.now);
+  pool->oldest = released_before;
 }
 
 /*
@@ -47,10 +43,27 @@ static void make_way(buffer_pool *pool, size_t capacity) {
   uint64_t peak = in_use > now->peak_bytes_in_use ? in_use : now->peak_bytes_in_use;
   uint64_t most = 2 * peak + whole / 16 < whole / 4 * 3 ? 2 * peak + whole / 16 : whole / 4 * 3;
   while (now->bytes_pooled > 0 && in_use + now->bytes_pooled > most)
-    free_idle_before(pool, pool->oldest + (pool->order.now - pool->oldest + 3) / 4);
+    pool_trim(pool, pool->oldest + (pool->order.now - pool->oldest + 3) / 4);
 }
 
-static clops_status allocate(buffer_pool *pool, size_t capacity, clops_buffer **buffer) {
+static size_t capacity_for(const buffer_pool *pool, size_t size) {
+  size_t capacity = 0;
+  size_class(size, &capacity);
+  return capacity < pool->info->max_buffer ? capacity : pool->info->max_buffer;
+}
+
+static void count_in_use(buffer_pool *pool, clops_buffer *buffer, int queue) {
+  clops_statistics *now = &pool->figures;
+  buffer->users = ONLY_QUEUE(queue);
+  now->bytes_in_use += buffer->capacity;
+  if (now->bytes_in_use > now->peak_bytes_in_use)
+    now->peak_bytes_in_use = now->bytes_in_use;
+  if (now->bytes_in_use + now->bytes_pooled > now->peak_bytes_held)
+    now->peak_bytes_held = now->bytes_in_use + now->bytes_pooled;
+}
+
+clops_status pool_allocate(buffer_pool *pool, size_t size, int queue, clops_buffer **buffer) {
+  size_t capacity = capacity_for(pool, size);
   make_way(pool, capacity);
   cl_int code = CL_SUCCESS;
   cl_mem memory = clCreateBuffer(pool->cl, CL_MEM_READ_WRITE, capacity, NULL, &code);
@@ -66,31 +79,23 @@ static clops_status allocate(buffer_pool *pool, size_t capacity, clops_buffer **
   }
   **buffer = (clops_buffer){.memory = memory, .storage = memory, .capacity = capacity};
   pool->figures.device_allocations++;
+  count_in_use(pool, *buffer, queue);
   return CLOPS_OK;
 }
 
-clops_status pool_take(buffer_pool *pool, size_t size, int queue, clops_buffer **buffer) {
-  clops_statistics *now = &pool->figures;
-  size_t capacity = 0, most = pool->info->max_buffer;
-  clops_buffer **idle = &pool->idle[size_class(size, &capacity)];
-  capacity = capacity < most ? capacity : most;
+clops_buffer *pool_reuse(buffer_pool *pool, size_t size, int queue) {
+  size_t rounded = 0;
+  clops_buffer **idle = &pool->idle[size_class(size, &rounded)];
   while (*idle &&
          timeline_unordered(&pool->order, (*idle)->former_users, (*idle)->released_at, queue))
     idle = &(*idle)->next_idle;
-  if (*idle) {
-    *buffer = *idle;
-    *idle = (*idle)->next_idle;
-    now->bytes_pooled -= capacity;
-  } else {
-    TRY(allocate(pool, capacity, buffer));
+  clops_buffer *buffer = *idle;
+  if (buffer) {
+    *idle = buffer->next_idle;
+    pool->figures.bytes_pooled -= buffer->capacity;
+    count_in_use(pool, buffer, queue);
   }
-  (*buffer)->users = ONLY_QUEUE(queue);
-  now->bytes_in_use += capacity;
-  if (now->bytes_in_use > now->peak_bytes_in_use)
-    now->peak_bytes_in_use = now->bytes_in_use;
-  if (now->bytes_in_use + now->bytes_pooled > now->peak_bytes_held)
-    now->peak_bytes_held = now->bytes_in_use + now->bytes_pooled;
-  return CLOPS_OK;
+  return buffer;
 }
 
 void pool_put(buffer_pool *pool, clops_buffer *buffer) {

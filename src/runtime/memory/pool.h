@@ -21,6 +21,7 @@ struct clops_buffer {
   atomic_int references;
   struct recorder *recorder; /* Of a placeholder, which has no memory, while that records. */
   /* The context's lock guards the rest. */
+  bool is_resident;       /* The driver has given it memory, which many do only at first use. */
   queue_set users;        /* Since it left the pool. The queue that took it is one. */
   queue_set former_users; /* Before its last release. */
   uint64_t released_at;
@@ -36,9 +37,21 @@ typedef struct buffer_pool {
   timeline order;
 } buffer_pool;
 
-/* A buffer that `queue` can use at once. `size` must not exceed the device's largest. */
-clops_status pool_take(buffer_pool *pool, size_t size, int queue, clops_buffer **buffer);
+/* An idle buffer that `queue` can use at once, or NULL. `size` must not exceed the largest. */
+clops_buffer *pool_reuse(buffer_pool *pool, size_t size, int queue);
 void pool_put(buffer_pool *pool, clops_buffer *buffer);
-void pool_trim(buffer_pool *pool);
+
+/* These two free idle buffers, so the driver must have been given all work on those. */
+clops_status pool_allocate(buffer_pool *pool, size_t size, int queue, clops_buffer **buffer);
+void pool_trim(buffer_pool *pool, uint64_t released_before);
+
+/*
+ * After the driver has taken a command on it. NULL is allowed. The caller's own memory never
+ * counts, since it may be gone before a later command reaches the driver.
+ */
+static inline void buffer_was_used(clops_buffer *buffer) {
+  if (buffer)
+    buffer->is_resident = buffer->capacity > 0;
+}
 
 #endif

@@ -34,7 +34,8 @@ static clops_status set_arguments(const command *work) {
   return CLOPS_OK;
 }
 
-clops_status command_enqueue(const command *work, cl_command_queue queue, cl_event *event) {
+clops_status command_enqueue(const void *job, cl_command_queue queue, cl_event *event) {
+  const command *work = job;
   TRY(set_arguments(work));
   size_t global = work->group * work->groups;
   clops_status status = DRIVER(clEnqueueNDRangeKernel, queue, work->kernel->kernel, 1, NULL,

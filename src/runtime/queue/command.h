@@ -39,8 +39,8 @@ static inline size_t command_size(const command *work) {
   return offsetof(command, words) + (size_t)work->word_count * sizeof(argument_word);
 }
 
-/* For `submit`: sets the kernel's arguments, and enqueues it. `event` may be NULL. */
-clops_status command_enqueue(const command *work, struct _cl_command_queue *queue,
+/* For `submit`'s copy: sets the kernel's arguments, and enqueues it. `event` may be NULL. */
+clops_status command_enqueue(const void *job, struct _cl_command_queue *queue,
                              struct _cl_event **event);
 
 #endif

@@ -1,8 +1,10 @@
 /* The life of a fault slot: armed, perhaps sealed, read, and free again once all are told. */
 #include "runtime/queue/fault_slots.h"
 
+#include "runtime/queue/backlog.h"
 #include "runtime/queue/fault.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct fault_slot {
@@ -12,7 +14,8 @@ typedef struct fault_slot {
     SLOT_ARMED,  /* Its thread's launches in its queue use it. */
     SLOT_SEALED, /* Only those before the marker do. */
     SLOT_RAISED, /* It holds a report, of which nobody has been told. */
-    SLOT_OWED    /* Another thread has been told, and its own has not. */
+    SLOT_OWED,   /* Another thread has been told, and its own has not. */
+    SLOT_LOST    /* Its thread has yet to hear of the context's loss. */
   } state;
   uint64_t thread, first_launch;
   const clops_queue *queue;
@@ -51,7 +54,7 @@ static clops_status read_slots(clops_context *context, queue_set awaited) {
     if (slot->state == SLOT_SEALED)
       TRY(read_if_done(context, slot));
     else if (slot->state == SLOT_ARMED && awaited & ONLY_QUEUE(slot->queue->index))
-      TRY(read_slot(slot, slot->queue->cl));
+      TRY(read_slot(slot, queue_drained(slot->queue)));
   return CLOPS_OK;
 }
 
@@ -100,6 +103,39 @@ clops_status fault_slots_seal(const clops_queue *queue, cl_event marker) {
   return CLOPS_OK;
 }
 
+static fault_slot *loss_of(const clops_context *context, uint64_t thread) {
+  fault_slot *slot = context->fault_slots;
+  while (slot && !(slot->state == SLOT_LOST && slot->thread == thread))
+    slot = slot->next;
+  return slot;
+}
+
+/* This may run inside any of the others, so it leaves the slots that there are alone. */
+void fault_slots_note_loss(clops_context *context, uint64_t thread, clops_status status) {
+  struct loss *loss = &context->loss;
+  if (!loss->is_untold) {
+    *loss = (struct loss){status, .is_untold = true};
+    snprintf(loss->message, sizeof loss->message, "%s", clops_last_error());
+  }
+  fault_slot *slot = loss_of(context, thread) ? NULL : malloc(sizeof *slot);
+  if (slot) {
+    *slot = (fault_slot){context->fault_slots, SLOT_LOST, .thread = thread};
+    context->fault_slots = slot;
+  }
+}
+
+static clops_status tell_loss(clops_context *context) {
+  struct loss *loss = &context->loss;
+  fault_slot *own = loss_of(context, os_thread_id());
+  if (!own && !loss->is_untold)
+    return CLOPS_OK;
+  if (own)
+    own->state = SLOT_FREE;
+  loss->is_untold = false;
+  return FAILURE(loss->status, "an earlier call did not run, so its results are undefined: %s",
+                 loss->message);
+}
+
 /* A thread hears of its own report before another's, and of the earliest, which may be the cause.
  */
 static bool comes_before(const fault_slot *a, const fault_slot *b, uint64_t thread) {
@@ -124,6 +160,8 @@ static clops_status tell(const clops_context *context) {
 clops_status fault_slots_report(clops_context *context, queue_set awaited) {
   os_lock(&context->lock);
   clops_status status = read_slots(context, awaited);
+  if (status == CLOPS_OK)
+    status = tell_loss(context); /* It may be the cause of a bad index. */
   if (status == CLOPS_OK)
     status = tell(context);
   os_unlock(&context->lock);

@@ -17,6 +17,12 @@ clops_status fault_slots_arm(const clops_queue *queue, cl_mem *memory);
  */
 clops_status fault_slots_seal(const clops_queue *queue, cl_event marker);
 
+/*
+ * The driver has refused work whose call had returned, for the reason in the last error. That is
+ * told like a bad index. Needs the lock.
+ */
+void fault_slots_note_loss(clops_context *context, uint64_t thread, clops_status status);
+
 /* Ends a public wait, for the queues that were `awaited` or for an event. Takes the lock. */
 clops_status fault_slots_report(clops_context *context, queue_set awaited);
 

@@ -1,6 +1,8 @@
 /* A context's queues, and the order between them. */
 #include "runtime/queue/queue.h"
 
+#include "runtime/queue/backlog.h"
+
 clops_queue *queue_add(clops_context *context, cl_command_queue handle) {
   int index = context->queue_count++;
   context->queues[index] =
@@ -44,15 +46,20 @@ clops_status clops_queue_make_current(clops_queue *queue) {
 }
 
 cl_command_queue clops_queue_handle(const clops_queue *queue) {
-  return queue ? queue->cl : NULL;
+  if (!queue)
+    return NULL;
+  os_lock(&queue->context->lock);
+  backlog_share(queue, true);
+  os_unlock(&queue->context->lock);
+  return queue->cl;
 }
 
 cl_command_queue clops_context_queue(const clops_context *context) {
-  return context ? context->queues->cl : NULL;
+  return context ? clops_queue_handle(context->queues) : NULL;
 }
 
 clops_status queue_mark(const clops_queue *queue, cl_event *marker) {
-  TRY(DRIVER(clEnqueueMarkerWithWaitList, queue->cl, 0, NULL, marker));
+  TRY(DRIVER(clEnqueueMarkerWithWaitList, queue_drained(queue), 0, NULL, marker));
   clops_status status = DRIVER(clFlush, queue->cl);
   if (status != CLOPS_OK)
     clReleaseEvent(*marker);
@@ -61,7 +68,7 @@ clops_status queue_mark(const clops_queue *queue, cl_event *marker) {
 
 clops_status queue_follow(const clops_queue *queue, const clops_queue *other, cl_event marker,
                           uint64_t time) {
-  TRY(DRIVER(clEnqueueBarrierWithWaitList, queue->cl, 1, &marker, NULL));
+  TRY(DRIVER(clEnqueueBarrierWithWaitList, queue_drained(queue), 1, &marker, NULL));
   timeline_advance(&queue->context->pool.order.follows[queue->index][other->index], time);
   return CLOPS_OK;
 }

@@ -50,8 +50,9 @@ struct clops_context {
   atomic_int references;
   atomic_bool is_deterministic, used_clblast;
   program_table programs;
+  struct backlog *backlog;
 
-  /* Guards all that follows, and kernels' arguments. Nothing is built while it is held. */
+  /* Guards all that follows. Nothing is built while it is held. */
   os_mutex lock;
   buffer_pool pool;
   clops_queue queues[MOST_QUEUES]; /* The first is the default one. */
@@ -59,6 +60,11 @@ struct clops_context {
   os_thread_key current_ticket; /* Only once there is a second queue. */
   struct fault_slot *fault_slots;
   cl_command_queue fault_reader; /* Made at need. It holds no work that a read would wait for. */
+  struct loss {                  /* Why the driver last refused work whose call had returned. */
+    clops_status status;
+    bool is_untold;
+    char message[512];
+  } loss;
   verdict verdicts[MOST_VERDICTS];
   uint64_t launches, seed, random_calls;
   struct profile {

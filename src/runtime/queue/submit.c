@@ -1,6 +1,7 @@
 /* All that surrounds a launch. */
 #include "runtime/queue/submit.h"
 
+#include "runtime/queue/backlog.h"
 #include "runtime/queue/fault_slots.h"
 #include "runtime/queue/profile.h"
 #include "runtime/queue/queue.h"
@@ -10,6 +11,9 @@
 
 /* Far more than a device needs queued to stay busy. */
 enum { LAUNCHES_PER_MILESTONE = 4096 };
+
+/* No driver refuses a launch for having so many. */
+enum { FEW_GROUPS = 65535 };
 
 /*
  * CPU runtimes queue as much as they are given, at some host memory for each launch. So each
@@ -32,32 +36,45 @@ static clops_status keep_pace(clops_context *context, clops_queue *queue) {
   return status;
 }
 
-/* Copies a command, with the driver's handles in place of its buffers. */
-static clops_status bind(const clops_queue *queue, const command *work, command *bound) {
-  memcpy(bound, work, command_size(work));
-  for (int i = 0; i < work->buffer_count; i++) {
-    clops_buffer *buffer = work->words[work->buffer_words[i]].buffer;
-    if (buffer)
-      TRY(queue_use_buffer(queue, buffer));
-    bound->words[work->buffer_words[i]].memory = buffer ? buffer->memory : NULL;
-  }
-  if (work->fault_word != NO_FAULT_WORD)
-    TRY(fault_slots_arm(queue, &bound->words[work->fault_word].memory));
-  return CLOPS_OK;
+static clops_buffer *buffer_of(const command *work, int index) {
+  return work->words[work->buffer_words[index]].buffer;
 }
 
-static clops_status try_command(const clops_queue *queue, const void *work, cl_event *event) {
-  command bound;
-  TRY(bind(queue, work, &bound));
-  return command_enqueue(&bound, queue->cl, event);
+/*
+ * A driver refuses a launch for what its kernel needs, for its size, or for a buffer that has no
+ * memory yet. The call must hear of those, so a launch is routine only if none of them is new.
+ */
+static clops_status try_command(const clops_queue *queue, const void *job, cl_event *event) {
+  const command *work = job;
+  command bound; /* With the driver's handles. */
+  errand launch = {work->op, command_enqueue, &bound, command_size(work),
+                   .is_routine = work->groups <= work->kernel->most_groups};
+  memcpy(&bound, work, launch.size);
+  for (int i = 0; i < work->buffer_count; i++) {
+    clops_buffer *buffer = buffer_of(work, i);
+    bound.words[work->buffer_words[i]].memory = buffer ? buffer->memory : NULL;
+    if (buffer) {
+      TRY(queue_use_buffer(queue, buffer));
+      launch.is_routine &= buffer->is_resident;
+    }
+  }
+  if (work->fault_word != NO_FAULT_WORD)
+    TRY(fault_slots_arm(queue, &bound.words[work->fault_word].memory));
+  TRY(backlog_add(queue, &launch, event));
+  if (work->groups > work->kernel->most_groups)
+    work->kernel->most_groups = work->groups > FEW_GROUPS ? work->groups : FEW_GROUPS;
+  for (int i = 0; !launch.is_routine && i < work->buffer_count; i++)
+    buffer_was_used(buffer_of(work, i));
+  return CLOPS_OK;
 }
 
 static clops_status try_foreign(const clops_queue *queue, const void *job, cl_event *event) {
   const foreign_work *work = job;
   for (int i = 0; i < work->buffer_count; i++)
     TRY(queue_use_buffer(queue, work->buffers[i]));
+  cl_command_queue handle = queue_drained(queue);
   os_unlock(&queue->context->lock);
-  clops_status status = work->enqueue(work->job, queue->cl, event);
+  clops_status status = work->enqueue(work->job, handle, event);
   os_lock(&queue->context->lock);
   return status;
 }

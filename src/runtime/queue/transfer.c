@@ -1,6 +1,7 @@
 /* Copies between the host and a buffer, in the current queue. They block, so they hold no lock. */
 #include "runtime/queue/transfer.h"
 
+#include "runtime/queue/backlog.h"
 #include "runtime/queue/fault_slots.h"
 #include "runtime/queue/queue.h"
 #include "runtime/queue/recorder.h"
@@ -25,6 +26,7 @@ static clops_status begin(clops_buffer *buffer, transfer *begun) {
   os_lock(&context->lock);
   *begun = (transfer){queue_current(context), context->pool.order.now};
   clops_status status = queue_use_buffer(begun->queue, buffer);
+  queue_drained(begun->queue);
   os_unlock(&context->lock);
   return status;
 }

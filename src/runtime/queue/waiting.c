@@ -1,6 +1,7 @@
 /* Waiting for queues: for their results, or for the memory that their work holds. */
 #include "runtime/queue/waiting.h"
 
+#include "runtime/queue/backlog.h"
 #include "runtime/queue/fault_slots.h"
 
 #include <stdio.h>
@@ -15,8 +16,9 @@ void queue_has_finished(const clops_queue *queue, uint64_t time) {
 clops_status queue_finish(const clops_queue *queue) {
   os_lock(&queue->context->lock);
   uint64_t time = queue->context->pool.order.now;
+  cl_command_queue handle = queue_drained(queue);
   os_unlock(&queue->context->lock);
-  TRY(DRIVER(clFinish, queue->cl));
+  TRY(DRIVER(clFinish, handle));
   queue_has_finished(queue, time);
   return CLOPS_OK;
 }
@@ -37,8 +39,8 @@ clops_status clops_synchronize(clops_context *context) {
   return fault_slots_report(context, ALL_QUEUES);
 }
 
-static clops_status make_room(clops_context *context) {
-  pool_trim(&context->pool);
+clops_status queues_make_room(clops_context *context, uint64_t released_before) {
+  pool_trim(&context->pool, released_before);
   for (int i = 0; i < context->queue_count; i++) /* Queued work holds on to what was freed. */
     TRY(DRIVER(clFinish, context->queues[i].cl));
   return CLOPS_OK;
@@ -54,10 +56,12 @@ static void add_usage_to_error(const clops_context *context) {
 bool attempt_after_making_room(clops_context *context, attempt *last) {
   if (!last->holds_lock)
     os_lock(&context->lock);
-  if (last->is_second)
+  if (last->is_second) {
     add_usage_to_error(context);
-  else
-    last->status = make_room(context);
+  } else {
+    backlog_drain(context, ALL_QUEUES);
+    last->status = queues_make_room(context, context->pool.order.now);
+  }
   if (!last->holds_lock)
     os_unlock(&context->lock);
   last->is_second = true;

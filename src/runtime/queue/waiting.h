@@ -9,6 +9,9 @@ clops_status queue_finish(const clops_queue *queue);
 /* Tells the pool that the host has seen the end of what the queue was given before `time`. */
 void queue_has_finished(const clops_queue *queue, uint64_t time);
 
+/* Frees idle memory, and waits until the driver has let go of it. Needs the lock. */
+clops_status queues_make_room(clops_context *context, uint64_t released_before);
+
 /* The state of `do result.status = ...; while (attempt_again(context, &result));`. Starts zeroed.
  */
 typedef struct attempt {
