@@ -1,4 +1,5 @@
-/* The LSTM's two passes together, its way on matrix units, and the networks that are refused. */
+/* A recurrent layer's two passes together, its ways on matrix units, and the networks that are
+ * refused. */
 #include "run_clops.h"
 #include "testing.h"
 #include "tier_replay.h"
@@ -17,13 +18,9 @@ static void expect_refusal(const char *settings, const char *message) {
   expect_part(result.output, message);
 }
 
-START_TEST(an_unsupported_mode_is_named) {
-  expect_refusal("3, 1, 0, 1, False, 0.0, True, False, []", "a mode other than 2 (LSTM) is not");
+START_TEST(an_unsupported_network_is_named) {
   expect_refusal("2, 2, 1, 1, False, 0.0, True, False, []", "a proj_size other than 0 is not");
   expect_refusal("2, 1, 0, 2, False, 0.0, True, False, []", "a num_layers other than 1 is not");
-  expect_refusal("2, 1, 0, 1, False, 0.5, True, False, []", "a dropout other than 0 is not");
-  expect_refusal("2, 1, 0, 1, False, 0.0, True, True, []", "a bidirectional network is not");
-  expect_refusal("2, 1, 0, 1, False, 0.0, True, False, [1]", "a packed batch (batch_sizes) is not");
 }
 END_TEST
 
@@ -34,6 +31,18 @@ END_TEST
 
 START_TEST(matrix_units_keep_infinite_weights_and_overflows_from_becoming_nan) {
   replay_on_tile(TIER_EMULATED, PIPELINED_64x64, "", TESTDATA "/paths/recurrent.tsv", 4, 6);
+}
+END_TEST
+
+START_TEST(matrix_units_take_each_cell_both_ways_through_packed_batches) {
+  replay_on_tier(TIER_EMULATED, 32, "gemm_tile=1", "recurrent/fused",
+                 TESTDATA "/paths/recurrent.tsv", 6, 11);
+}
+END_TEST
+
+START_TEST(a_large_step_on_matrix_units_has_a_product_of_its_own) {
+  replay_on_tier(TIER_EMULATED, 32, "gemm_tile=1,gemm_splits=2,recurrent_fused_tiles=0",
+                 "recurrent/forward", TESTDATA "/paths/recurrent.tsv", 10, 11);
 }
 END_TEST
 
@@ -92,6 +101,7 @@ START_TEST(backward_gives_the_slope_of_forward) {
 }
 END_TEST
 
-SUITE(recurrent, an_unsupported_mode_is_named, matrix_units_keep_states_and_gradients_precise,
+SUITE(recurrent, an_unsupported_network_is_named, matrix_units_keep_states_and_gradients_precise,
       matrix_units_keep_infinite_weights_and_overflows_from_becoming_nan,
-      backward_gives_the_slope_of_forward)
+      matrix_units_take_each_cell_both_ways_through_packed_batches,
+      a_large_step_on_matrix_units_has_a_product_of_its_own, backward_gives_the_slope_of_forward)

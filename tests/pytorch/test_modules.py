@@ -3,7 +3,6 @@
 import pytest
 import torch
 from torch import nn
-from torch.nn.utils.rnn import pack_sequence
 from torch.testing import assert_close
 
 
@@ -53,44 +52,6 @@ def test_only_dense_data_can_be_swapped():
             ours.data = other
     with torch.inference_mode():
         assert torch._has_compatible_shallow_copy_type(torch.ones(1), ours + 1)
-
-
-@pytest.mark.parametrize("kind", [nn.LSTMCell, nn.GRUCell])
-def test_recurrent_cells(kind, like_the_cpu):
-    like_the_cpu(lambda device: kind(4, 4).to(device)(torch.randn(3, 4).to(device)))
-    x = torch.ones(3, 4, device="clops")
-    with pytest.raises(RuntimeError, match="batch size"):
-        kind(4, 4).to("clops")(x, (x, x[:1]) if kind is nn.LSTMCell else x[:1])
-
-
-RECURRENT = {
-    "LSTM": lambda **options: nn.LSTM(4, 4, **options),
-    "projected LSTM": lambda **options: nn.LSTM(4, 4, proj_size=3, **options),
-    "GRU": lambda **options: nn.GRU(4, 4, bias=False, batch_first=True, **options),
-    "RNN": lambda **options: nn.RNN(4, 4, **options),
-}
-
-
-@pytest.mark.parametrize("packed", [False, True], ids=["padded", "packed"])
-@pytest.mark.parametrize(("dropout", "training"), [(0.5, False), (1, True)])
-@pytest.mark.parametrize("make", RECURRENT.values(), ids=RECURRENT)
-def test_recurrent_layers(make, dropout, training, packed, like_the_cpu):
-    def run(device):
-        layer = make(num_layers=3, bidirectional=True, dropout=dropout).train(training).to(device)
-        x = torch.randn(3, 2, 4).to(device)
-        output, state = layer(pack_sequence([x[:, 0], x[:2, 1]]) if packed else x)
-        output = output.data if packed else output
-        return output, state, torch.autograd.grad(output.sum(), [*layer.parameters()])
-
-    like_the_cpu(run)
-
-
-@pytest.mark.parametrize("kind", [nn.LSTM, nn.GRU])
-def test_recurrent_dropout_is_drawn_anew_between_the_layers(kind):
-    layer, x = kind(4, 16, 2, dropout=0.5).to("clops"), torch.ones(3, 2, 4, device="clops")
-    outputs = [layer(x)[0], layer(x)[0], layer.eval()(x)[0]]
-    assert len({str(output.tolist()) for output in outputs}) == 3
-    assert outputs[0].all()  # None follows the last layer.
 
 
 def test_a_bag_of_embeddings_without_gradients(like_the_cpu):

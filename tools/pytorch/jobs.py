@@ -190,7 +190,7 @@ def wav2vec2(setup: Setup) -> Step:
     return inference(setup, model, lambda run: run(sound).logits)
 
 
-class WordModel(torch.nn.Module):
+class WordModel(torch.nn.Module):  # type: ignore[misc]
     """A recurrent language model, which gives its loss."""
 
     def __init__(self, words: int, width: int) -> None:

@@ -1,12 +1,20 @@
 /*
- * Recurrent networks: an LSTM (`mode` 2) of one layer and one direction, without projection,
- * dropout or packed batches. Other modes give CLOPS_ERROR_UNSUPPORTED.
+ * Recurrent networks: one layer of plain cells with ReLU (`mode` 0) or tanh (1), of LSTM cells (2)
+ * or of GRU cells (3). For several layers, call once for each, with any dropout in between:
+ * `dropout` does nothing to a single one. Other `num_layers` and a `proj_size` are
+ * CLOPS_ERROR_UNSUPPORTED.
  *
- * With H for `hidden_size`, `input` is [steps, batch, features], or [batch, steps, features] if
- * `batch_first`, and `hx` and `cx` are [1, batch, H]. `weight` holds `weight_stride0` tensors:
- * [4H, features], [4H, H], and either two biases of [4H] or none. Their rows are the input, forget,
- * cell and output gates. Gates and states are kept in f32, or in f64 for f64. On matrix units the
- * gradients of the gates have the range of the dtype, as in cuDNN, and overflow to infinity.
+ * Let H be `hidden_size`, and D be 2 if `bidirectional` and else 1. `input` is
+ * [steps, batch, features], or [batch, steps, features] if `batch_first`, and `output` has D * H
+ * features. Unless `batch_sizes` is empty, both are packed: a matrix that has a row for each of the
+ * first `batch_sizes[i]` samples of each step i in turn. `hx` and an LSTM's `cx` are [D, batch, H].
+ * Other cells have no `cx` and no `grad_cx`, and their `cy` has the shape [0].
+ *
+ * `weight` holds `weight_stride0` tensors for each direction. With G gates these are [GH,
+ * features], [GH, H], and either two biases of [GH] or none. An LSTM's gates are input, forget,
+ * cell and output, and a GRU's reset, update and new. Gates and states are kept in f32, or in f64
+ * for f64. On matrix units the gradients of the gates have the range of the dtype, as in cuDNN, and
+ * overflow to infinity.
  *
  * cuDNN's private buffers have no counterpart: the results `reserve` and `new_weight_buf` have the
  * shape [0], and the arguments `weight_buf`, `reserve` and `dropout_state` are never read.

@@ -9,7 +9,7 @@ from fnmatch import fnmatch
 import torch
 from torch._decomp import decomposition_table
 
-from . import cuda_attention
+from . import cuda_attention, cuda_recurrent
 from .call import Call, flatten, storage
 
 Results = list[torch.Tensor | None]
@@ -37,6 +37,8 @@ WIDENED = [
 RULES: dict[str, Rule] = {
     "aten._scaled_dot_product_efficient_attention.default": cuda_attention.forward,
     "aten._scaled_dot_product_efficient_attention_backward.default": cuda_attention.backward,
+    "aten._cudnn_rnn.default": cuda_recurrent.forward,
+    "aten._cudnn_rnn_backward.default": cuda_recurrent.backward,
 }
 
 
@@ -258,65 +260,3 @@ def attention(call: Call) -> Results:
     assert wide is not None
     out = wide.to(call["query"].dtype)
     return [cuda_attention.in_rows(out) if out.dim() == 4 else out.contiguous()]
-
-
-def lstm_leaves(call: Call) -> list[torch.Tensor]:
-    """The input with its steps first, hx, cx and the weights, in f64."""
-    given = [steps_first(call, call["input"]), call["hx"], call["cx"], *call["weight"]]
-    if any(tensor is None or tensor.dtype != given[0].dtype for tensor in given):
-        raise RuntimeError("an LSTM needs hx, cx and weights of the input's dtype")
-    return [tensor.double().clone().requires_grad_() for tensor in given]
-
-
-def run_lstm(call: Call, leaves: list[torch.Tensor]) -> list[torch.Tensor]:
-    has_biases = call["weight_stride0"] == 4
-    return list(
-        torch.lstm(leaves[0], leaves[1:3], leaves[3:], has_biases, 1, 0.0, True, False, False)
-    )
-
-
-def retrace_lstm(call: Call, leaves: list[torch.Tensor]) -> list[torch.Tensor]:
-    """Like run_lstm, but each step's hidden state takes the value that `output` has for it."""
-    sequence, hidden, cell, *weights = leaves
-    states = []
-    for step, given in zip(sequence.split(1), steps_first(call, call["output"]), strict=True):
-        _, hidden, cell = run_lstm(call, [step, hidden, cell, *weights])
-        hidden = hidden - hidden.detach() + given
-        states.append(hidden)
-    return [torch.cat(states), hidden, cell]
-
-
-def steps_first(call: Call, sequence: torch.Tensor) -> torch.Tensor:
-    return sequence.transpose(0, 1) if call["batch_first"] else sequence
-
-
-def lstm_results(call: Call, tensors: list[torch.Tensor]) -> Results:
-    """cuDNN keeps the steps outermost in memory."""
-    sequence, *others = (t.detach().to(call["input"].dtype).contiguous() for t in tensors)
-    return [steps_first(call, sequence), *others]
-
-
-@differs("aten._cudnn_rnn.default")
-def lstm(call: Call) -> Results:
-    """The CPU lacks it. cuDNN's two private buffers are empty in libclops."""
-    buffers = [torch.empty(0, dtype=dtype) for dtype in (torch.uint8, call["input"].dtype)]
-    return [*lstm_results(call, run_lstm(call, lstm_leaves(call))), *buffers]
-
-
-@differs("aten._cudnn_rnn_backward.default")
-def lstm_backward(call: Call) -> Results:
-    """The CPU lacks it. The mask turns off only the gradients of the weights."""
-    leaves = lstm_leaves(call)
-    output, hy, cy = retrace_lstm(call, leaves)
-    results = {"grad_output": steps_first(call, output), "grad_hy": hy, "grad_cy": cy}
-    given = [name for name in results if call[name] is not None]
-    if not given:
-        return [None] * len(leaves)
-    if not call["train"]:
-        raise RuntimeError("only a training pass has gradients")
-    gradients = torch.autograd.grad(
-        [results[name] for name in given],
-        leaves if call["output_mask"][3] else leaves[:3],
-        [call[name].double() for name in given],
-    )
-    return lstm_results(call, list(gradients))

@@ -1,27 +1,41 @@
 /*
- * The references of _cudnn_rnn and its backward, for an LSTM of one layer.
+ * The references of _cudnn_rnn and its backward, for one layer.
  *
- * A step's operands [input, hidden state, 1, 1] meet the four weights, laid side by side.
- * Magnitudes count the terms of single steps: compounded over all steps they would excuse any
- * error.
+ * A gate has two sums, the shares of the input and of the hidden state. Magnitudes count the terms
+ * of single steps: compounded over all steps they would excuse any error.
  */
 #include "reference/reference.h"
 
-enum { INPUT_GATE, FORGET_GATE, CANDIDATE, OUTPUT_GATE, GATES };
+enum { RELU, TANH, LSTM, GRU };
+enum { OF_INPUT, OF_HIDDEN, SHARES };
 enum { SEQUENCE, HIDDEN_STATE, CELL_STATE, FIRST_WEIGHT }; /* The results of both operators. */
 
-/* A `row` is step * batch + sample. Row `sample` of operands and cells has the initial state. */
+/* Rows count the samples of each step in turn. Operands end in a 1, and weights in their bias. */
+typedef struct share {
+  int64_t depth;
+  double *weights, *by_operand; /* [gate_count, depth], and its transpose. */
+  double *operands;             /* [row, depth] */
+  double *sums;                 /* [row, gate_count]. Going back, their gradients replace them. */
+} share;
+
+typedef struct direction {
+  share shares[SHARES];
+  double *hidden, *cell;             /* [sample, width], at the step that is reached. */
+  sum_of_terms *of_hidden, *of_cell; /* Likewise their gradients. */
+  double *outputs, *cells_before;    /* [row, width] */
+  double *magnitudes;                /* [row, width], of the gradients of a cell's gates. */
+} direction;
+
 typedef struct layer {
   host_tensor *input, *weights, *hx, *cx;
   host_tensor *output; /* The hidden states, if they are given. */
-  size_t weight_count;
+  const host_tensor *grad_output;
+  clops_ints batch_sizes;
   bool batch_first;
-  int64_t steps, batch, features, width, gate_count, operand_count;
-  int64_t first_operand[5]; /* Of each weight, and the end of the last. */
-  double *joined;           /* [gate_count, operand_count] */
-  double *operands, *cells; /* [row, operand_count] and [row, width] */
-  double *gates;            /* [row, gate_count]: sums, then activated, then gradients of sums. */
-  double *magnitudes;       /* [sample]: the largest of any sum so far. */
+  int64_t mode, direction_count, kinds, steps, batch, rows, features, width, gate_count;
+  int64_t *first_rows; /* Of each step, and the end of the last. */
+  double *magnitudes;  /* [sample]: the largest of any sum so far. */
+  direction directions[2];
 } layer;
 
 static bool is_absent_or(const host_tensor *tensor, const layer *it, extents shape) {
@@ -29,45 +43,66 @@ static bool is_absent_or(const host_tensor *tensor, const layer *it, extents sha
 }
 
 static extents sequence_shape(const layer *it, int64_t columns) {
-  return EXTENTS(it->input->shape.size[0], it->input->shape.size[1], columns);
+  const int64_t *size = it->input->shape.size;
+  return it->batch_sizes.count ? EXTENTS(size[0], columns) : EXTENTS(size[0], size[1], columns);
 }
 
 static int64_t sequence_position(const layer *it, int64_t row, int64_t column, int64_t columns) {
   return (it->batch_first ? row % it->batch * it->steps + row / it->batch : row) * columns + column;
 }
 
+static int64_t output_position(const layer *it, int64_t way, int64_t row, int64_t column) {
+  return sequence_position(it, row, way * it->width + column, it->direction_count * it->width);
+}
+
+static bool plan_sequence(layer *it) {
+  clops_ints sizes = it->batch_sizes;
+  const extents *shape = &it->input->shape;
+  if (!holds_floats(it->input->dtype) || shape->rank != (sizes.count ? 2 : 3) || !it->input->count)
+    return false;
+  it->features = shape->size[shape->rank - 1];
+  it->rows = it->input->count / it->features;
+  it->steps = sizes.count ? (int64_t)sizes.count : shape->size[it->batch_first];
+  it->batch = sizes.count ? sizes.data[0] : shape->size[!it->batch_first];
+  int64_t rows = 0;
+  for (size_t i = 0; i < sizes.count; rows += sizes.data[i++])
+    if (sizes.data[i] < 1 || sizes.data[i] > (i ? sizes.data[i - 1] : it->rows))
+      return false;
+  return sizes.count == 0 || rows == it->rows;
+}
+
 static bool plan_layer(reference_call *call, layer *it) {
+  size_t weight_count = 0;
   it->input = tensor_argument(call, "input");
-  it->weights = tensors_argument(call, "weight", &it->weight_count);
+  it->weights = tensors_argument(call, "weight", &weight_count);
   it->hx = tensor_argument(call, "hx");
   it->cx = tensor_argument(call, "cx");
-  it->batch_first = flag_argument(call, "batch_first");
+  it->batch_sizes = integers_argument(call, "batch_sizes");
+  it->batch_first = flag_argument(call, "batch_first") && it->batch_sizes.count == 0;
+  it->mode = integer_argument(call, "mode");
   it->width = integer_argument(call, "hidden_size");
-  if (integer_argument(call, "mode") != 2 || integer_argument(call, "num_layers") != 1 ||
-      integer_argument(call, "proj_size") != 0 || real_argument(call, "dropout") != 0 ||
-      flag_argument(call, "bidirectional") || integers_argument(call, "batch_sizes").count)
-    return refuse_call(call, "only a plain LSTM of one layer has a reference");
-  if (!holds_floats(it->input->dtype) || it->input->shape.rank != 3 || it->input->count == 0)
-    return refuse_call(call, "input must be a sequence of floats");
-  it->steps = it->input->shape.size[it->batch_first];
-  it->batch = it->input->shape.size[!it->batch_first];
-  it->features = it->input->shape.size[2];
-  extents state = EXTENTS(1, it->batch, it->width);
-  if (it->width < 1 || it->width > INT32_MAX || !it->cx || !is_absent_or(it->hx, it, state) ||
-      !is_absent_or(it->cx, it, state))
-    return refuse_call(call, "hx and cx must be [1, batch, hidden_size]");
-  if ((it->weight_count != 2 && it->weight_count != 4) ||
-      integer_argument(call, "weight_stride0") != (int64_t)it->weight_count)
-    return refuse_call(call, "there must be weight_stride0 weights, 2 or 4");
-  it->gate_count = GATES * it->width;
-  for (size_t i = 0; i < it->weight_count; i++) {
-    int64_t columns = i == 0 ? it->features : i == 1 ? it->width : 1;
+  it->kinds = integer_argument(call, "weight_stride0");
+  it->direction_count = flag_argument(call, "bidirectional") ? 2 : 1;
+  if (it->mode < RELU || it->mode > GRU || integer_argument(call, "num_layers") != 1 ||
+      integer_argument(call, "proj_size") != 0)
+    return refuse_call(call, "only one layer without a projection has a reference");
+  if (!plan_sequence(it))
+    return refuse_call(call, "input must be a sequence of floats, as batch_sizes describes it");
+  extents state = EXTENTS(it->direction_count, it->batch, it->width);
+  if (it->width < 1 || it->width > INT32_MAX || !it->cx == (it->mode == LSTM) ||
+      !is_absent_or(it->hx, it, state) || !is_absent_or(it->cx, it, state))
+    return refuse_call(call, "hx, and an LSTM's cx, must be [directions, batch, hidden_size]");
+  if ((it->kinds != 2 && it->kinds != 4) ||
+      it->kinds * it->direction_count != (int64_t)weight_count)
+    return refuse_call(call, "each direction must have weight_stride0 weights, 2 or 4");
+  it->gate_count = (it->mode == LSTM ? 4 : it->mode == GRU ? 3 : 1) * it->width;
+  for (int64_t i = 0; i < (int64_t)weight_count; i++) {
+    int64_t kind = i % it->kinds, columns = kind == 0 ? it->features : kind == 1 ? it->width : 1;
     if (!is_absent_or(&it->weights[i], it,
-                      i < 2 ? EXTENTS(it->gate_count, columns) : EXTENTS(it->gate_count)))
+                      kind < 2 ? EXTENTS(it->gate_count, columns) : EXTENTS(it->gate_count)))
       return refuse_call(call, "a weight has the wrong shape or dtype");
     /* Larger weights would make the recurrence chaotic. */
     draw_between(&it->weights[i], -1 / sqrt((double)columns), 1 / sqrt((double)columns));
-    it->operand_count = it->first_operand[i + 1] = it->first_operand[i] + columns;
   }
   return true;
 }
@@ -76,27 +111,44 @@ static double *new_matrix(reference_call *call, int64_t rows, int64_t columns) {
   return reference_memory(call, (size_t)(rows * columns), sizeof(double));
 }
 
+static void load_share(reference_call *call, const layer *it, const host_tensor *weight,
+                       share *to) {
+  int64_t columns = weight->shape.size[1];
+  to->depth = columns + 1;
+  to->weights = new_matrix(call, it->gate_count, to->depth);
+  to->operands = new_matrix(call, it->rows, to->depth);
+  to->sums = new_matrix(call, it->rows, it->gate_count);
+  for (int64_t at = 0; at < weight->count; at++)
+    to->weights[at / columns * to->depth + at % columns] = real_at(weight, at);
+  for (int64_t gate = 0; it->kinds == 4 && gate < it->gate_count; gate++)
+    to->weights[gate * to->depth + columns] = real_at(weight + SHARES, gate);
+  for (int64_t row = 0; row < it->rows; row++)
+    to->operands[row * to->depth + columns] = 1;
+}
+
 static void load_layer(reference_call *call, layer *it) {
-  int64_t rows = it->steps * it->batch;
-  it->joined = new_matrix(call, it->gate_count, it->operand_count);
-  it->operands = new_matrix(call, rows + it->batch, it->operand_count);
-  it->cells = new_matrix(call, rows + it->batch, it->width);
-  it->gates = new_matrix(call, rows, it->gate_count);
   it->magnitudes = new_matrix(call, it->batch, 1);
-  for (size_t i = 0; i < it->weight_count; i++) {
-    int64_t first = it->first_operand[i], columns = it->first_operand[i + 1] - first;
-    for (int64_t at = 0; at < it->weights[i].count; at++)
-      it->joined[at / columns * it->operand_count + first + at % columns] =
-          real_at(&it->weights[i], at);
-  }
-  for (int64_t row = 0; row < rows; row++)
-    for (int64_t i = 0; i < it->operand_count; i++)
-      it->operands[row * it->operand_count + i] =
-          i < it->features ? real_at(it->input, sequence_position(it, row, i, it->features)) : 1;
-  for (int64_t at = 0; at < it->hx->count; at++) {
-    it->operands[at / it->width * it->operand_count + it->features + at % it->width] =
-        real_at(it->hx, at);
-    it->cells[at] = real_at(it->cx, at);
+  it->first_rows = reference_memory(call, (size_t)it->steps + 1, sizeof *it->first_rows);
+  for (int64_t step = 0; step < it->steps; step++)
+    it->first_rows[step + 1] =
+        it->first_rows[step] + (it->batch_sizes.count ? it->batch_sizes.data[step] : it->batch);
+  int64_t cells = it->batch * it->width;
+  for (int64_t way = 0; way < it->direction_count; way++) {
+    direction *own = &it->directions[way];
+    for (int i = 0; i < SHARES; i++)
+      load_share(call, it, &it->weights[way * it->kinds + i], &own->shares[i]);
+    for (int64_t row = 0; row < it->rows; row++)
+      for (int64_t i = 0; i < it->features; i++)
+        own->shares[OF_INPUT].operands[row * (it->features + 1) + i] =
+            real_at(it->input, sequence_position(it, row, i, it->features));
+    own->hidden = new_matrix(call, it->batch, it->width);
+    own->cell = new_matrix(call, it->batch, it->width);
+    own->outputs = new_matrix(call, it->rows, it->width);
+    own->cells_before = new_matrix(call, it->rows, it->width);
+    for (int64_t at = 0; at < cells; at++) {
+      own->hidden[at] = real_at(it->hx, way * cells + at);
+      own->cell[at] = it->cx ? real_at(it->cx, way * cells + at) : 0;
+    }
   }
 }
 
@@ -115,229 +167,300 @@ static sum_of_terms dot(const double *a, const double *b, int64_t length) {
   return sum;
 }
 
-static double *hidden_before(const layer *it, int64_t row) {
-  return it->operands + row * it->operand_count + it->features;
+static sum_of_terms added(sum_of_terms a, sum_of_terms b) {
+  return (sum_of_terms){a.value + b.value, a.magnitude + b.magnitude, a.length + b.length};
 }
 
-static void advance_cell(const layer *it, int64_t row, int64_t column) {
-  double gate[GATES], *stored = it->gates + row * it->gate_count + column;
-  for (int i = 0; i < GATES; i++) {
-    double sum = stored[i * it->width];
-    gate[i] = stored[i * it->width] = i == CANDIDATE ? tanh(sum) : 1 / (1 + exp(-sum));
+/* The gates are an LSTM's input, forget, candidate and output, or a GRU's reset, update and new. */
+typedef struct cell {
+  double *sums[SHARES]; /* Of its first gate. The others follow `width` apart. */
+  double gates[4];
+  double hidden_before, hidden, cell_before, cell;
+} cell;
+
+static cell evaluate_cell(const layer *it, const direction *own, int64_t row, int64_t column) {
+  int64_t width = it->width, at = row * it->gate_count + column;
+  cell now = {.sums = {own->shares[OF_INPUT].sums + at, own->shares[OF_HIDDEN].sums + at},
+              .hidden_before = own->shares[OF_HIDDEN].operands[row * (width + 1) + column],
+              .cell_before = own->cells_before[row * width + column]};
+  double *gates = now.gates;
+  for (int64_t i = 0; i < it->gate_count / width; i++) {
+    double scale = it->mode == GRU && i == 2 ? gates[0] : 1;
+    double sum = now.sums[OF_INPUT][i * width] + scale * now.sums[OF_HIDDEN][i * width];
+    gates[i] = it->mode == RELU             ? (sum < 0 ? 0 : sum)
+               : it->mode == TANH || i == 2 ? tanh(sum)
+                                            : 1 / (1 + exp(-sum));
   }
-  double cell =
-      gate[FORGET_GATE] * it->cells[row * it->width + column] + gate[INPUT_GATE] * gate[CANDIDATE];
-  it->cells[(row + it->batch) * it->width + column] = cell;
-  hidden_before(it, row + it->batch)[column] =
-      it->output ? real_at(it->output, sequence_position(it, row, column, it->width))
-                 : gate[OUTPUT_GATE] * tanh(cell);
+  now.cell = it->mode == LSTM ? gates[1] * now.cell_before + gates[0] * gates[2] : 0;
+  now.hidden = it->mode == LSTM  ? gates[3] * tanh(now.cell)
+               : it->mode == GRU ? (1 - gates[1]) * gates[2] + gates[1] * now.hidden_before
+                                 : gates[0];
+  return now;
 }
 
 /* The samples from `first` up to `end` share each row of weights while it is in the cache. */
-static void run_samples(const layer *it, int64_t first, int64_t end) {
-  for (int64_t base = 0; base < it->steps * it->batch; base += it->batch) {
-    for (int64_t gate = 0; gate < it->gate_count; gate++)
-      for (int64_t sample = first; sample < end; sample++) {
-        sum_of_terms sum =
-            dot(it->joined + gate * it->operand_count,
-                it->operands + (base + sample) * it->operand_count, it->operand_count);
-        it->gates[(base + sample) * it->gate_count + gate] = sum.value;
-        it->magnitudes[sample] = fmax(it->magnitudes[sample], sum.magnitude);
+static void run_step(const layer *it, int64_t way, int64_t base, int64_t first, int64_t end) {
+  const direction *own = &it->directions[way];
+  int64_t width = it->width;
+  for (int64_t at = first * width; at < end * width; at++) {
+    own->shares[OF_HIDDEN].operands[(base + at / width) * (width + 1) + at % width] =
+        own->hidden[at];
+    own->cells_before[base * width + at] = own->cell[at];
+  }
+  for (int64_t gate = 0; gate < it->gate_count; gate++)
+    for (int64_t sample = first; sample < end; sample++) {
+      double magnitude = 0;
+      for (const share *part = own->shares; part < own->shares + SHARES; part++) {
+        sum_of_terms sum = dot(part->weights + gate * part->depth,
+                               part->operands + (base + sample) * part->depth, part->depth);
+        part->sums[(base + sample) * it->gate_count + gate] = sum.value;
+        magnitude += sum.magnitude;
       }
-    for (int64_t sample = first; sample < end; sample++)
-      for (int64_t column = 0; column < it->width; column++)
-        advance_cell(it, base + sample, column);
+      it->magnitudes[sample] = fmax(it->magnitudes[sample], magnitude);
+    }
+  for (int64_t at = first * width; at < end * width; at++) {
+    int64_t row = base + at / width, column = at % width;
+    cell now = evaluate_cell(it, own, row, column);
+    own->cell[at] = now.cell;
+    own->outputs[base * width + at] = own->hidden[at] =
+        it->output ? real_at(it->output, output_position(it, way, row, column)) : now.hidden;
   }
 }
 
-static void declare_ends(reference_call *call, const layer *it, int64_t columns) {
-  declare_result(call, it->input->dtype, sequence_shape(it, columns));
-  declare_result(call, it->input->dtype, it->hx->shape);
-  declare_result(call, it->input->dtype, it->hx->shape);
+static int64_t samples_at(const layer *it, int64_t step) {
+  return it->first_rows[step + 1] - it->first_rows[step];
 }
 
-static double forward_flop(const layer *it) {
-  return 2 * (double)(it->steps * it->batch) * (double)(it->gate_count * it->operand_count);
+static void run_samples(const layer *it, int64_t first, int64_t end) {
+  for (int64_t way = 0; way < it->direction_count; way++)
+    for (int64_t turn = 0; turn < it->steps; turn++) {
+      int64_t step = way ? it->steps - 1 - turn : turn, samples = samples_at(it, step);
+      run_step(it, way, it->first_rows[step], first, end < samples ? end : samples);
+    }
+}
+
+static double forward_terms(const layer *it) {
+  return (double)(it->direction_count * it->rows) *
+         (double)(it->gate_count * (it->features + it->width + it->kinds - 2));
 }
 
 static bool plan_forward(reference_call *call) {
   layer *it = reference_state(call, sizeof *it);
   if (!plan_layer(call, it))
     return false;
-  declare_ends(call, it, it->width);
+  clops_dtype dtype = it->input->dtype;
+  declare_result(call, dtype, sequence_shape(it, it->direction_count * it->width));
+  declare_result(call, dtype, it->hx->shape);
+  declare_result(call, dtype, it->cx ? it->cx->shape : EXTENTS(0));
   declare_result(call, CLOPS_U8, EXTENTS(0));
-  declare_result(call, it->input->dtype, EXTENTS(0));
-  declare_flop(call, forward_flop(it));
-  return split_into(call, EXTENTS(it->batch), it->steps * it->gate_count * it->operand_count);
+  declare_result(call, dtype, EXTENTS(0));
+  declare_flop(call, 2 * forward_terms(it));
+  return split_into(call, EXTENTS(it->batch), (int64_t)(forward_terms(it) / (double)it->batch));
 }
 
 static void forward_sample(reference_call *call, int64_t sample) {
   layer *it = reference_state(call, sizeof *it);
-  if (!it->joined)
+  if (!it->first_rows)
     load_layer(call, it);
   run_samples(it, sample, sample + 1);
   double magnitude = it->magnitudes[sample];
-  FOR_SAMPLED(at, call, it->steps * it->width) {
-    int64_t row = at / it->width * it->batch + sample, column = at % it->width;
-    expect_real(call, SEQUENCE, sequence_position(it, row, column, it->width),
-                hidden_before(it, row + it->batch)[column], magnitude, it->steps);
-  }
-  int64_t last = it->steps * it->batch + sample;
-  FOR_SAMPLED(column, call, it->width) {
-    int64_t at = sample * it->width + column;
-    expect_real(call, HIDDEN_STATE, at, hidden_before(it, last)[column], magnitude, it->steps);
-    expect_real(call, CELL_STATE, at, it->cells[last * it->width + column], magnitude, it->steps);
+  for (int64_t way = 0; way < it->direction_count; way++) {
+    const direction *own = &it->directions[way];
+    FOR_SAMPLED(at, call, it->steps * it->width) {
+      int64_t step = at / it->width, row = it->first_rows[step] + sample, column = at % it->width;
+      if (sample < samples_at(it, step))
+        expect_real(call, SEQUENCE, output_position(it, way, row, column),
+                    own->outputs[row * it->width + column], magnitude, it->steps);
+    }
+    FOR_SAMPLED(column, call, it->width) {
+      int64_t at = sample * it->width + column, position = way * it->batch * it->width + at;
+      expect_real(call, HIDDEN_STATE, position, own->hidden[at], magnitude, it->steps);
+      if (it->cx)
+        expect_real(call, CELL_STATE, position, own->cell[at], magnitude, it->steps);
+    }
   }
 }
 
 REFERENCE(cudnn_rnn, "aten._cudnn_rnn.default", .plan = plan_forward, .unit = forward_sample)
 
-typedef struct backward_pass {
-  layer layer;
-  const host_tensor *grad_output, *grad_hy, *grad_cy;
-  size_t weights_wanted;
-  sum_of_terms *of_hidden, *of_cell; /* [sample, width], at the step that is reached. */
-  double *by_operand;                /* The transpose of the joined weights. */
-  double *magnitudes;                /* [row, width], of the gradients of a cell's gates. */
-} backward_pass;
-
 static bool plan_backward(reference_call *call) {
-  backward_pass *back = reference_state(call, sizeof *back);
-  layer *it = &back->layer;
+  layer *it = reference_state(call, sizeof *it);
   if (!plan_layer(call, it))
     return false;
   it->output = tensor_argument(call, "output");
-  back->grad_output = tensor_argument(call, "grad_output");
-  back->grad_hy = tensor_argument(call, "grad_hy");
-  back->grad_cy = tensor_argument(call, "grad_cy");
+  it->grad_output = tensor_argument(call, "grad_output");
+  const host_tensor *grad_hy = tensor_argument(call, "grad_hy");
+  const host_tensor *grad_cy = tensor_argument(call, "grad_cy");
   clops_ints mask = integers_argument(call, "output_mask");
-  if (mask.count != 4 || !is_absent_or(it->output, it, sequence_shape(it, it->width)) ||
-      !is_absent_or(back->grad_output, it, sequence_shape(it, it->width)) ||
-      !is_absent_or(back->grad_hy, it, it->hx->shape) ||
-      !is_absent_or(back->grad_cy, it, it->hx->shape))
+  extents sequence = sequence_shape(it, it->direction_count * it->width);
+  if (mask.count != 4 || !is_absent_or(it->output, it, sequence) ||
+      !is_absent_or(it->grad_output, it, sequence) || !is_absent_or(grad_hy, it, it->hx->shape) ||
+      (it->cx && !is_absent_or(grad_cy, it, it->hx->shape)))
     return refuse_call(call, "output, a gradient or the mask does not fit the layer");
   draw_between(it->output, -1, 1);
-  if (!back->grad_output && !back->grad_hy && !back->grad_cy) {
-    for (size_t i = 0; i < FIRST_WEIGHT + it->weight_count; i++)
+  int64_t weights = it->direction_count * it->kinds;
+  if (!it->grad_output && !grad_hy && !grad_cy) {
+    for (int64_t i = 0; i < FIRST_WEIGHT + weights; i++)
       declare_absent(call);
     return split_into(call, EXTENTS(0), 1);
   }
   if (!flag_argument(call, "train"))
     return refuse_call(call, "only a training pass has gradients");
-  declare_ends(call, it, it->features);
-  back->weights_wanted = mask.data[3] ? it->weight_count : 0;
-  for (size_t i = 0; i < back->weights_wanted; i++)
+  declare_result(call, it->input->dtype, it->input->shape);
+  declare_result(call, it->input->dtype, it->hx->shape);
+  if (it->cx)
+    declare_result(call, it->input->dtype, it->cx->shape);
+  else
+    declare_absent(call);
+  weights = mask.data[3] ? weights : 0;
+  for (int64_t i = 0; i < weights; i++)
     declare_result(call, it->input->dtype, it->weights[i].shape);
-  declare_flop(call, (back->weights_wanted ? 2 : 1) * forward_flop(it));
+  declare_flop(call, (weights ? 4 : 2) * forward_terms(it));
   /* A weight's gradient needs every sample, so the units are the results, and share one pass. */
-  return split_into(call, EXTENTS(FIRST_WEIGHT + (int64_t)back->weights_wanted), 1);
+  return split_into(call, EXTENTS(FIRST_WEIGHT + weights), 1);
 }
 
-static void retreat_cell(const backward_pass *back, int64_t row, int64_t column) {
-  const layer *it = &back->layer;
-  int64_t width = it->width, at = row % it->batch * width + column;
-  sum_of_terms of_hidden = back->of_hidden[at], of_cell = back->of_cell[at];
-  if (back->grad_output)
-    add_term(&of_hidden, real_at(back->grad_output, sequence_position(it, row, column, width)));
-  double *gates = it->gates + row * it->gate_count + column;
-  double input = gates[INPUT_GATE * width], forget = gates[FORGET_GATE * width];
-  double candidate = gates[CANDIDATE * width], output = gates[OUTPUT_GATE * width];
-  double before = it->cells[row * width + column];
-  double after = it->cells[(row + it->batch) * width + column];
-  of_cell.value += of_hidden.value * output / pow(cosh(after), 2);
-  of_cell.magnitude += of_hidden.magnitude;
-  gates[INPUT_GATE * width] = of_cell.value * candidate * input * (1 - input);
-  gates[FORGET_GATE * width] = of_cell.value * before * forget * (1 - forget);
-  gates[CANDIDATE * width] = of_cell.value * input * (1 - candidate * candidate);
-  gates[OUTPUT_GATE * width] = of_hidden.value * tanh(after) * output * (1 - output);
-  back->magnitudes[row * width + column] = of_cell.magnitude;
-  back->of_cell[at] = scaled_sum(of_cell, forget);
+/* Leaves in `of_hidden` what reaches the earlier state without passing through the sums. */
+static void retreat_cell(const layer *it, int64_t way, int64_t row, int64_t at) {
+  const direction *own = &it->directions[way];
+  int64_t width = it->width, column = at % width;
+  sum_of_terms of_hidden = own->of_hidden[at], of_cell = own->of_cell[at];
+  if (it->grad_output)
+    add_term(&of_hidden, real_at(it->grad_output, output_position(it, way, row, column)));
+  cell now = evaluate_cell(it, own, row, column);
+  const double *gates = now.gates;
+  double of_sums[4] = {0};
+  own->of_hidden[at] = (sum_of_terms){0};
+  own->magnitudes[row * width + column] = of_cell.magnitude += of_hidden.magnitude;
+  if (it->mode == LSTM) {
+    of_cell.value += of_hidden.value * gates[3] / pow(cosh(now.cell), 2);
+    of_sums[0] = of_cell.value * gates[2] * gates[0] * (1 - gates[0]);
+    of_sums[1] = of_cell.value * now.cell_before * gates[1] * (1 - gates[1]);
+    of_sums[2] = of_cell.value * gates[0] * (1 - gates[2] * gates[2]);
+    of_sums[3] = of_hidden.value * tanh(now.cell) * gates[3] * (1 - gates[3]);
+    own->of_cell[at] = scaled_sum(of_cell, gates[1]);
+  } else if (it->mode == GRU) {
+    of_sums[2] = of_hidden.value * (1 - gates[1]) * (1 - gates[2] * gates[2]);
+    of_sums[1] = of_hidden.value * (now.hidden_before - gates[2]) * gates[1] * (1 - gates[1]);
+    of_sums[0] = of_sums[2] * now.sums[OF_HIDDEN][2 * width] * gates[0] * (1 - gates[0]);
+    own->of_hidden[at] = scaled_sum(of_hidden, gates[1]);
+  } else {
+    of_sums[0] = it->mode == TANH ? of_hidden.value * (1 - gates[0] * gates[0])
+                 : gates[0] <= 0  ? 0
+                                  : of_hidden.value;
+  }
+  for (int64_t i = 0; i < it->gate_count / width; i++) {
+    now.sums[OF_INPUT][i * width] = of_sums[i];
+    now.sums[OF_HIDDEN][i * width] = of_sums[i] * (it->mode == GRU && i == 2 ? gates[0] : 1);
+  }
 }
 
-static sum_of_terms operand_gradient(const backward_pass *back, int64_t row, int64_t operand) {
-  const layer *it = &back->layer;
-  return dot(back->by_operand + operand * it->gate_count, it->gates + row * it->gate_count,
+static sum_of_terms operand_gradient(const layer *it, const share *part, int64_t row,
+                                     int64_t operand) {
+  return dot(part->by_operand + operand * it->gate_count, part->sums + row * it->gate_count,
              it->gate_count);
 }
 
-/* Adds what the errors of the gates' gradients may do to a result. */
-static sum_of_terms operand_result(const backward_pass *back, int64_t row, int64_t operand) {
-  const layer *it = &back->layer;
-  sum_of_terms sum = operand_gradient(back, row, operand);
+/* What the errors of the gates' gradients may do to an operand's. */
+static sum_of_terms inherited_error(const layer *it, const direction *own, int which, int64_t row,
+                                    int64_t operand) {
   double squares = 0;
   for (int64_t gate = 0; gate < it->gate_count; gate++)
-    squares += pow(back->by_operand[operand * it->gate_count + gate] *
-                       back->magnitudes[row * it->width + gate % it->width],
+    squares += pow(own->shares[which].by_operand[operand * it->gate_count + gate] *
+                       own->magnitudes[row * it->width + gate % it->width],
                    2);
-  sum.magnitude += sqrt(squares);
-  return sum;
+  return (sum_of_terms){.magnitude = sqrt(squares)};
 }
 
-static sum_of_terms weight_result(const backward_pass *back, int64_t gate, int64_t operand) {
-  const layer *it = &back->layer;
-  sum_of_terms sum = {0};
-  double squares = 0;
-  for (int64_t row = 0; row < it->steps * it->batch; row++) {
-    double factor = it->operands[row * it->operand_count + operand];
-    add_term(&sum, it->gates[row * it->gate_count + gate] * factor);
-    squares +=
-        pow(back->magnitudes[row * it->width + gate % it->width], 2) * fmax(factor * factor, 1);
-  }
-  sum.magnitude += sqrt(squares);
-  return sum;
-}
-
-static sum_of_terms *last_gradients(reference_call *call, const layer *it,
+static sum_of_terms *last_gradients(reference_call *call, const layer *it, int64_t way,
                                     const host_tensor *given) {
-  sum_of_terms *sums = reference_memory(call, (size_t)it->hx->count, sizeof *sums);
-  for (int64_t at = 0; given && at < given->count; at++)
-    add_term(&sums[at], real_at(given, at));
+  int64_t cells = it->batch * it->width;
+  sum_of_terms *sums = reference_memory(call, (size_t)cells, sizeof *sums);
+  for (int64_t at = 0; given && at < cells; at++)
+    add_term(&sums[at], real_at(given, way * cells + at));
   return sums;
 }
 
-static void run_backward(reference_call *call, backward_pass *back) {
-  const layer *it = &back->layer;
-  back->of_hidden = last_gradients(call, it, back->grad_hy);
-  back->of_cell = last_gradients(call, it, back->grad_cy);
-  back->magnitudes = new_matrix(call, it->steps * it->batch, it->width);
-  back->by_operand = new_matrix(call, it->operand_count, it->gate_count);
-  for (int64_t at = 0; at < it->gate_count * it->operand_count; at++)
-    back->by_operand[at % it->operand_count * it->gate_count + at / it->operand_count] =
-        it->joined[at];
-  for (int64_t base = (it->steps - 1) * it->batch; base >= 0; base -= it->batch) {
-    for (int64_t at = 0; at < it->batch * it->width; at++)
-      retreat_cell(back, base + at / it->width, at % it->width);
+static void run_backward(reference_call *call, layer *it, int64_t way) {
+  direction *own = &it->directions[way];
+  own->of_hidden = last_gradients(call, it, way, tensor_argument(call, "grad_hy"));
+  own->of_cell = last_gradients(call, it, way, it->cx ? tensor_argument(call, "grad_cy") : NULL);
+  own->magnitudes = new_matrix(call, it->rows, it->width);
+  for (share *part = own->shares; part < own->shares + SHARES; part++) {
+    part->by_operand = new_matrix(call, part->depth, it->gate_count);
+    for (int64_t at = 0; at < it->gate_count * part->depth; at++)
+      part->by_operand[at % part->depth * it->gate_count + at / part->depth] = part->weights[at];
+  }
+  for (int64_t turn = 0; turn < it->steps; turn++) {
+    int64_t step = way ? turn : it->steps - 1 - turn, base = it->first_rows[step];
+    for (int64_t at = 0; at < samples_at(it, step) * it->width; at++)
+      retreat_cell(it, way, base + at / it->width, at);
     for (int64_t column = 0; column < it->width; column++)
-      for (int64_t sample = 0; sample < it->batch; sample++)
-        back->of_hidden[sample * it->width + column] =
-            operand_gradient(back, base + sample, it->features + column);
+      for (int64_t sample = 0; sample < samples_at(it, step); sample++) {
+        sum_of_terms *sum = &own->of_hidden[sample * it->width + column];
+        *sum = added(*sum, operand_gradient(it, &own->shares[OF_HIDDEN], base + sample, column));
+      }
   }
 }
 
+static sum_of_terms input_result(const layer *it, int64_t row, int64_t column) {
+  sum_of_terms sum = {0};
+  for (const direction *own = it->directions; own < it->directions + it->direction_count; own++)
+    sum = added(sum, added(operand_gradient(it, &own->shares[OF_INPUT], row, column),
+                           inherited_error(it, own, OF_INPUT, row, column)));
+  return sum;
+}
+
+static sum_of_terms hidden_result(const layer *it, int64_t way, int64_t at) {
+  const direction *own = &it->directions[way];
+  int64_t sample = at / it->width, step = way ? it->steps - 1 : 0;
+  while (sample >= samples_at(it, step))
+    step--;
+  return added(own->of_hidden[at],
+               inherited_error(it, own, OF_HIDDEN, it->first_rows[step] + sample, at % it->width));
+}
+
+static sum_of_terms weight_result(const layer *it, int64_t weight, int64_t at) {
+  const direction *own = &it->directions[weight / it->kinds];
+  const share *part = &own->shares[weight % SHARES];
+  bool is_bias = weight % it->kinds >= SHARES;
+  int64_t columns = part->depth - 1;
+  int64_t gate = is_bias ? at : at / columns, operand = is_bias ? columns : at % columns;
+  sum_of_terms sum = {0};
+  double squares = 0;
+  for (int64_t row = 0; row < it->rows; row++) {
+    double factor = part->operands[row * part->depth + operand];
+    add_term(&sum, part->sums[row * it->gate_count + gate] * factor);
+    squares +=
+        pow(own->magnitudes[row * it->width + gate % it->width], 2) * fmax(factor * factor, 1);
+  }
+  sum.magnitude += sqrt(squares);
+  return sum;
+}
+
 static void backward_result(reference_call *call, int64_t unit) {
-  backward_pass *back = reference_state(call, sizeof *back);
-  layer *it = &back->layer;
-  if (!it->joined) {
+  layer *it = reference_state(call, sizeof *it);
+  if (!it->first_rows) {
     load_layer(call, it);
     run_samples(it, 0, it->batch);
-    run_backward(call, back);
+    for (int64_t way = 0; way < it->direction_count; way++)
+      run_backward(call, it, way);
   }
   int result = (int)unit;
-  int64_t count = extents_count(result_extents(call, result));
-  FOR_SAMPLED(at, call, count) {
-    if (result == SEQUENCE) {
-      int64_t row = at / it->features, column = at % it->features;
+  if (result == CELL_STATE && !it->cx)
+    return;
+  int64_t cells = it->batch * it->width;
+  FOR_SAMPLED(at, call, extents_count(result_extents(call, result))) {
+    int64_t row = at / it->features, column = at % it->features;
+    if (result == SEQUENCE)
       expect_sum(call, result, sequence_position(it, row, column, it->features),
-                 operand_result(back, row, column));
-    } else if (result == HIDDEN_STATE) {
-      expect_sum(call, result, at,
-                 operand_result(back, at / it->width, it->features + at % it->width));
-    } else if (result == CELL_STATE) {
-      expect_sum(call, result, at, back->of_cell[at]);
-    } else {
-      int64_t first = it->first_operand[result - FIRST_WEIGHT], columns = count / it->gate_count;
-      expect_sum(call, result, at, weight_result(back, at / columns, first + at % columns));
-    }
+                 input_result(it, row, column));
+    else if (result == HIDDEN_STATE)
+      expect_sum(call, result, at, hidden_result(it, at / cells, at % cells));
+    else if (result == CELL_STATE)
+      expect_sum(call, result, at, it->directions[at / cells].of_cell[at % cells]);
+    else
+      expect_sum(call, result, at, weight_result(it, result - FIRST_WEIGHT, at));
   }
 }
 

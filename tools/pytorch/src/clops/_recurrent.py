@@ -1,7 +1,7 @@
-"""The cells that PyTorch's LSTM and GRU call on an outside device, and that only CUDA has.
+"""The cells that PyTorch calls on an outside device, and that only CUDA has.
 
-Layers, directions, dropout and packed sequences stay with PyTorch's C++. Autograd follows the
-operators in here, and so the workspace for CUDA's backward is empty.
+They serve nn.LSTMCell, nn.GRUCell and the networks that native/recurrent.cpp leaves to PyTorch.
+Autograd follows the operators in here, and so the workspace for CUDA's backward is empty.
 """
 
 from collections.abc import Callable

@@ -28,12 +28,6 @@ bool is_fusing_allowed() {
          settings.userEnabledCuDNNSDP() || settings.userEnabledOverrideableSDP();
 }
 
-// Not a tracer's stand-in, whose shapes would follow CUDA's kernel, and not in forward-mode AD.
-bool is_plain(const at::Tensor &tensor) {
-  return !tensor.key_set().has(c10::DispatchKey::Python) && is_on_device(tensor) &&
-         !tensor._fw_grad(0).defined();
-}
-
 // False too for a wrong call, so that PyTorch says what is wrong.
 bool suits_library(const Attention &call, bool enable_gqa) {
   at::ScalarType dtype = call.query.scalar_type();

@@ -58,6 +58,7 @@ void refuse_binary_cross_entropy(const c10::OperatorHandle &, c10::Stack *) {
 TORCH_LIBRARY_IMPL(aten, AutocastPrivateUse1, library) {
   // NOLINTBEGIN(bugprone-suspicious-missing-comma)
   register_policy<Policy::lower>(library, {AT_FORALL_LOWER_PRECISION_FP(OVERLOAD_NAME)});
+  register_policy<Policy::lower>(library, {"_cudnn_rnn"});
   register_policy<Policy::f32>(library, {AT_FORALL_FP32(OVERLOAD_NAME)});
   register_policy<Policy::f32>(library,
                                {AT_FORALL_DIFFERENT_REDISPATCH_SIGNATURE(SECOND_ARGUMENT)});

@@ -16,6 +16,12 @@ inline bool is_on_device(const at::Tensor &tensor) {
   return tensor.defined() && tensor.device().type() == device_type;
 }
 
+// Not a tracer's stand-in, whose shapes would follow CUDA's kernel, and not in forward-mode AD.
+inline bool is_plain(const at::Tensor &tensor) {
+  return !tensor.key_set().has(c10::DispatchKey::Python) && is_on_device(tensor) &&
+         !tensor._fw_grad(0).defined();
+}
+
 // device.cpp. An index of -1 is the thread's current device.
 
 c10::DeviceIndex device_count() noexcept;

@@ -49,7 +49,7 @@ bool match_arguments(const c10::FunctionSchema &schema, Binding &binding) {
     *input = {input->parameter, position, kind};
     if (argument.name() == "generator")
       binding.generator = position;
-    if (argument.name() == "dropout_p")
+    if (argument.name() == "dropout_p" || argument.name() == "dropout")
       binding.dropout = position;
   }
   for (int i = 0; i < std::ssize(binding.inputs); i++) {
@@ -63,20 +63,24 @@ bool match_arguments(const c10::FunctionSchema &schema, Binding &binding) {
 }
 
 bool match_results(const c10::FunctionSchema &schema, Binding &binding) {
-  const auto &returns = schema.returns();
+  bool returns_list = false;
   for (; const auto *result = clops_operator_result(binding.op, binding.result_count);
        binding.result_count++) {
     if (result->flags & CLOPS_PARAMETER_VIEW)
       return false; // PyTorch makes its own views.
-    binding.returns_list = result->kinds >> CLOPS_KIND_TENSORS & 1;
+    returns_list = result->kinds >> CLOPS_KIND_TENSORS & 1;
   }
   if (binding.result_count == 0) // It works in place.
     return binding.targets.empty();
-  if (binding.returns_list && (returns.size() != 1 || binding.inputs[0].kind != CLOPS_KIND_TENSORS))
-    return false;
+  if (returns_list) {
+    auto list = std::ranges::find(binding.inputs, CLOPS_KIND_TENSORS, &Input::kind);
+    if (list == binding.inputs.end())
+      return false;
+    binding.list_model = list->position;
+  }
   if (schema.name().ends_with('_') && binding.inputs[0].kind == CLOPS_KIND_TENSOR)
     binding.targets = {0};
-  return returns.size() == binding.result_count;
+  return schema.returns().size() == binding.result_count;
 }
 
 // Whether autograd follows the operators that PyTorch's kernel calls. RMS norm has such a kernel

@@ -20,7 +20,7 @@ struct Binding {
   std::vector<Input> inputs; // One for each argument of the library's operator.
   std::vector<int> targets;  // The tensors that take its results: `self`, or those of out=.
   size_t result_count = 0;
-  bool returns_list = false; // As long as the first argument.
+  int list_model = absent; // If the last result is a list, the argument that is as long.
   bool is_random = false;
   bool is_range = false; // An out= with the right number of elements keeps its shape.
   bool compares = false; // Its result is boolean, whatever its operands promote to.

@@ -99,17 +99,18 @@ private:
   // Lets the library allocate the results.
   clops_status run(const Arguments &arguments, c10::ArrayRef<c10::IValue> given,
                    c10::SmallVectorImpl<c10::IValue> &results) const {
-    Slots slots(binding_.returns_list ? given[0].toListRef().size() : binding_.result_count);
+    bool has_list = binding_.list_model != absent;
+    size_t singles = binding_.result_count - has_list;
+    Slots slots(singles + (has_list ? given[binding_.list_model].toListRef().size() : 0));
     if (clops_status status = call(arguments, given, slots))
       return status;
-    if (binding_.returns_list) {
+    for (size_t i = 0; i < singles; i++)
+      results.emplace_back(adopt(slots[i], arguments.device));
+    if (has_list) {
       c10::List<at::Tensor> list;
-      for (const clops_tensor &slot : slots)
-        list.push_back(adopt(slot, arguments.device));
+      for (size_t i = singles; i < slots.size(); i++)
+        list.push_back(adopt(slots[i], arguments.device));
       results.emplace_back(std::move(list));
-    } else {
-      for (const clops_tensor &slot : slots)
-        results.emplace_back(adopt(slot, arguments.device));
     }
     if (arguments.narrowed && slots[0].dtype == CLOPS_F32)
       results[0] = results[0].toTensor().to(*arguments.narrowed);
