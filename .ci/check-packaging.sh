@@ -40,6 +40,8 @@ export PKG_CONFIG_PATH=$libdir/pkgconfig
 read -ra flags < <(pkg-config --cflags --libs clops)
 cc "${cflags[@]}" examples/example.c "${flags[@]}" -o "$scratch/pkg-config-shared"
 expect_readme_output env LD_LIBRARY_PATH="$libdir" "$scratch/pkg-config-shared"
+c++ -std=c++11 -Wall -Wpedantic -Werror -x c++ examples/example.c "${flags[@]}" -o "$scratch/as-c++"
+expect_readme_output env LD_LIBRARY_PATH="$libdir" "$scratch/as-c++"
 rm "$libdir"/libclops.so*
 read -ra flags < <(pkg-config --cflags --libs --static clops)
 cc "${cflags[@]}" examples/example.c "${flags[@]}" -o "$scratch/pkg-config-static"

@@ -1,4 +1,4 @@
-/* Errors. Whatever can fail returns a status; the library never aborts, exits or prints. */
+/* Errors. Whatever can fail returns a status; the library never aborts, exits or logs. */
 #ifndef CLOPS_STATUS_H
 #define CLOPS_STATUS_H
 

@@ -5,6 +5,8 @@
 #include <clops/buffer.h>
 #include <clops/value.h>
 
+#include <stdio.h>
+
 #define CLOPS_MAX_RANK 8
 
 /**
@@ -12,7 +14,8 @@
  * offset + i * stride[0] + j * stride[1] + ... elements into the buffer. Nothing is negative.
  *
  * A zeroed tensor is an empty slot. A tensor that the library puts into a slot holds one reference
- * to its buffer: give it back with clops_tensor_release. Copies of the struct hold none.
+ * to its buffer: give it back with clops_tensor_release, or leave that to a scope (scope.h).
+ * Copies of the struct hold none.
  */
 typedef struct clops_tensor {
   clops_buffer
@@ -51,5 +54,11 @@ CLOPS_API clops_status clops_tensor_upload(const clops_tensor *tensor, const voi
 
 /** Waits for the current queue, and does the reverse of clops_tensor_upload. */
 CLOPS_API clops_status clops_tensor_download(const clops_tensor *tensor, void *data, size_t size);
+
+/**
+ * Waits for the current queue, and writes the dtype, the shape and the elements to `stream`. Of a
+ * tensor with over 1,000 elements it shows the first and last 3 along each dimension.
+ */
+CLOPS_API clops_status clops_tensor_print(const clops_tensor *tensor, FILE *stream);
 
 #endif

@@ -28,6 +28,15 @@ typedef struct clops_tensors {
 #define CLOPS_INTS(...)                                                                            \
   ((clops_ints){(const int64_t[]){__VA_ARGS__}, sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t)})
 #define CLOPS_NO_INTS ((clops_ints){NULL, 0})
+#else
+extern "C++" {
+template <size_t count> inline clops_ints clops_ints_of(const int64_t (&list)[count]) {
+  return clops_ints{list, count};
+}
+}
+/** In C++ the list lives only to the end of the statement, so write it in the call. */
+#define CLOPS_INTS(...) clops_ints_of({__VA_ARGS__})
+#define CLOPS_NO_INTS (clops_ints{nullptr, 0})
 #endif
 
 typedef enum clops_memory_format CLOPS_ENUM_BASE {

@@ -1,7 +1,7 @@
 /*
  * View helpers: other ways to look at the same elements. They only do arithmetic, so `view` borrows
- * the buffer and needs no release. It may be `tensor` itself. Negative dimensions count from the
- * end.
+ * the buffer and must not be released. It may be `tensor` itself. Negative dimensions count from
+ * the end. The operators of ops/views.h give views that hold a reference.
  */
 #ifndef CLOPS_VIEW_H
 #define CLOPS_VIEW_H

@@ -1,11 +1,100 @@
 /* Operators that return views. */
 #include "dispatch/operator.h"
+#include "engines/map/copy.h"
+
+/* The body of an operator that is one of the helpers in view.h. */
+#define RETURN_VIEW(helper, ...)                                                                   \
+  clops_tensor view;                                                                               \
+  TRY(helper(self, __VA_ARGS__, &view));                                                           \
+  return call_view_result(call, out, &view)
+
+OPERATOR(view, "aten.view.default", ALL_DTYPES, (TENSOR, self), (INTS, size), (VIEW, out)) {
+  RETURN_VIEW(clops_view_reshape, size);
+}
 
 OPERATOR(unsafe_view, "aten._unsafe_view.default", ALL_DTYPES, (TENSOR, self), (INTS, size),
          (VIEW, out)) {
-  clops_tensor view;
-  TRY(clops_view_reshape(self, size, &view));
+  RETURN_VIEW(clops_view_reshape, size);
+}
+
+OPERATOR(reshape, "aten.reshape.default", ALL_DTYPES, (TENSOR, self), (INTS, shape), (VIEW, out)) {
+  clops_tensor view, copy = layout_contiguous(self->dtype, shape_of(self));
+  if (clops_view_reshape(self, shape, &view) == CLOPS_OK)
+    return call_view_result(call, out, &view);
+  TRY(clops_view_reshape(&copy, shape, &view));
+  REQUIRE(out && out->dtype == CLOPS_NO_DTYPE, "the result may be a view, so it needs an empty slot");
+  TRY(call_result(call, out, view));
+  copy.buffer = out->buffer;
+  return copy_tensor(call, self, &copy);
+}
+
+OPERATOR(t, "aten.t.default", ALL_DTYPES, (TENSOR, self), (VIEW, out)) {
+  REQUIRE(self->rank <= 2, "self has the shape %s, but may have at most 2 dimensions",
+          SHAPE_TEXT(self));
+  RETURN_VIEW(clops_view_transpose, 0, -1);
+}
+
+OPERATOR(transpose, "aten.transpose.int", ALL_DTYPES, (TENSOR, self), (INT, dim0), (INT, dim1),
+         (VIEW, out)) {
+  RETURN_VIEW(clops_view_transpose, dim0, dim1);
+}
+
+OPERATOR(permute, "aten.permute.default", ALL_DTYPES, (TENSOR, self), (INTS, dims), (VIEW, out)) {
+  RETURN_VIEW(clops_view_permute, dims);
+}
+
+OPERATOR(slice, "aten.slice.Tensor", ALL_DTYPES, (TENSOR, self), (INT, dim, INT(0)),
+         (INT_OR_NONE, start, NONE), (INT_OR_NONE, end, NONE), (INT, step, INT(1)), (VIEW, out)) {
+  RETURN_VIEW(clops_view_slice, dim, start.as.integer,
+              end.kind == CLOPS_KIND_NONE ? INT64_MAX : end.as.integer, step);
+}
+
+OPERATOR(select, "aten.select.int", ALL_DTYPES, (TENSOR, self), (INT, dim), (INT, index),
+         (VIEW, out)) {
+  RETURN_VIEW(clops_view_select, dim, index);
+}
+
+OPERATOR(expand, "aten.expand.default", ALL_DTYPES, (TENSOR, self), (INTS, size),
+         (IGNORED, implicit, NONE), (VIEW, out)) {
+  RETURN_VIEW(clops_view_expand, size);
+}
+
+OPERATOR(unsqueeze, "aten.unsqueeze.default", ALL_DTYPES, (TENSOR, self), (INT, dim), (VIEW, out)) {
+  RETURN_VIEW(clops_view_unsqueeze, dim);
+}
+
+/* Drops those dimensions of a set whose size is 1. */
+static clops_status squeeze(op_call *call, const clops_tensor *self, unsigned dims,
+                            clops_tensor *out) {
+  clops_tensor view = *self;
+  for (int dim = self->rank - 1; dim >= 0; dim--)
+    if (dims >> dim & 1 && self->shape[dim] == 1)
+      TRY(clops_view_select(&view, dim, 0, &view));
   return call_view_result(call, out, &view);
+}
+
+static clops_status squeeze_listed(op_call *call, const clops_tensor *self, clops_ints dims,
+                                   clops_tensor *out) {
+  unsigned set = 0;
+  for (size_t i = 0; i < dims.count; i++) {
+    int dim = 0;
+    TRY(wrap_dimension("dim", dims.data[i], self->rank, &dim));
+    REQUIRE(!(set >> dim & 1), "dim names dimension %d twice", dim);
+    set |= 1U << dim;
+  }
+  return squeeze(call, self, set, out);
+}
+
+OPERATOR(squeeze, "aten.squeeze.default", ALL_DTYPES, (TENSOR, self), (VIEW, out)) {
+  return squeeze(call, self, ~0U, out);
+}
+
+OPERATOR(squeeze_dim, "aten.squeeze.dim", ALL_DTYPES, (TENSOR, self), (INT, dim), (VIEW, out)) {
+  return squeeze_listed(call, self, CLOPS_INTS(dim), out);
+}
+
+OPERATOR(squeeze_dims, "aten.squeeze.dims", ALL_DTYPES, (TENSOR, self), (INTS, dim), (VIEW, out)) {
+  return squeeze_listed(call, self, dim, out);
 }
 
 OPERATOR(as_strided_, "aten.as_strided_.default", ALL_DTYPES, (TENSOR, self), (INTS, size),
@@ -19,9 +108,7 @@ OPERATOR(as_strided_, "aten.as_strided_.default", ALL_DTYPES, (TENSOR, self), (I
 
 OPERATOR(unsqueeze_, "aten.unsqueeze_.default", ALL_DTYPES, (TENSOR, self), (INT, dim),
          (VIEW, out)) {
-  clops_tensor view;
-  TRY(clops_view_unsqueeze(self, dim, &view));
-  return call_view_result(call, out, &view);
+  RETURN_VIEW(clops_view_unsqueeze, dim);
 }
 
 static clops_status dimension_to_cut(const clops_tensor *self, int64_t dim, int *along) {

@@ -49,7 +49,7 @@ clops_status scope_leave(clops_status status) {
 }
 
 static clops_status push(const clops_tensor *tensor, bool is_kept) {
-  if (scopes.count == scopes.capacity) {
+  if (!scopes.stack || scopes.count == scopes.capacity) {
     size_t capacity = 2 * scopes.capacity + 32;
     owned *grown = realloc(scopes.stack, capacity * sizeof *grown);
     if (!grown)

@@ -88,6 +88,9 @@ int declare_result(reference_call *call, clops_dtype dtype, extents shape);
 /* A result that shares the storage of `source`. */
 int declare_view(reference_call *call, const host_tensor *source, extents shape);
 
+/* A copy that takes the place of a view, and so is always the library's to allocate. */
+int declare_copy(reference_call *call, const host_tensor *source, extents shape);
+
 /* A result that an output mask turns off. What is expected of it is ignored. */
 int declare_absent(reference_call *call);
 

@@ -21,6 +21,10 @@ int declare_view(reference_call *call, const host_tensor *source, extents shape)
                                          .tensor = (size_t)(source - call->tensors)});
 }
 
+int declare_copy(reference_call *call, const host_tensor *source, extents shape) {
+  return declare(call, (declared_result){.kind = RESULT_COPY, .dtype = source->dtype, .shape = shape});
+}
+
 int declare_absent(reference_call *call) {
   return declare(call, (declared_result){.kind = RESULT_ABSENT, .values = VALUES_UNDEFINED});
 }

@@ -53,6 +53,18 @@ static void same_element(reference_call *call, int64_t position) {
 }
 
 REFERENCE(unsafe_view, "aten._unsafe_view.default", .plan = plan_view, .unit = same_element)
+REFERENCE(view, "aten.view.default", .plan = plan_view, .unit = same_element)
+
+static bool plan_reshape(reference_call *call) {
+  const host_tensor *self = tensor_argument(call, "self");
+  extents shape;
+  if (!infer_shape(integers_argument(call, "shape"), self->count, &shape))
+    return refuse_call(call, "the shape does not fit the number of elements");
+  return split_by_element(
+      call, (is_viewable_as(self, &shape) ? declare_view : declare_copy)(call, self, shape), 1);
+}
+
+REFERENCE(reshape, "aten.reshape.default", .plan = plan_reshape, .unit = same_element)
 
 static bool plan_unsqueeze(reference_call *call) {
   const host_tensor *self = tensor_argument(call, "self");
@@ -66,6 +78,157 @@ static bool plan_unsqueeze(reference_call *call) {
 }
 
 REFERENCE(unsqueeze_, "aten.unsqueeze_.default", .plan = plan_unsqueeze, .unit = same_element)
+REFERENCE(unsqueeze, "aten.unsqueeze.default", .plan = plan_unsqueeze, .unit = same_element)
+
+static bool plan_without(reference_call *call, const bool *may_go) {
+  const host_tensor *self = tensor_argument(call, "self");
+  extents shape = {0};
+  for (int dim = 0; dim < self->shape.rank; dim++)
+    if ((may_go && !may_go[dim]) || self->shape.size[dim] != 1)
+      shape.size[shape.rank++] = self->shape.size[dim];
+  return split_by_element(call, declare_view(call, self, shape), 1);
+}
+
+static bool plan_squeeze(reference_call *call) {
+  return plan_without(call, NULL);
+}
+
+static bool plan_squeeze_listed(reference_call *call) {
+  bool is_listed[CLOPS_MAX_RANK] = {false};
+  clops_ints dims = integers_argument(call, "dim");
+  for (size_t i = 0; i < dims.count; i++) {
+    int dim = extents_dim(&tensor_argument(call, "self")->shape, dims.data[i]);
+    if (dim < 0 || is_listed[dim])
+      return refuse_call(call, "a dimension is out of range, or is named twice");
+    is_listed[dim] = true;
+  }
+  return plan_without(call, is_listed);
+}
+
+REFERENCE(squeeze, "aten.squeeze.default", .plan = plan_squeeze, .unit = same_element)
+REFERENCE(squeeze_dim, "aten.squeeze.dim", .plan = plan_squeeze_listed, .unit = same_element)
+REFERENCE(squeeze_dims, "aten.squeeze.dims", .plan = plan_squeeze_listed, .unit = same_element)
+
+/* The next views are stated as a walk through the row-major positions of `self`. */
+static clops_tensor *new_walk(reference_call *call) {
+  return reference_state(call, sizeof(clops_tensor));
+}
+
+static int64_t pitch_of(const extents *shape, int dim) {
+  return extents_product(shape, dim + 1, shape->rank);
+}
+
+static void add_axis(clops_tensor *walk, int64_t size, int64_t pitch) {
+  walk->shape[walk->rank] = size;
+  walk->stride[walk->rank++] = pitch;
+}
+
+static bool plan_walk(reference_call *call, const clops_tensor *walk) {
+  return split_by_element(call, declare_view(call, tensor_argument(call, "self"), extents_of(walk)), 1);
+}
+
+static void walked_element(reference_call *call, int64_t position) {
+  int64_t source = storage_place(reference_state(call, sizeof(clops_tensor)), position);
+  expect_exact(call, 0, position, number_at(tensor_argument(call, "self"), source));
+}
+
+static bool plan_swap(reference_call *call, int64_t dim0, int64_t dim1) {
+  const extents *shape = &tensor_argument(call, "self")->shape;
+  int a = extents_dim(shape, dim0), b = extents_dim(shape, dim1);
+  if (a < 0 || b < 0)
+    return refuse_call(call, "a dimension is out of range");
+  clops_tensor *walk = new_walk(call);
+  for (int dim = 0; dim < shape->rank; dim++) {
+    int source = dim == a ? b : dim == b ? a : dim;
+    add_axis(walk, shape->size[source], pitch_of(shape, source));
+  }
+  return plan_walk(call, walk);
+}
+
+static bool plan_t(reference_call *call) {
+  if (tensor_argument(call, "self")->shape.rank > 2)
+    return refuse_call(call, "self has more than 2 dimensions");
+  return plan_swap(call, 0, -1);
+}
+
+static bool plan_transpose(reference_call *call) {
+  return plan_swap(call, integer_argument(call, "dim0"), integer_argument(call, "dim1"));
+}
+
+static bool plan_permute(reference_call *call) {
+  const extents *shape = &tensor_argument(call, "self")->shape;
+  clops_ints dims = integers_argument(call, "dims");
+  if (dims.count != (size_t)shape->rank)
+    return refuse_call(call, "dims must name every dimension");
+  clops_tensor *walk = new_walk(call);
+  bool is_taken[CLOPS_MAX_RANK] = {false};
+  for (size_t i = 0; i < dims.count; i++) {
+    int dim = extents_dim(shape, dims.data[i]);
+    if (dim < 0 || is_taken[dim])
+      return refuse_call(call, "dims is no permutation");
+    is_taken[dim] = true;
+    add_axis(walk, shape->size[dim], pitch_of(shape, dim));
+  }
+  return plan_walk(call, walk);
+}
+
+static int64_t slice_end(reference_call *call, const char *name, int64_t size, int64_t otherwise) {
+  int64_t end = has_argument(call, name) ? integer_argument(call, name) : otherwise;
+  return end < -size ? 0 : end < 0 ? end + size : end < size ? end : size;
+}
+
+static bool plan_slice(reference_call *call) {
+  const extents *shape = &tensor_argument(call, "self")->shape;
+  int along = extents_dim(shape, integer_argument(call, "dim"));
+  int64_t step = integer_argument(call, "step");
+  if (shape->rank == 0 || along < 0 || step <= 0)
+    return refuse_call(call, "dim is out of range, or step is not positive");
+  int64_t size = shape->size[along], start = slice_end(call, "start", size, 0);
+  int64_t end = slice_end(call, "end", size, size), count = end > start ? (end - start - 1) / step + 1 : 0;
+  clops_tensor *walk = new_walk(call);
+  walk->offset = start * pitch_of(shape, along);
+  for (int dim = 0; dim < shape->rank; dim++)
+    add_axis(walk, dim == along ? count : shape->size[dim],
+             pitch_of(shape, dim) * (dim == along && count > 1 ? step : 1));
+  return plan_walk(call, walk);
+}
+
+static bool plan_select(reference_call *call) {
+  const extents *shape = &tensor_argument(call, "self")->shape;
+  int along = extents_dim(shape, integer_argument(call, "dim"));
+  int64_t index = integer_argument(call, "index");
+  if (shape->rank == 0 || along < 0 || index < -shape->size[along] || index >= shape->size[along])
+    return refuse_call(call, "dim or index is out of range");
+  clops_tensor *walk = new_walk(call);
+  walk->offset = (index < 0 ? index + shape->size[along] : index) * pitch_of(shape, along);
+  for (int dim = 0; dim < shape->rank; dim++)
+    if (dim != along)
+      add_axis(walk, shape->size[dim], pitch_of(shape, dim));
+  return plan_walk(call, walk);
+}
+
+static bool plan_expand(reference_call *call) {
+  const extents *shape = &tensor_argument(call, "self")->shape;
+  clops_ints sizes = integers_argument(call, "size");
+  if (sizes.count < (size_t)shape->rank || sizes.count > CLOPS_MAX_RANK)
+    return refuse_call(call, "size has too few or too many dimensions");
+  clops_tensor *walk = new_walk(call);
+  for (int i = 0, dim = shape->rank - (int)sizes.count; dim < shape->rank; i++, dim++)
+    if (dim >= 0 && (sizes.data[i] == -1 || sizes.data[i] == shape->size[dim]))
+      add_axis(walk, shape->size[dim], pitch_of(shape, dim));
+    else if (sizes.data[i] >= 0 && (dim < 0 || shape->size[dim] == 1))
+      add_axis(walk, sizes.data[i], 0);
+    else
+      return refuse_call(call, "self does not broadcast to size");
+  return plan_walk(call, walk);
+}
+
+REFERENCE(t, "aten.t.default", .plan = plan_t, .unit = walked_element)
+REFERENCE(transpose, "aten.transpose.int", .plan = plan_transpose, .unit = walked_element)
+REFERENCE(permute, "aten.permute.default", .plan = plan_permute, .unit = walked_element)
+REFERENCE(slice, "aten.slice.Tensor", .plan = plan_slice, .unit = walked_element)
+REFERENCE(select, "aten.select.int", .plan = plan_select, .unit = walked_element)
+REFERENCE(expand, "aten.expand.default", .plan = plan_expand, .unit = walked_element)
 
 static bool plan_as_strided(reference_call *call) {
   const host_tensor *self = tensor_argument(call, "self");
