@@ -11,7 +11,8 @@ source tools/packages.sh
 
 export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
 folder=build-fuzz
-declare -A short_runs=([call]=40000 [cases]=40000 [cache]=20000 [tuning]=20000 [results]=3000)
+declare -A short_runs=([call]=40000 [cases]=40000 [cache]=20000 [tuning]=20000 [safetensors]=40000
+  [results]=3000)
 
 build() {
   install_build_packages

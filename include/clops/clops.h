@@ -10,6 +10,7 @@
 #include <clops/operator.h>
 #include <clops/profile.h>
 #include <clops/queue.h>
+#include <clops/safetensors.h>
 #include <clops/scope.h>
 #include <clops/status.h>
 #include <clops/tensor.h>

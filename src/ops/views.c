@@ -22,7 +22,8 @@ OPERATOR(reshape, "aten.reshape.default", ALL_DTYPES, (TENSOR, self), (INTS, sha
   if (clops_view_reshape(self, shape, &view) == CLOPS_OK)
     return call_view_result(call, out, &view);
   TRY(clops_view_reshape(&copy, shape, &view));
-  REQUIRE(out && out->dtype == CLOPS_NO_DTYPE, "the result may be a view, so it needs an empty slot");
+  REQUIRE(out && out->dtype == CLOPS_NO_DTYPE,
+          "the result may be a view, so it needs an empty slot");
   TRY(call_result(call, out, view));
   copy.buffer = out->buffer;
   return copy_tensor(call, self, &copy);

@@ -1,4 +1,4 @@
-/* Whole files: reading, replacing and locking them. */
+/* Files: reading, replacing and locking them. */
 #ifndef OS_FILE_H
 #define OS_FILE_H
 
@@ -16,6 +16,12 @@ typedef struct os_access {
 
 /* A file that will belong to whoever makes it. */
 #define OS_ACCESS(mode) ((os_access){mode, -1, -1})
+
+/* Likewise, with the permissions that this user's new files usually get. */
+#define OS_USUAL_MODE (~0U)
+
+/* What a file that replaces `path` should have. False if that is there, but is no regular file. */
+bool os_access_to_replace(const char *path, os_access *access);
 
 typedef struct os_contents {
   char *data; /* Followed by a zero. The owner frees it. */
@@ -38,6 +44,16 @@ typedef enum os_read_result {
 os_read_result os_file_read(const char *path, uint64_t most_bytes, bool must_be_private,
                             os_contents *found);
 
+/* A regular file that is read in pieces. */
+typedef struct os_reader {
+  int descriptor;
+  uint64_t size;
+} os_reader;
+
+os_read_result os_reader_open(const char *path, os_reader *reader);
+bool os_reader_read(os_reader reader, uint64_t place, void *data, size_t size);
+void os_reader_close(os_reader reader);
+
 /* A file that is written whole under a name of its own, and then takes another's place. */
 typedef struct os_draft {
   char *path; /* Its last six letters are OS_DRAFT_MARK, which writing replaces. */
@@ -53,6 +69,15 @@ typedef struct os_draft {
 
 /* A failure leaves no file. */
 bool os_draft_write(const os_draft *draft);
+
+/* The same in steps, in place of `parts`. Closing removes a file that is not whole, and fails. */
+typedef struct os_writer {
+  int descriptor;
+} os_writer;
+
+bool os_draft_open(const os_draft *draft, os_writer *writer);
+bool os_draft_add(os_writer writer, struct os_bytes bytes);
+bool os_draft_close(const os_draft *draft, os_writer writer, bool is_whole);
 
 /* Replaces `to` in one step. */
 bool os_file_rename(const char *from, const char *to);

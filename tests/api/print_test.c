@@ -16,7 +16,8 @@ static void expect_printed(clops_tensor tensor, const char *expected) {
 }
 
 #define EXPECT_PAIR(dtype, type, expected, ...)                                                    \
-  expect_printed(tensor_holding(test_context(), dtype, CLOPS_INTS(2), (const type[]){__VA_ARGS__}), expected)
+  expect_printed(                                                                                  \
+      tensor_holding(test_context(), dtype, CLOPS_INTS(2), (const type[]){__VA_ARGS__}), expected)
 
 START_TEST(every_dtype_prints) {
   EXPECT_PAIR(CLOPS_B8, uint8_t, "b8[2]\n[false,  true]\n", 0, 2);
@@ -24,7 +25,8 @@ START_TEST(every_dtype_prints) {
   EXPECT_PAIR(CLOPS_I8, int8_t, "i8[2]\n[-1,  1]\n", -1, 1);
   EXPECT_PAIR(CLOPS_I16, int16_t, "i16[2]\n[-300,  300]\n", -300, 300);
   EXPECT_PAIR(CLOPS_I32, int32_t, "i32[2]\n[-70000,      1]\n", -70000, 1);
-  EXPECT_PAIR(CLOPS_I64, int64_t, "i64[2]\n[9007199254740993,               -1]\n", 9007199254740993, -1);
+  EXPECT_PAIR(CLOPS_I64, int64_t, "i64[2]\n[9007199254740993,               -1]\n",
+              9007199254740993, -1);
   EXPECT_PAIR(CLOPS_F16, uint16_t, "f16[2]\n[5.96046e-08,        -inf]\n", 1, 0xfc00);
   EXPECT_PAIR(CLOPS_BF16, uint16_t, "bf16[2]\n[-1.5,  nan]\n", 0xbfc0, 0x7fc0);
   EXPECT_PAIR(CLOPS_F32, float, "f32[2]\n[0.25,   -3]\n", 0.25F, -3);

@@ -22,3 +22,5 @@ target_link_options(call_fuzzer PRIVATE LINKER:--wrap=call_begin,--wrap=passes_s
 clops_fuzzer(cases)
 clops_fuzzer(cache)
 clops_fuzzer(tuning)
+clops_fuzzer(safetensors)
+target_include_directories(safetensors_fuzzer SYSTEM PRIVATE ${cjson_include_dir})

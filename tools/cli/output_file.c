@@ -67,12 +67,6 @@ static bool can_write_draft(const output_file *output, problem *why) {
   return true;
 }
 
-static os_access access_of_new_file(void) {
-  mode_t mask = umask(0);
-  umask(mask);
-  return OS_ACCESS(0666 & ~mask);
-}
-
 bool output_open(output_file *output, const char *path, const case_list *inputs, problem *why) {
   *output = (output_file){.path = path};
   if (strcmp(path, "-") == 0) {
@@ -93,8 +87,7 @@ bool output_open(output_file *output, const char *path, const case_list *inputs,
   }
   if (exists && access(path, W_OK) != 0) /* A rename would not ask. */
     return cannot_write(output, why);
-  output->kept =
-      exists ? (os_access){old.st_mode & 0777, old.st_uid, old.st_gid} : access_of_new_file();
+  os_access_to_replace(path, &output->kept);
   return can_write_draft(output, why);
 }
 

@@ -28,6 +28,7 @@ LIBRARY = [
     "src/engines/*",
     "src/dispatch",
     "src/ops",
+    "src/safetensors",
 ]
 TOOLS = [
     "src/os",
@@ -46,7 +47,8 @@ ISO_C = "assert|ctype|errno|float|inttypes|limits|math|std[a-z]+|string"
 # The layers of src/ that may include a header from outside the project. Any other is for src/os.
 OUTSIDE_HEADERS = {
     rf"({ISO_C})\.h|clops/(?!opencl\.h).*": "src/",
-    r"CL/.*|clops/opencl\.h|clblast_c\.h|cjson/.*": "src/runtime/",
+    r"CL/.*|clops/opencl\.h|clblast_c\.h": "src/runtime/",
+    r"cjson/.*": "src/",
 }
 
 # Each folder has an entry of every name, and besides only those that are listed here.

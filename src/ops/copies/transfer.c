@@ -45,12 +45,12 @@ static clops_status download(op_call *call, const clops_tensor *tensor, void *da
 
 clops_status clops_tensor_upload(const clops_tensor *tensor, const void *data, size_t size) {
   op_call call;
-  call_begin(&call, __func__, tensor_context(tensor), CALL_RUN);
+  call_begin(&call, __func__, tensor ? tensor_context(tensor) : NULL, CALL_RUN);
   return IN_SCOPE(call_end(&call, upload(&call, tensor, data, size)));
 }
 
 clops_status clops_tensor_download(const clops_tensor *tensor, void *data, size_t size) {
   op_call call;
-  call_begin(&call, __func__, tensor_context(tensor), CALL_RUN);
+  call_begin(&call, __func__, tensor ? tensor_context(tensor) : NULL, CALL_RUN);
   return IN_SCOPE(call_end(&call, download(&call, tensor, data, size)));
 }

@@ -41,7 +41,7 @@ clops_status tensor_check(const clops_context *context, const char *name,
 }
 
 clops_context *tensor_context(const clops_tensor *tensor) {
-  return tensor && tensor->buffer ? tensor->buffer->context : NULL;
+  return tensor->buffer ? tensor->buffer->context : NULL;
 }
 
 bool tensors_share_storage(const clops_tensor *a, const clops_tensor *b) {

@@ -12,7 +12,7 @@ clops_status tensor_allocate(clops_context *context, const clops_tensor *layout,
 clops_status tensor_check(const clops_context *context, const char *name,
                           const clops_tensor *tensor);
 
-/* NULL if there is no tensor, or it has no buffer. */
+/* NULL if the tensor has no buffer. */
 clops_context *tensor_context(const clops_tensor *tensor);
 
 /* A sub-buffer's storage is its parent's. */

@@ -2,45 +2,17 @@
 #include "runtime/tuning/format.h"
 
 #include "core/integers.h"
+#include "core/json.h"
 #include "os/locale.h"
 
 #include <clops/version.h>
 
-#include <cjson/cJSON.h>
-#include <errno.h>
 #include <float.h>
 #include <math.h>
 #include <string.h>
 
 enum { FORMAT_VERSION = 1 };
 #define FORMAT "clops-tuning"
-
-static clops_status report_fault(const char *data, const char *fault) {
-  size_t line = 1, column = 1;
-  for (const char *at = data; at < fault; at++) {
-    line += *at == '\n';
-    column = *at == '\n' ? 1 : column + 1;
-  }
-  return FAILURE(CLOPS_ERROR_ARGUMENT, "its JSON is malformed at line %zu, column %zu", line,
-                 column);
-}
-
-/* The caller deletes the root, after a failure too. */
-static clops_status parse_json(const char *data, size_t size, cJSON **root) {
-  REQUIRE(size > 0, "it is empty");
-  const char *end = data;
-  os_locale change = os_locale_use_plain();
-  errno = 0;
-  *root = cJSON_ParseWithOpts(data, &end, true);
-  bool lacks_memory = !*root && errno == ENOMEM;
-  os_locale_restore(change);
-  if (lacks_memory)
-    return OUT_OF_HOST_MEMORY();
-  if (end < data + size)
-    return report_fault(data, end);
-  REQUIRE(*root, "its JSON ends too early");
-  return CLOPS_OK;
-}
 
 /* One that is too large for 64 bits saturates. */
 static bool read_integer(const cJSON *value, int64_t *number) {
@@ -80,7 +52,7 @@ static clops_status check_values(const cJSON *values) {
 
 /* The caller deletes the root, after a failure too. */
 static clops_status parse(const char *data, size_t size, cJSON **root) {
-  TRY(parse_json(data, size, root));
+  TRY(json_parse(data, size, root));
   const char *format = cJSON_IsObject(*root) ? cJSON_GetStringValue(member(*root, "format")) : NULL;
   REQUIRE(format && strcmp(format, FORMAT) == 0,
           "it is no tuning file, which has \"format\": \"" FORMAT "\"");

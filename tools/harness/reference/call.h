@@ -5,7 +5,13 @@
 #include "reference/reference.h"
 #include "reference/tolerance.h"
 
-typedef enum result_kind { RESULT_NEW, RESULT_VIEW, RESULT_COPY, RESULT_ABSENT, RESULT_WRITTEN } result_kind;
+typedef enum result_kind {
+  RESULT_NEW,
+  RESULT_VIEW,
+  RESULT_COPY,
+  RESULT_ABSENT,
+  RESULT_WRITTEN
+} result_kind;
 typedef enum result_values { VALUES_STATED, VALUES_JUDGED, VALUES_UNDEFINED } result_values;
 
 typedef struct declared_result {

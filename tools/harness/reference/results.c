@@ -22,7 +22,8 @@ int declare_view(reference_call *call, const host_tensor *source, extents shape)
 }
 
 int declare_copy(reference_call *call, const host_tensor *source, extents shape) {
-  return declare(call, (declared_result){.kind = RESULT_COPY, .dtype = source->dtype, .shape = shape});
+  return declare(call,
+                 (declared_result){.kind = RESULT_COPY, .dtype = source->dtype, .shape = shape});
 }
 
 int declare_absent(reference_call *call) {

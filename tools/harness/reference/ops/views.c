@@ -124,7 +124,8 @@ static void add_axis(clops_tensor *walk, int64_t size, int64_t pitch) {
 }
 
 static bool plan_walk(reference_call *call, const clops_tensor *walk) {
-  return split_by_element(call, declare_view(call, tensor_argument(call, "self"), extents_of(walk)), 1);
+  return split_by_element(call, declare_view(call, tensor_argument(call, "self"), extents_of(walk)),
+                          1);
 }
 
 static void walked_element(reference_call *call, int64_t position) {
@@ -184,7 +185,8 @@ static bool plan_slice(reference_call *call) {
   if (shape->rank == 0 || along < 0 || step <= 0)
     return refuse_call(call, "dim is out of range, or step is not positive");
   int64_t size = shape->size[along], start = slice_end(call, "start", size, 0);
-  int64_t end = slice_end(call, "end", size, size), count = end > start ? (end - start - 1) / step + 1 : 0;
+  int64_t end = slice_end(call, "end", size, size),
+          count = end > start ? (end - start - 1) / step + 1 : 0;
   clops_tensor *walk = new_walk(call);
   walk->offset = start * pitch_of(shape, along);
   for (int dim = 0; dim < shape->rank; dim++)
