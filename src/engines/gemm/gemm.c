@@ -1,9 +1,16 @@
 /* Running a product on the best tier that can be trusted with it. */
 #include "engines/gemm/gemm.h"
 
+#include "engines/gemm/plan.h"
 #include "engines/gemm/self_test.h"
+#include "engines/gemv/gemv.h"
 #include "engines/map/copy.h"
 #include "engines/map/map.h"
+#include "runtime/tuning/tuning.h"
+
+/* The most rows that go to the GEMV engine, where tiles would have matrix units and where not. */
+TUNABLE(gemv_rows, 8, 8, 0, 64);
+TUNABLE(gemv_portable_rows, 32, 8, 0, 64);
 
 int gemm_tier(op_call *call, clops_dtype dtype) {
   return choose_tier(call, dtype, gemm_self_tests);
@@ -23,6 +30,25 @@ static clops_status scale_bias(op_call *call, const gemm *job) {
   return map_run(call, &scaling, &job->out);
 }
 
+static clops_tensor transposed(const clops_tensor *tensor) {
+  return tensor->dtype ? view_in_order(tensor, (const int[]){1, 2, 0}) : *tensor;
+}
+
+/* Few columns are the few rows of the transposed product. */
+static gemv as_gemv(const gemm *job) {
+  if (job->out.shape[1] <= job->out.shape[2])
+    return (gemv){job->a, job->b, job->out, job->bias, job->alpha, job->beta};
+  return (gemv){transposed(&job->b),    transposed(&job->a), transposed(&job->out),
+                transposed(&job->bias), job->alpha,          job->beta};
+}
+
+/* The tier is asked for last, since that may run its self-test. */
+static bool has_few_rows(op_call *call, const gemm *job) {
+  int64_t rows = smaller(job->out.shape[1], job->out.shape[2]);
+  return rows <= TUNED(call, gemv_portable_rows) && !gemm_plan_is_forced(call) &&
+         (rows <= TUNED(call, gemv_rows) || gemm_tier(call, job->out.dtype) == TIER_PORTABLE);
+}
+
 clops_status gemm_run(op_call *call, gemm job) {
   if (job.beta == 0)
     job.bias = (clops_tensor){0};
@@ -30,6 +56,11 @@ clops_status gemm_run(op_call *call, gemm job) {
     return CLOPS_OK;
   if (job.a.shape[2] == 0 || job.alpha == 0)
     return scale_bias(call, &job);
+  if (has_few_rows(call, &job) && !gemm_goes_to_clblast(call, &job)) {
+    gemv thin = as_gemv(&job);
+    if (gemv_suits(call, &thin))
+      return gemv_run(call, &thin);
+  }
   for (;;) {
     int tier = gemm_goes_to_clblast(call, &job) ? TIER_CLBLAST : gemm_tier(call, job.out.dtype);
     clops_status status = gemm_run_on(call, job, tier);

@@ -240,6 +240,11 @@ clops_status plan_gemm(const op_call *call, int tier, gemm_shape shape, gemm_pla
   return CLOPS_OK;
 }
 
+bool gemm_plan_is_forced(const op_call *call) {
+  return TUNED(call, gemm_tile) || TUNED(call, gemm_splits) ||
+         TUNED(call, gemm_direct) == DIRECT_ALWAYS;
+}
+
 void gemm_force_tile(device *target, gemm_tile tile) {
   (void)tuning_override(target, &tunable_gemm_tile, tile);
   (void)tuning_override(target, &tunable_gemm_splits, 1);

@@ -57,6 +57,9 @@ typedef struct gemm_plan {
 
 clops_status plan_gemm(const op_call *call, int tier, gemm_shape shape, gemm_plan *plan);
 
+/* Whether the settings name a kernel, a tile or a split. */
+bool gemm_plan_is_forced(const op_call *call);
+
 /* Has a device take this tile, without split-K, or else the last one before it that suits. */
 void gemm_force_tile(device *target, gemm_tile tile);
 

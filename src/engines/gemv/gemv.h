@@ -1,0 +1,21 @@
+/* The GEMV engine: products of few rows, which take as long as reading the second factor. */
+#ifndef ENGINES_GEMV_H
+#define ENGINES_GEMV_H
+
+#include "runtime/call/call.h"
+
+/* out = alpha * a * b + beta * bias, in f16, bf16 or f32. All have rank 3, and none is empty. */
+typedef struct gemv {
+  clops_tensor a;    /* [batch, rows, depth] */
+  clops_tensor b;    /* [batch, depth, columns] */
+  clops_tensor out;  /* [batch, rows, columns] */
+  clops_tensor bias; /* Like out, or an empty slot. */
+  double alpha, beta;
+} gemv;
+
+/* Whether a product that has few enough rows is faster here than in tiles. */
+bool gemv_suits(const op_call *call, const gemv *job);
+
+clops_status gemv_run(op_call *call, const gemv *job);
+
+#endif
