@@ -8,6 +8,7 @@
 #include <clops/dtype.h>
 #include <clops/opencl.h>
 #include <clops/operator.h>
+#include <clops/pinned.h>
 #include <clops/profile.h>
 #include <clops/queue.h>
 #include <clops/safetensors.h>

@@ -70,7 +70,7 @@ CLOPS_API const char *clops_context_fast_path(clops_context *context, size_t ind
 /** Lowers the statistics' peaks to the present figures. */
 CLOPS_API clops_status clops_context_reset_peaks(clops_context *context);
 
-/** Gives the pool's idle memory back to the driver. */
+/** Gives the pool's idle memory, pinned memory included, back to the driver. */
 CLOPS_API clops_status clops_context_trim(clops_context *context);
 
 /** Restarts the random operators' sequence. A new context has seed 0. */

@@ -34,6 +34,12 @@ CLOPS_API clops_status clops_queue_make_current(clops_queue *queue);
 /** Waits for the work of this queue alone, and reports a bad index as clops_synchronize does. */
 CLOPS_API clops_status clops_queue_synchronize(clops_queue *queue);
 
+/**
+ * Tells, without waiting, whether all the library's work in the queue is done. Unless a wait has
+ * shown that, the first query after the work may still say no.
+ */
+CLOPS_API clops_status clops_queue_query(clops_queue *queue, bool *is_done);
+
 /** Makes an event that is done when all that the queue holds now is. The caller releases it. */
 CLOPS_API clops_status clops_queue_record(clops_queue *queue, clops_event **event);
 

@@ -84,6 +84,34 @@ START_TEST(a_queue_runs_beside_another_and_an_event_orders_them) {
 }
 END_TEST
 
+START_TEST(uploads_and_pinned_copies_do_not_wait_for_the_queue) {
+  two_queues all = open_queues();
+  clops_tensor numbers = settled_numbers(all.context), squares = settled_numbers(all.context);
+  float *pinned = NULL, ordinary[] = {5, 6};
+  bool is_done = false;
+  ASSERT_OK(clops_pinned_create(all.context, sizeof(float[6]), (void **)&pinned));
+  ASSERT_OK(clops_queue_query(all.usual, &is_done));
+  ck_assert(is_done);
+  shut_gate(&all, all.usual);
+  ASSERT_OK(clops_buffer_write(numbers.buffer, 0, ordinary, sizeof ordinary));
+  memset(ordinary, 0, sizeof ordinary);
+  memcpy(pinned, (float[]){7, 8, 0, 0, 0, 0}, sizeof(float[6]));
+  ASSERT_OK(clops_buffer_write_async(numbers.buffer, sizeof(float[2]), pinned, sizeof(float[2])));
+  ASSERT_OK(clops_mul(all.context, &numbers, &numbers, &squares));
+  ASSERT_OK(clops_buffer_read_async(squares.buffer, 0, pinned + 2, sizeof(float[4])));
+  ASSERT_OK(clops_queue_query(all.usual, &is_done));
+  ck_assert(!is_done && pinned[2] == 0);
+  open_gate(&all);
+  while (!is_done)
+    ASSERT_OK(clops_queue_query(all.usual, &is_done));
+  ck_assert(pinned[2] == 25 && pinned[3] == 36 && pinned[4] == 49 && pinned[5] == 64);
+  ASSERT_OK(clops_pinned_release(all.context, pinned));
+  clops_tensor_release(&numbers);
+  clops_tensor_release(&squares);
+  close_queues(&all);
+}
+END_TEST
+
 /* Whether this queue gets that memory before the pool has to ask the driver for more. */
 static bool gets_memory(clops_context *context, clops_queue *queue, cl_mem memory) {
   uint64_t allocations = statistics_of(context).device_allocations;
@@ -182,7 +210,8 @@ START_TEST(the_current_queue_is_one_threads_on_one_context) {
 }
 END_TEST
 
-SUITE(queues, a_queue_runs_beside_another_and_an_event_orders_them,
+SUITE(queues, uploads_and_pinned_copies_do_not_wait_for_the_queue,
+      a_queue_runs_beside_another_and_an_event_orders_them,
       memory_that_another_queue_still_reads_is_held_back,
       a_buffer_that_changes_queue_waits_for_its_former_user,
       the_current_queue_is_one_threads_on_one_context)

@@ -92,7 +92,7 @@ END_TEST
 
 /* As a program does that loads each batch in one queue, and uses it in another. */
 START_TEST(memory_that_passes_between_queues_is_reused) {
-  clops_context *context = open_without_cache(NULL);
+  clops_context *context = open_without_cache("staged_upload=0"); /* So that the mock gets on. */
   clops_queue *training = clops_context_default_queue(context), *loading = NULL;
   ASSERT_OK(clops_queue_create(context, &loading));
   int64_t objects = 0;

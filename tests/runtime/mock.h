@@ -23,7 +23,7 @@ extern struct mock_driver {
   mock_counter launch_bytes; /* What a launch needs beside its buffers. */
   mock_counter launch_ms;    /* How long the host takes for one. */
 
-  mock_counter objects, device_bytes, compilations;
+  mock_counter objects, device_bytes, mapped_bytes, compilations;
   mock_counter queued, finished; /* Commands. None finishes until it is waited for. */
   mock_counter flushed;          /* The last command that a flush has started. */
   mock_counter held_bytes;       /* Released, but still used by a queued command. */
@@ -47,6 +47,8 @@ typedef struct mock_object {
   int64_t size;                      /* Of a buffer. */
   mock_counter last_command;         /* Of a buffer or an event. */
   bool has_memory;                   /* Of a buffer. */
+  bool is_pinned;                    /* Of a buffer, which then has no memory on the device. */
+  void *mapping;                     /* Of such a buffer. */
   uint64_t source_hash;              /* Of a program or a kernel. */
   struct mock_object *arguments[64]; /* The buffers among a kernel's. */
 } mock_object;

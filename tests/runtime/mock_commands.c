@@ -45,11 +45,12 @@ static cl_int finish_up_to(int64_t command, cl_int code) {
   return code;
 }
 
-static cl_int transfer(cl_command_queue queue, cl_mem memory, size_t end, cl_event *event) {
+static cl_int transfer(cl_command_queue queue, cl_mem memory, cl_bool blocks, size_t end,
+                       cl_event *event) {
   mock_object *buffer = mock_use(memory, BUFFER);
   mock_require(end <= (size_t)buffer->size, "a transfer past a buffer's end");
   cl_int code = enqueue(queue, &buffer, 1, event);
-  return finish_up_to(buffer->last_command, code);
+  return blocks ? finish_up_to(buffer->last_command, code) : code;
 }
 
 cl_int clSetKernelArg(cl_kernel handle, cl_uint index, size_t size, const void *value) {
@@ -89,15 +90,45 @@ cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint waits,
 cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocks, size_t offset,
                             size_t size, const void *data, cl_uint waits, const cl_event *wait_list,
                             cl_event *event) {
-  return transfer(queue, memory, offset + size, event);
+  return transfer(queue, memory, blocks, offset + size, event);
 }
 
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocks, size_t offset,
                            size_t size, void *data, cl_uint waits, const cl_event *wait_list,
                            cl_event *event) {
-  cl_int code = transfer(queue, memory, offset + size, event);
+  cl_int code = transfer(queue, memory, blocks, offset + size, event);
   memset(data, code == CL_SUCCESS ? 0 : 0xff, size);
   return code;
+}
+
+/* The driver's own memory meets no faults. NOLINTBEGIN(*-reserved-identifier,cert-dcl*) */
+void *__real_malloc(size_t size);
+void __real_free(void *memory);
+/* NOLINTEND(*-reserved-identifier,cert-dcl*) */
+
+void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocks, cl_map_flags flags,
+                         size_t offset, size_t size, cl_uint waits, const cl_event *wait_list,
+                         cl_event *event, cl_int *code) {
+  mock_object *buffer = mock_use(memory, BUFFER);
+  mock_use(queue, QUEUE);
+  *code = fault_strikes(FAULT_DRIVER);
+  if (*code == CL_SUCCESS) {
+    buffer->mapping = __real_malloc(size);
+    mock_add(&mock.mapped_bytes, buffer->size);
+  }
+  return buffer->mapping;
+}
+
+/* Like a release, it lets go even if it reports a failure. */
+cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void *mapping, cl_uint waits,
+                               const cl_event *wait_list, cl_event *event) {
+  mock_object *buffer = mock_use(memory, BUFFER);
+  mock_use(queue, QUEUE);
+  mock_require(mapping == buffer->mapping, "another address to unmap");
+  __real_free(mapping);
+  buffer->mapping = NULL;
+  mock_add(&mock.mapped_bytes, -buffer->size);
+  return fault_strikes(FAULT_DRIVER);
 }
 
 cl_int clFlush(cl_command_queue queue) {

@@ -75,7 +75,7 @@ bool mock_has_room(int64_t bytes) {
 }
 
 cl_int mock_give_memory(mock_object *buffer) {
-  if (buffer->has_memory)
+  if (buffer->has_memory || buffer->is_pinned)
     return CL_SUCCESS;
   if (!mock_has_room(buffer->size))
     return CL_MEM_OBJECT_ALLOCATION_FAILURE;
@@ -95,6 +95,7 @@ static cl_int retain(void *handle, mock_kind kind) {
 static cl_int release(void *handle, mock_kind kind) {
   mock_object *object = mock_use(handle, kind);
   int64_t bytes = object->has_memory ? object->size : 0, last_command = object->last_command;
+  mock_require(!object->mapping, "a buffer to release that is still mapped");
   if (atomic_fetch_sub(&object->references, 1) == 1) {
     mock_add(&mock.objects, -1);
     mock_add(&mock.device_bytes, -bytes);
@@ -140,6 +141,7 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
   if (!buffer)
     return NULL;
   buffer->size = (int64_t)size;
+  buffer->is_pinned = flags & CL_MEM_ALLOC_HOST_PTR;
   if (mock.allocates_late || mock_give_memory(buffer) == CL_SUCCESS)
     return (cl_mem)buffer;
   release(buffer, BUFFER);

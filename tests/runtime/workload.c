@@ -12,6 +12,7 @@ typedef struct tensors {
   clops_tensor matrix, index, wrapped, rows, product;
   clops_queue *side;
   clops_event *selected;
+  void *pinned;
 } tensors;
 
 clops_status workload_open(const char *cache_dir, const char *tuning, clops_context **context) {
@@ -44,6 +45,10 @@ static clops_status compute(clops_context *context, clops_dtype dtype, tensors *
   TRY(clops_queue_wait(all->side, all->selected));
   TRY(clops_mm(context, &all->rows, &all->matrix, &all->product));
   TRY(clops_tensor_download(&all->product, data, bytes));
+  TRY(clops_pinned_create(context, bytes, &all->pinned));
+  TRY(clops_buffer_read_async(all->product.buffer, 0, all->pinned, bytes));
+  TRY(clops_buffer_write_async(all->rows.buffer, 0, all->pinned, bytes));
+  TRY(clops_queue_query(all->side, &(bool){false}));
   TRY(clops_event_query(all->selected, &(bool){false}));
   TRY(clops_event_synchronize(all->selected));
   TRY(clops_queue_synchronize(all->side));
@@ -59,6 +64,7 @@ clops_status workload_run(clops_context *context, clops_dtype dtype) {
   clops_tensor *each[] = {&all.matrix, &all.index, &all.wrapped, &all.rows, &all.product};
   for (size_t i = 0; i < COUNT_OF(each); i++)
     clops_tensor_release(each[i]);
+  clops_pinned_release(context, all.pinned);
   clops_event_release(all.selected);
   clops_queue_release(all.side);
   TRY(status);

@@ -1,5 +1,6 @@
 /* Buffers: taking them from the pool, and counting their references. */
 #include "runtime/queue/backlog.h"
+#include "runtime/queue/pinned.h"
 #include "runtime/queue/queue.h"
 #include "runtime/queue/recorder.h"
 #include "runtime/queue/waiting.h"
@@ -11,6 +12,7 @@ clops_status clops_context_trim(clops_context *context) {
   os_lock(&context->lock);
   backlog_drain(context, ALL_QUEUES);
   pool_trim(&context->pool, context->pool.order.now);
+  pinned_trim(context);
   os_unlock(&context->lock);
   return CLOPS_OK;
 }
@@ -36,6 +38,13 @@ static clops_buffer *hand_out(clops_context *context, clops_buffer *buffer, size
 static clops_status allocate(clops_context *context, size_t size, int queue,
                              clops_buffer **buffer) {
   backlog_drain(context, ALL_QUEUES);
+  queue_set busy = pool_holders(&context->pool, size, queue);
+  for (int i = 0; i < context->queue_count; i++)
+    if (busy & ONLY_QUEUE(i))
+      TRY(queue_poll(&context->queues[i]));
+  *buffer = pool_reuse(&context->pool, size, queue);
+  if (*buffer)
+    return CLOPS_OK;
   attempt taking = {.holds_lock = true};
   do
     taking.status = pool_allocate(&context->pool, size, queue, buffer);
@@ -46,10 +55,7 @@ static clops_status allocate(clops_context *context, size_t size, int queue,
 clops_status clops_buffer_create(clops_context *context, size_t size, clops_buffer **buffer) {
   REQUIRE_POINTER(context);
   REQUIRE_POINTER(buffer);
-  if (size > context->device.info.max_buffer)
-    return FAILURE(CLOPS_ERROR_OUT_OF_MEMORY,
-                   "%zu bytes are more than the device's largest buffer, %" PRIu64, size,
-                   context->device.info.max_buffer);
+  TRY(check_buffer_size(&context->pool, size));
   if (recorder_of(context)) {
     TRY(thread_recorder->new_placeholder(thread_recorder, buffer));
     hand_out(context, *buffer, size);

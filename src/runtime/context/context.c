@@ -4,6 +4,7 @@
 #include "runtime/device/clblast.h"
 #include "runtime/queue/backlog.h"
 #include "runtime/queue/fault_slots.h"
+#include "runtime/queue/pinned.h"
 #include "runtime/queue/profile.h"
 #include "runtime/queue/queue.h"
 
@@ -141,7 +142,10 @@ void clops_context_release(clops_context *context) {
   profile_free(&context->profile);
   programs_close(&context->programs);
   pool_trim(&context->pool, context->pool.order.now);
+  pinned_close(context);
   fault_slots_free(context);
+  if (context->aside)
+    clReleaseCommandQueue(context->aside);
   if (context->cl)
     clReleaseContext(context->cl);
   os_mutex_destroy(&context->lock);

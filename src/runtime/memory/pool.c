@@ -98,6 +98,14 @@ clops_buffer *pool_reuse(buffer_pool *pool, size_t size, int queue) {
   return buffer;
 }
 
+queue_set pool_holders(const buffer_pool *pool, size_t size, int queue) {
+  size_t rounded = 0;
+  queue_set holders = 0;
+  for (clops_buffer *idle = pool->idle[size_class(size, &rounded)]; idle; idle = idle->next_idle)
+    holders |= timeline_unordered(&pool->order, idle->former_users, idle->released_at, queue);
+  return holders;
+}
+
 void pool_put(buffer_pool *pool, clops_buffer *buffer) {
   size_t rounded = 0;
   clops_buffer **idle = &pool->idle[size_class(buffer->size, &rounded)];

@@ -37,8 +37,20 @@ typedef struct buffer_pool {
   timeline order;
 } buffer_pool;
 
+static inline clops_status check_buffer_size(const buffer_pool *pool, size_t size) {
+  if (size > pool->info->max_buffer)
+    return FAILURE(CLOPS_ERROR_OUT_OF_MEMORY,
+                   "%zu bytes are more than the device's largest buffer, %" PRIu64, size,
+                   pool->info->max_buffer);
+  return CLOPS_OK;
+}
+
 /* An idle buffer that `queue` can use at once, or NULL. `size` must not exceed the largest. */
 clops_buffer *pool_reuse(buffer_pool *pool, size_t size, int queue);
+
+/* The queues that keep such a buffer from it, as far as is known. */
+queue_set pool_holders(const buffer_pool *pool, size_t size, int queue);
+
 void pool_put(buffer_pool *pool, clops_buffer *buffer);
 
 /* These two free idle buffers, so the driver must have been given all work on those. */

@@ -1,7 +1,7 @@
 /*
  * What is known of the order between a context's queues, which go by their numbers here. Time
- * ticks whenever a buffer is released, since the question is always whether a buffer's former
- * users can still be at work.
+ * ticks whenever a queue is given work or a buffer is released. The question is mostly whether a
+ * buffer's former users can still be at work.
  */
 #ifndef RUNTIME_MEMORY_TIMELINE_H
 #define RUNTIME_MEMORY_TIMELINE_H

@@ -198,6 +198,14 @@ static bool has_taken(backlog *log, uint64_t position) {
   return log->known_taken >= position || (log->known_taken = log->taken) >= position;
 }
 
+uint64_t backlog_position(const clops_context *context) {
+  return context->backlog->added;
+}
+
+bool backlog_has_passed(const clops_context *context, uint64_t position) {
+  return has_taken(context->backlog, position);
+}
+
 void backlog_drain(clops_context *context, queue_set queues) {
   backlog *log = context->backlog;
   for (int i = 0; i < context->queue_count; i++)

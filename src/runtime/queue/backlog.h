@@ -36,6 +36,10 @@ clops_status backlog_add(const clops_queue *queue, const errand *work, cl_event 
  */
 void backlog_drain(clops_context *context, queue_set queues);
 
+/* A position after all that was added so far, and whether the driver has been given that much. */
+uint64_t backlog_position(const clops_context *context);
+bool backlog_has_passed(const clops_context *context, uint64_t position);
+
 /* The driver's queue, for a command that must follow all that it was given. */
 static inline cl_command_queue queue_drained(const clops_queue *queue) {
   backlog_drain(queue->context, ONLY_QUEUE(queue->index));

@@ -3,6 +3,7 @@
 
 #include "runtime/queue/backlog.h"
 #include "runtime/queue/fault.h"
+#include "runtime/queue/queue.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,11 +43,9 @@ static clops_status read_if_done(clops_context *context, fault_slot *sealed) {
   TRY(driver_event_is_done(sealed->marker, &is_done));
   if (!is_done)
     return CLOPS_OK;
-  cl_int code = CL_SUCCESS;
-  if (!context->fault_reader)
-    context->fault_reader = clCreateCommandQueue(context->cl, context->cl_device, 0, &code);
-  TRY(driver_status(code, "clCreateCommandQueue"));
-  return read_slot(sealed, context->fault_reader);
+  cl_command_queue aside = NULL;
+  TRY(queue_aside(context, &aside));
+  return read_slot(sealed, aside);
 }
 
 static clops_status read_slots(clops_context *context, queue_set awaited) {
@@ -178,6 +177,4 @@ void fault_slots_free(clops_context *context) {
       clReleaseMemObject(slot->memory);
     free(slot);
   }
-  if (context->fault_reader)
-    clReleaseCommandQueue(context->fault_reader);
 }

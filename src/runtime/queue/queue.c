@@ -16,6 +16,8 @@ void queues_close(clops_context *context) {
     clFinish(queue->cl); /* CPU runtimes crash if the process ends under a running kernel. */
     if (queue->milestone.event)
       clReleaseEvent(queue->milestone.event);
+    if (queue->probe.event)
+      clReleaseEvent(queue->probe.event);
     clReleaseCommandQueue(queue->cl);
   }
   if (context->queue_count > 1)
@@ -58,6 +60,14 @@ cl_command_queue clops_context_queue(const clops_context *context) {
   return context ? clops_queue_handle(context->queues) : NULL;
 }
 
+clops_status queue_aside(clops_context *context, cl_command_queue *aside) {
+  cl_int code = CL_SUCCESS;
+  if (!context->aside)
+    context->aside = clCreateCommandQueue(context->cl, context->cl_device, 0, &code);
+  *aside = context->aside;
+  return driver_status(code, "clCreateCommandQueue");
+}
+
 clops_status queue_mark(const clops_queue *queue, cl_event *marker) {
   TRY(DRIVER(clEnqueueMarkerWithWaitList, queue_drained(queue), 0, NULL, marker));
   clops_status status = DRIVER(clFlush, queue->cl);
@@ -66,15 +76,16 @@ clops_status queue_mark(const clops_queue *queue, cl_event *marker) {
   return status;
 }
 
-clops_status queue_follow(const clops_queue *queue, const clops_queue *other, cl_event marker,
+clops_status queue_follow(clops_queue *queue, const clops_queue *other, cl_event marker,
                           uint64_t time) {
   TRY(DRIVER(clEnqueueBarrierWithWaitList, queue_drained(queue), 1, &marker, NULL));
   timeline_advance(&queue->context->pool.order.follows[queue->index][other->index], time);
+  queue_note_work(queue);
   return CLOPS_OK;
 }
 
 /* The pool made sure of the order for the queue that took the buffer, and for no other. */
-clops_status queue_use_buffer(const clops_queue *queue, clops_buffer *buffer) {
+clops_status queue_use_buffer(clops_queue *queue, clops_buffer *buffer) {
   if (buffer->users & ONLY_QUEUE(queue->index))
     return CLOPS_OK;
   const clops_context *context = queue->context;

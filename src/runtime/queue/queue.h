@@ -18,14 +18,23 @@ static inline clops_queue *queue_current(clops_context *context) {
   return chosen->ticket == ticket ? chosen : context->queues;
 }
 
+/* A queue that holds no work for a read or a map to wait for. It is made at need. */
+clops_status queue_aside(clops_context *context, cl_command_queue *aside);
+
+/* Follows each command. */
+static inline void queue_note_work(clops_queue *queue) {
+  queue->last_work = ++queue->context->pool.order.now;
+  queue->commands_since_milestone++;
+}
+
 /* Queues a marker. The flush lets other queues, and a host that only polls, see it finish. */
 clops_status queue_mark(const clops_queue *queue, cl_event *marker);
 
 /* Makes `queue` wait for a marker that `other` was given at `time`. */
-clops_status queue_follow(const clops_queue *queue, const clops_queue *other, cl_event marker,
+clops_status queue_follow(clops_queue *queue, const clops_queue *other, cl_event marker,
                           uint64_t time);
 
 /* Comes before a command on the buffer. It may wait for those who had the memory before. */
-clops_status queue_use_buffer(const clops_queue *queue, clops_buffer *buffer);
+clops_status queue_use_buffer(clops_queue *queue, clops_buffer *buffer);
 
 #endif

@@ -20,12 +20,13 @@ struct clops_queue {
   int index;
 
   bool is_open;
-  uintptr_t ticket;  /* What threads know it by: its index, plus MOST_QUEUES for each release. */
-  struct milestone { /* See keep_pace. */
-    cl_event event;
+  uintptr_t ticket;   /* What threads know it by: its index, plus MOST_QUEUES for each release. */
+  uint64_t last_work; /* The time just after it was last given any. */
+  struct mark {
+    cl_event event; /* Or NULL. */
     uint64_t time;
-    int launches_since;
-  } milestone;
+  } milestone, probe; /* See queue_keep_pace and queue_poll. */
+  int commands_since_milestone;
 };
 
 typedef struct profiled_launch {
@@ -59,8 +60,14 @@ struct clops_context {
   int queue_count;
   os_thread_key current_ticket; /* Only once there is a second queue. */
   struct fault_slot *fault_slots;
-  cl_command_queue fault_reader; /* Made at need. It holds no work that a read would wait for. */
-  struct loss {                  /* Why the driver last refused work whose call had returned. */
+  cl_command_queue aside; /* See queue_aside. */
+  struct pinned_pool {
+    struct pinned_block **blocks; /* All of them, by address. */
+    struct pinned_block *idle, *staging;
+    size_t count, staged_bytes;
+    uint64_t bytes, idle_bytes;
+  } pinned;
+  struct loss { /* Why the driver last refused work whose call had returned. */
     clops_status status;
     bool is_untold;
     char message[512];

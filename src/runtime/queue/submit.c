@@ -9,32 +9,8 @@
 
 #include <string.h>
 
-/* Far more than a device needs queued to stay busy. */
-enum { LAUNCHES_PER_MILESTONE = 4096 };
-
 /* No driver refuses a launch for having so many. */
 enum { FEW_GROUPS = 65535 };
-
-/*
- * CPU runtimes queue as much as they are given, at some host memory for each launch. So each
- * milestone waits for the one before it, without the lock.
- */
-static clops_status keep_pace(clops_context *context, clops_queue *queue) {
-  if (queue->milestone.launches_since < LAUNCHES_PER_MILESTONE)
-    return CLOPS_OK;
-  struct milestone previous = queue->milestone, next = {.time = context->pool.order.now};
-  TRY(queue_mark(queue, &next.event));
-  queue->milestone = next;
-  if (!previous.event)
-    return CLOPS_OK;
-  os_unlock(&context->lock);
-  clops_status status = DRIVER(clWaitForEvents, 1, &previous.event);
-  clReleaseEvent(previous.event);
-  if (status == CLOPS_OK)
-    queue_has_finished(queue, previous.time);
-  os_lock(&context->lock);
-  return status;
-}
 
 static clops_buffer *buffer_of(const command *work, int index) {
   return work->words[work->buffer_words[index]].buffer;
@@ -44,7 +20,7 @@ static clops_buffer *buffer_of(const command *work, int index) {
  * A driver refuses a launch for what its kernel needs, for its size, or for a buffer that has no
  * memory yet. The call must hear of those, so a launch is routine only if none of them is new.
  */
-static clops_status try_command(const clops_queue *queue, const void *job, cl_event *event) {
+static clops_status try_command(clops_queue *queue, const void *job, cl_event *event) {
   const command *work = job;
   command bound; /* With the driver's handles. */
   errand launch = {work->op, command_enqueue, &bound, command_size(work),
@@ -68,7 +44,7 @@ static clops_status try_command(const clops_queue *queue, const void *job, cl_ev
   return CLOPS_OK;
 }
 
-static clops_status try_foreign(const clops_queue *queue, const void *job, cl_event *event) {
+static clops_status try_foreign(clops_queue *queue, const void *job, cl_event *event) {
   const foreign_work *work = job;
   for (int i = 0; i < work->buffer_count; i++)
     TRY(queue_use_buffer(queue, work->buffers[i]));
@@ -79,18 +55,18 @@ static clops_status try_foreign(const clops_queue *queue, const void *job, cl_ev
   return status;
 }
 
-typedef clops_status trial(const clops_queue *queue, const void *work, cl_event *event);
+typedef clops_status trial(clops_queue *queue, const void *work, cl_event *event);
 
 static clops_status submit_locked(clops_context *context, trial *try_once, const void *work,
                                   profiled_launch record) {
   clops_queue *queue = queue_current(context);
-  TRY(keep_pace(context, queue));
+  TRY(queue_keep_pace(queue));
   attempt queueing = {.holds_lock = true};
   do
     queueing.status = try_once(queue, work, context->profile.recording ? &record.event : NULL);
   while (attempt_again(context, &queueing));
   TRY(queueing.status);
-  queue->milestone.launches_since++;
+  queue_note_work(queue);
   context->launches++;
   return record.event ? profile_add(&context->profile, record) : CLOPS_OK;
 }

@@ -9,6 +9,12 @@ clops_status queue_finish(const clops_queue *queue);
 /* Tells the pool that the host has seen the end of what the queue was given before `time`. */
 void queue_has_finished(const clops_queue *queue, uint64_t time);
 
+/* Comes before each command. Needs the lock, and lets go of it if the queue is too far behind. */
+clops_status queue_keep_pace(clops_queue *queue);
+
+/* Finds out, without waiting, how far the queue has come since the last poll. Needs the lock. */
+clops_status queue_poll(clops_queue *queue);
+
 /* Frees idle memory, and waits until the driver has let go of it. Needs the lock. */
 clops_status queues_make_room(clops_context *context, uint64_t released_before);
 

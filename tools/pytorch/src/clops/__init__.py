@@ -15,6 +15,7 @@ from ._device import _is_in_bad_fork, _lazy_init  # noqa: F401
 from ._observe import Launch as Launch
 from ._observe import profile as profile
 from ._observe import record as record
+from ._streams import *  # noqa: F403
 
 OLDEST_PYTORCH = "2.10"
 _initialized = True  # Without this, checkpointing does not restore the generator.

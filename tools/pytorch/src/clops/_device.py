@@ -9,7 +9,6 @@ import torch
 __all__ = [
     "DeviceProperties",
     "current_device",
-    "current_stream",
     "device",
     "device_count",
     "empty_cache",
@@ -100,10 +99,6 @@ def is_bf16_supported() -> bool:
 
 def get_amp_supported_dtype() -> list[torch.dtype]:
     return [torch.float16, torch.bfloat16]
-
-
-def current_stream(device: Device = None) -> torch.Stream:
-    return torch.accelerator.current_stream(index_of(device))
 
 
 def synchronize(device: Device = None) -> None:

@@ -26,6 +26,8 @@ Slot *take_slot() {
 }
 
 void release_slot(void *context) {
+  if (!is_usable()) // Another thread may have held a lock when this process was forked.
+    return;
   auto *slot = static_cast<Slot *>(context);
   clops_buffer_release(slot->exchange(nullptr));
   std::lock_guard lock(table.mutex);

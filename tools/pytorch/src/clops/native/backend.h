@@ -11,6 +11,7 @@ namespace clops {
 
 constexpr auto device_type = c10::DeviceType::PrivateUse1;
 constexpr auto dispatch_key = c10::DispatchKey::PrivateUse1;
+constexpr size_t most_devices = std::numeric_limits<c10::DeviceIndex>::max();
 
 inline bool is_on_device(const at::Tensor &tensor) {
   return tensor.defined() && tensor.device().type() == device_type;
@@ -28,6 +29,7 @@ c10::DeviceIndex device_count() noexcept;
 c10::DeviceIndex checked_index(int64_t index);
 c10::DeviceIndex current_device();
 clops_device_info describe_device(int64_t index);
+bool is_usable(); // Whether there is a device, and this process is no fork of one that used it.
 bool has_context(c10::DeviceIndex index);
 clops_context *context_of(int64_t index); // Made at its first use.
 void check(clops_status status);          // Throws the library's message.
@@ -54,6 +56,15 @@ Place place_of(const at::Tensor &tensor);
 
 c10::Allocator *device_allocator();
 void resize_storage(const c10::Storage &storage, size_t size);
+
+// pinned.cpp
+
+c10::Allocator *pinned_allocator();
+bool is_pinned(const void *data);
+
+// streams.cpp
+
+bool has_side_streams(c10::DeviceIndex index);
 
 // tensors.cpp
 

@@ -17,22 +17,55 @@ at::Tensor host_twin(const at::Tensor &block, const at::Tensor &candidate) {
   return at::empty_strided(block.sizes(), block.strides(), block.options().device(at::kCPU));
 }
 
-void upload(const at::Tensor &to, const at::Tensor &from) {
-  at::Tensor block = is_one_block(to) ? to : at::empty(to.sizes(), to.options());
-  at::Tensor host = host_twin(block, from).copy_(from);
-  context_of(to.device().index()); // Refuses a forked process.
-  if (auto [buffer, first_byte] = place_of(block); host.numel() > 0)
-    check(clops_buffer_write(buffer, first_byte, host.const_data_ptr(), host.nbytes()));
-  to.copy_(block);
+// Whether every device can change its dtype and layout.
+bool is_ordinary(const at::Tensor &tensor) {
+  return is_describable(tensor) && library_dtype(tensor.scalar_type()) <= CLOPS_F32;
 }
 
-void download(const at::Tensor &to, const at::Tensor &from) {
-  at::Tensor block = is_one_block(from) ? from : from.clone();
-  at::Tensor host = host_twin(block, to);
-  context_of(from.device().index());
+// The block that takes an upload. Pinned data travels as it is, so that the host has nothing to do.
+at::Tensor landing_place(const at::Tensor &to, const at::Tensor &from) {
+  if (from.is_cpu() && is_one_block(from) && is_ordinary(from) && is_ordinary(to) &&
+      from.sizes() == to.sizes() &&
+      (from.dtype() != to.dtype() || from.strides() != to.strides()) &&
+      is_pinned(from.const_data_ptr()))
+    return at::empty_strided(from.sizes(), from.strides(), to.options().dtype(from.dtype()));
+  return is_one_block(to) ? to : at::empty(to.sizes(), to.options());
+}
+
+// Only another stream could tell that a blocking upload is still queued.
+void upload(const at::Tensor &to, const at::Tensor &from, bool non_blocking) {
+  clops_context *context = context_of(to.device().index()); // Refuses a forked process.
+  at::Tensor block = landing_place(to, from), host = host_twin(block, from);
+  if (!host.is_same(from))
+    host.copy_(from);
+  auto write = non_blocking ? clops_buffer_write_async : clops_buffer_write;
   if (auto [buffer, first_byte] = place_of(block); host.numel() > 0)
-    check(clops_buffer_read(buffer, first_byte, host.mutable_data_ptr(), host.nbytes()));
-  to.copy_(host);
+    check(write(buffer, first_byte, host.const_data_ptr(), host.nbytes()));
+  if (!block.is_same(to))
+    to.copy_(block);
+  if (!non_blocking && has_side_streams(to.device().index()))
+    check(clops_queue_synchronize(clops_context_current_queue(context)));
+}
+
+void download(const at::Tensor &to, const at::Tensor &from, bool non_blocking) {
+  context_of(from.device().index());
+  at::Tensor block = is_one_block(from) ? from : from.clone(), host = host_twin(block, to);
+  auto read = non_blocking ? clops_buffer_read_async : clops_buffer_read;
+  if (auto [buffer, first_byte] = place_of(block); host.numel() > 0)
+    check(read(buffer, first_byte, host.mutable_data_ptr(), host.nbytes()));
+  if (!host.is_same(to))
+    to.copy_(host);
+}
+
+at::Scalar read_number(const at::Tensor &self) {
+  if (self.numel() != 1 || !is_one_block(self) || !is_ordinary(self))
+    return self.cpu().item();
+  context_of(self.device().index());
+  int64_t bits = 0;
+  auto [buffer, first_byte] = place_of(self);
+  check(clops_buffer_read(buffer, first_byte, &bits, self.itemsize()));
+  return AT_DISPATCH_ALL_TYPES_AND3(at::kBool, at::kHalf, at::kBFloat16, self.scalar_type(), "item",
+                                    [&] { return at::Scalar(c10::load<scalar_t>(&bits)); });
 }
 
 // Dtypes that the library lacks can still be moved, as integers of their size.
@@ -80,21 +113,21 @@ void copy_within_device(const at::Tensor &to, const at::Tensor &from) {
   if (status == CLOPS_ERROR_UNSUPPORTED) {
     report_fallback("aten.copy_.default",
                     c10::str("the device cannot cast ", from.dtype(), " to ", to.dtype()));
-    return upload(to, from);
+    return upload(to, from, false);
   }
   check(status);
   settle_signs(to, from);
 }
 
-at::Tensor &copy(at::Tensor &self, const at::Tensor &source, bool) {
+at::Tensor &copy(at::Tensor &self, const at::Tensor &source, bool non_blocking) {
   if (self.is_same(source))
     return self;
   if (self.device() == source.device())
     copy_within_device(self, source);
   else if (is_on_device(self))
-    upload(self, source);
+    upload(self, source, non_blocking);
   else
-    download(self, source);
+    download(self, source, non_blocking);
   return self;
 }
 
@@ -103,7 +136,7 @@ at::Tensor &copy(at::Tensor &self, const at::Tensor &source, bool) {
 TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
   library.impl("copy_", copy);
   library.impl("zero_", [](at::Tensor &self) -> at::Tensor & { return self.fill_(0); });
-  library.impl("_local_scalar_dense", [](const at::Tensor &self) { return self.cpu().item(); });
+  library.impl("_local_scalar_dense", read_number);
 }
 
 } // namespace clops

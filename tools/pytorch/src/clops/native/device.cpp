@@ -1,12 +1,12 @@
 // Devices and their contexts, and how PyTorch selects and waits for them.
-#include "backend.h"
+#include "streams.h"
 
 namespace clops {
 namespace {
 
 thread_local c10::DeviceIndex selected = 0;
 // Never released: tensors may outlive any destructor.
-std::array<std::atomic<clops_context *>, std::numeric_limits<c10::DeviceIndex>::max()> contexts;
+std::array<std::atomic<clops_context *>, most_devices> contexts;
 bool is_forked = false;
 
 // Device 0 is the library's default, so that "clops:0" is the best GPU. The rest keep their order.
@@ -33,10 +33,7 @@ clops_context *create_context(c10::DeviceIndex index) {
   return contexts[index] = context;
 }
 
-// A device has one in-order queue, so streams and events have nothing to order.
-struct Guard final : c10::impl::DeviceGuardImplInterface {
-  using Clock = std::chrono::steady_clock;
-
+struct Guard final : StreamGuard {
   c10::DeviceType type() const override { return device_type; }
   c10::DeviceIndex deviceCount() const noexcept override { return device_count(); }
   c10::Device getDevice() const override { return {device_type, selected}; }
@@ -49,47 +46,6 @@ struct Guard final : c10::impl::DeviceGuardImplInterface {
     if (has_context(checked_index(index)))
       check(clops_synchronize(context_of(index)));
   }
-
-  c10::Stream getStream(c10::Device device) const override {
-    return c10::Stream(c10::Stream::DEFAULT, {device_type, checked_index(device.index())});
-  }
-  c10::Stream getDefaultStream(c10::Device device) const override { return getStream(device); }
-  c10::Stream getNewStream(c10::Device device, int) const override { return getStream(device); }
-  c10::Stream exchangeStream(c10::Stream stream) const override { return stream; }
-  void synchronizeStream(const c10::Stream &stream) const override {
-    synchronizeDevice(stream.device_index());
-  }
-  bool queryStream(const c10::Stream &stream) const override {
-    synchronizeStream(stream);
-    return true;
-  }
-
-  struct Event {
-    c10::DeviceIndex device;
-    Clock::time_point time;
-  };
-  void record(void **event, const c10::Stream &stream, c10::DeviceIndex,
-              c10::EventFlag flag) const override {
-    if (flag == c10::EventFlag::BACKEND_DEFAULT) // It is for timing.
-      synchronizeStream(stream);
-    destroyEvent(std::exchange(*event, new Event{stream.device_index(), Clock::now()}), 0);
-  }
-  void destroyEvent(void *event, c10::DeviceIndex) const noexcept override {
-    delete static_cast<Event *>(event);
-  }
-  void block(void *, const c10::Stream &) const override {}
-  void synchronizeEvent(void *event) const override {
-    if (event)
-      synchronizeDevice(static_cast<Event *>(event)->device);
-  }
-  bool queryEvent(void *event) const override {
-    synchronizeEvent(event);
-    return true;
-  }
-  double elapsedTime(void *start, void *end, c10::DeviceIndex) const override {
-    auto elapsed = static_cast<Event *>(end)->time - static_cast<Event *>(start)->time;
-    return std::chrono::duration<double, std::milli>(elapsed).count();
-  }
 };
 
 struct Hooks final : at::PrivateUse1HooksInterface {
@@ -98,8 +54,8 @@ struct Hooks final : at::PrivateUse1HooksInterface {
   c10::DeviceIndex deviceCount() const override { return device_count(); }
   c10::DeviceIndex getCurrentDevice() const override { return selected; }
   bool hasPrimaryContext(c10::DeviceIndex index) const override { return has_context(index); }
-  // OpenCL 1.2 cannot pin memory that it did not allocate.
-  c10::Allocator *getPinnedMemoryAllocator() const override { return c10::GetCPUAllocator(); }
+  c10::Allocator *getPinnedMemoryAllocator() const override { return pinned_allocator(); }
+  bool isPinnedPtr(const void *data) const override { return is_pinned(data); }
   const at::Generator &getDefaultGenerator(c10::DeviceIndex index) const override {
     return default_generator(index);
   }
@@ -144,6 +100,10 @@ bool has_context(c10::DeviceIndex index) {
   return index >= 0 && index < device_count() && contexts[index] && !is_forked;
 }
 
+bool is_usable() {
+  return device_count() > 0 && !is_forked;
+}
+
 clops_context *context_of(int64_t index) {
   TORCH_CHECK(!is_forked, "OpenCL does not survive a fork: start this process by 'spawn'");
   c10::DeviceIndex device = checked_index(index);
@@ -163,7 +123,7 @@ TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
   c10::impl::registerDeviceGuard(device_type, new Guard);
   at::RegisterPrivateUse1HooksInterface(new Hooks);
   c10::SetAllocator(device_type, device_allocator());
-  // Queues are in order, and so no stream can outlast a buffer.
+  // The library notes for itself which queues use a buffer.
   library.impl("record_stream", [](at::Tensor &, c10::Stream) {});
 }
 

@@ -3,6 +3,7 @@
 #define CLOPS_PYTORCH_PYTORCH_H
 
 #include <ATen/CPUGeneratorImpl.h>
+#include <ATen/Dispatch.h>
 #include <ATen/EmptyTensor.h>
 #include <ATen/ExpandUtils.h>
 #include <ATen/autocast_mode.h>
@@ -12,6 +13,7 @@
 #include <ATen/native/TypeProperties.h>
 #include <c10/core/CPUAllocator.h>
 #include <c10/core/CachingDeviceAllocator.h>
+#include <c10/util/Load.h>
 #include <c10/util/strides.h>
 #include <torch/csrc/autograd/engine.h>
 #include <torch/library.h>
