@@ -48,7 +48,8 @@ on_pocl() {
 }
 
 on_intel() {
-  with_intel "$build/clops_tests" kernels teams gemv gemm_tiles attention_tiers matrix_units edge_cases
+  with_intel "$build/clops_tests" kernels teams gemv gemm_tiles attention_tiers matrix_units \
+    recurrent edge_cases
 }
 
 # The runtime refuses a kernel that needs more local memory, and launch_run guards the other limits.

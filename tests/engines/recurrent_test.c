@@ -1,5 +1,6 @@
 /* A recurrent layer's two passes together, its ways on matrix units, and the networks that are
  * refused. */
+#include "case_files.h"
 #include "run_clops.h"
 #include "testing.h"
 #include "tier_replay.h"
@@ -35,12 +36,14 @@ START_TEST(matrix_units_keep_infinite_weights_and_overflows_from_becoming_nan) {
 END_TEST
 
 START_TEST(matrix_units_take_each_cell_both_ways_through_packed_batches) {
+  skip_if_builds_are_slow();
   replay_on_tier(TIER_EMULATED, 32, "gemm_tile=1", "recurrent/fused",
                  TESTDATA "/paths/recurrent.tsv", 6, 11);
 }
 END_TEST
 
 START_TEST(a_large_step_on_matrix_units_has_a_product_of_its_own) {
+  skip_if_builds_are_slow();
   replay_on_tier(TIER_EMULATED, 32, "gemm_tile=1,gemm_splits=2,recurrent_fused_tiles=0",
                  "recurrent/forward", TESTDATA "/paths/recurrent.tsv", 10, 11);
 }

@@ -175,8 +175,7 @@ static clops_status sum_weight_gradients(const backward_pass *pass, int directio
   const recurrent_layer *layer = &pass->layer;
   clops_tensor operands[WEIGHT_KINDS] = {layer->input, slice_of(pass->hidden, 0, direction, 1)};
   if (layer->kinds == WEIGHT_KINDS) {
-    clops_tensor ones = layout_contiguous(layer->factors, CLOPS_INTS(1, layer->rows, 1));
-    TRY(call_temporary(layer->call, ones, &operands[INPUT_BIAS]));
+    TRY(layer_new_factor(layer, CLOPS_INTS(1, layer->rows, 1), &operands[INPUT_BIAS]));
     TRY(fill_tensor(layer->call, &operands[INPUT_BIAS], clops_int(1)));
     operands[HIDDEN_BIAS] = operands[INPUT_BIAS];
   }

@@ -7,11 +7,16 @@
 
 POWER_OF_TWO_TUNABLE(recurrent_group, 256, 256, 32, 1024);
 
+/* Products take in the zeros behind a factor, so that odd sizes need no slower programs. */
+enum { VECTOR = 4 };
+
 clops_status layer_new_factor(const recurrent_layer *layer, clops_ints shape,
                               clops_tensor *factor) {
   const int64_t *sizes = shape.data;
   clops_ints padded = CLOPS_INTS(sizes[0], sizes[1], round_up(sizes[2], 64));
   TRY(call_temporary(layer->call, layout_contiguous(layer->factors, padded), factor));
+  if (sizes[2] % VECTOR)
+    TRY(fill_tensor(layer->call, factor, clops_int(0)));
   factor->shape[2] = sizes[2];
   return CLOPS_OK;
 }
@@ -33,8 +38,11 @@ static clops_status take_input(recurrent_layer *layer) {
 
 clops_status layer_join_weights(const recurrent_layer *layer, int kind, clops_tensor *joined) {
   const clops_tensor *weights = &layer->job->weights.data[kind];
-  TRY(layer_new_factor(layer, CLOPS_INTS(layer->directions, layer->sums, weights->shape[1]),
-                       joined));
+  int64_t rows = round_up(layer->sums, VECTOR);
+  TRY(layer_new_factor(layer, CLOPS_INTS(layer->directions, rows, weights->shape[1]), joined));
+  clops_tensor padding = slice_of(*joined, 1, layer->sums, rows - layer->sums);
+  TRY(fill_tensor(layer->call, &padding, clops_int(0)));
+  joined->shape[1] = layer->sums;
   for (int64_t direction = 0; direction < layer->directions; direction++) {
     clops_tensor to = slice_of(*joined, 0, direction, 1);
     TRY(copy_tensor(layer->call, &weights[direction * layer->kinds], &to));
@@ -92,6 +100,10 @@ clops_status layer_new_states(const recurrent_layer *layer, recurrent_ends given
 
 static clops_status multiply(const recurrent_layer *layer, clops_tensor a, clops_tensor b,
                              bool may_split, clops_tensor *parts) {
+  int along = a.stride[2] == 1 ? 2 : 1;
+  a.shape[along] = round_up(a.shape[along], VECTOR);
+  b.shape[1] = a.shape[2];
+  b.shape[2] = round_up(b.shape[2], VECTOR);
   int64_t batch = larger(a.shape[0], b.shape[0]), rows = a.shape[1], columns = b.shape[2];
   clops_tensor out = layout_contiguous(a.dtype, CLOPS_INTS(batch, rows, columns));
   a = view_broadcast(&a, CLOPS_INTS(batch, rows, a.shape[2]));

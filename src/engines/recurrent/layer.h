@@ -23,7 +23,7 @@ typedef struct recurrent_layer {
 /* Takes the input's share of all steps, in one product. */
 clops_status layer_begin(op_call *call, const recurrent_job *job, recurrent_layer *layer);
 
-/* A temporary of rank 3 whose rows are aligned. */
+/* A temporary of rank 3 whose rows are aligned, and padded with zeros to whole vectors. */
 clops_status layer_new_factor(const recurrent_layer *layer, clops_ints shape, clops_tensor *factor);
 
 /* The weights of one kind as a factor: [directions, sums, columns]. */
@@ -39,7 +39,7 @@ typedef struct unfinished {
   product_parts where;
 } unfinished;
 
-/* The product of `a`, whose rows are pieces, and `b`, which is broadcast. */
+/* The product of two factors or their transposes. The rows of `a` are pieces; `b` is broadcast. */
 clops_status layer_multiply(const recurrent_layer *layer, clops_tensor a, clops_tensor b,
                             unfinished *product);
 
