@@ -33,4 +33,5 @@ else
   compile --kernel 'attention_*' testdata/large-products.tsv
   compile --gpu gfx1100 --gpu dg2 --sample 1
   compile --gpu dg2 --kernel 'rows_softmax*' # Their longest rows come close to spilling.
+  compile --gpu gfx1100 --gpu dg2 --kernel rows_fused
 fi

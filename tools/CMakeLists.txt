@@ -44,6 +44,9 @@ add_executable(clops_call_overhead dev/call_overhead.c)
 target_link_libraries(clops_call_overhead PRIVATE clops_harness)
 target_link_options(clops_call_overhead PRIVATE LINKER:--wrap=clEnqueueNDRangeKernel)
 
+add_executable(clops_time_chains dev/time_chains.c)
+target_link_libraries(clops_time_chains PRIVATE clops_harness)
+
 add_executable(clops_gpu_programs dev/gpu_programs.c)
 target_link_libraries(clops_gpu_programs PRIVATE clops_harness)
 foreach(function GetDeviceInfo CreateProgramWithSource BuildProgram CreateKernel SetKernelArg

@@ -6,6 +6,7 @@
 #include <clops/context.h>
 #include <clops/device.h>
 #include <clops/dtype.h>
+#include <clops/graph.h>
 #include <clops/opencl.h>
 #include <clops/operator.h>
 #include <clops/pinned.h>

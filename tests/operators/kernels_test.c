@@ -3,6 +3,7 @@
  * A row's middle column is the tuning that sends so small a case down a large one's path.
  */
 #include "case_files.h"
+#include "graphs.h"
 #include "runtime/compile/source.h"
 #include "runtime/queue/state.h"
 #include "runtime/tuning/tuning.h"
@@ -41,6 +42,11 @@ static void replay_with(const char *shapes, bool *launched, case_tally *tally) {
     check_outcome outcome = check_case(tools, op, &row->arguments, &whole);
     count_outcome(tally, row, shapes, &outcome);
   }
+  context->device = untuned; /* Only graphs launch rows/fused. The second streams its rows. */
+  assert_chain_is_right(context, chain_named("layer_norm_gradients"), (const int64_t[]){2, 3, 12},
+                        CLOPS_BF16);
+  assert_chain_is_right(context, chain_named("masked_softmax"), (const int64_t[]){1, 3, 259},
+                        CLOPS_F16);
   ASSERT_OK(clops_profile_stop(context, tick_off, launched));
   case_list_free(&list);
   harness_free(tools);

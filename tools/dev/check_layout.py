@@ -29,6 +29,7 @@ LIBRARY = [
     "src/dispatch",
     "src/ops",
     "src/safetensors",
+    "src/graph",
 ]
 TOOLS = [
     "src/os",

@@ -1,10 +1,11 @@
 /*
- * clops_gpu_programs GPU FOLDER PATH...: writes the programs that the cases would need on a GPU
- * that this machine need not have. The library runs as it is, on any
- * device, but the linker puts a stand-in before the driver: it describes the GPU, keeps each
+ * clops_gpu_programs GPU FOLDER PATH...: writes the programs that the cases and the chains of
+ * check/chains.c would need on a GPU that this machine need not have. The library runs as it is, on
+ * any device, but the linker puts a stand-in before the driver: it describes the GPU, keeps each
  * program's source, and builds and runs nothing.
  */
 #include "cases/case.h"
+#include "check/chains.h"
 
 #include <CL/cl_ext.h>
 #include <inttypes.h>
@@ -173,6 +174,19 @@ static bool prepare(clops_context *context, test_case *row, problem *why) {
          problem_set(why, "%s", clops_last_error());
 }
 
+/* What graphs generate for the chains, at their true sizes. */
+static bool record_chains(clops_context *context, problem *why) {
+  for (size_t i = 0; chain_at(i); i++) {
+    const chain *which = chain_at(i);
+    clops_scope_begin();
+    chain_tensors inputs = chain_inputs(context, which, which->sizes, CLOPS_BF16), outputs;
+    clops_graph_release(chain_record(context, which, &inputs, &outputs));
+    if (clops_scope_end() != CLOPS_OK)
+      return problem_set(why, "%s: %s", which->name, clops_last_error());
+  }
+  return true;
+}
+
 static bool write_programs(case_list *list, problem *why) {
   text_buffer tuning = {0}; /* CLBlast's programs are not ours to check. */
   text_printf(&tuning, "%s,gemm_clblast=0", getenv("CLOPS_TUNING") ? getenv("CLOPS_TUNING") : "");
@@ -184,6 +198,7 @@ static bool write_programs(case_list *list, problem *why) {
   for (test_case *row = list->cases; is_well && row < list->cases + list->count; row++)
     if (!prepare(context, row, why))
       is_well = problem_set(why, "%s:%zu: %s", row->file, row->line, why->text);
+  is_well = is_well && record_chains(context, why);
   if (is_well && clops_context_fallback(context, 0))
     is_well = problem_set(why, "%s", clops_context_fallback(context, 0));
   clops_context_release(context);

@@ -20,6 +20,18 @@ clops_status assemble_frame(op_call *call, const framing *how, const clops_tenso
 /* Writes the parts one after the other along `dim`, which is added to parts that lack one. */
 clops_status assemble_join(op_call *call, clops_tensors parts, int dim, const clops_tensor *out);
 
+/* The arguments of those two, for a graph. */
+typedef struct offered_frame {
+  const framing *how;
+  const clops_tensor *source, *out;
+} offered_frame;
+
+typedef struct offered_join {
+  clops_tensors parts;
+  int dim;
+  const clops_tensor *out;
+} offered_join;
+
 /* The gradient of a frame with BORDER_REFLECTED in the last two dimensions. */
 clops_status assemble_unreflect(op_call *call, const clops_tensor *gradient, int64_t top,
                                 int64_t left, const clops_tensor *out);

@@ -43,6 +43,7 @@ static void pass_axes(launch *kernel, const assembly *plan) {
 
 clops_status assemble_frame(op_call *call, const framing *how, const clops_tensor *source,
                             const clops_tensor *out) {
+  OFFER_TO_GRAPH(call, JOB_FRAME, (&(offered_frame){how, source, out}));
   if (element_count(out) == 0)
     return CLOPS_OK;
   if (element_count(source) == 0)

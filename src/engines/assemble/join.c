@@ -112,6 +112,7 @@ static bool goes_apart(const op_call *call, const clops_tensor *part, const clop
 }
 
 clops_status assemble_join(op_call *call, clops_tensors parts, int dim, const clops_tensor *out) {
+  OFFER_TO_GRAPH(call, JOB_JOIN, (&(offered_join){parts, dim, out}));
   batch waiting;
   waiting.out = out;
   waiting.dim = dim;

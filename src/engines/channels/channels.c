@@ -113,8 +113,10 @@ clops_status channels_run(op_call *call, const channels_job *job) {
   const clops_tensor *input = job->input;
   if (input->shape[1] == 0)
     return CLOPS_OK;
-  if (element_count(input) > 0)
+  if (element_count(input) > 0) {
+    OFFER_TO_GRAPH(call, JOB_CHANNELS, job);
     return run_phases(call, job);
+  }
   /* Channels without elements still have results. Kernels read one element and discard it. */
   clops_tensor element;
   TRY(call_scratch(call, input->dtype, 1, &element));

@@ -41,6 +41,8 @@ static void pass_job(launch *kernel, const likelihood *job, const clops_tensor *
 
 clops_status likelihood_forward(op_call *call, const likelihood *job, const clops_tensor *scores,
                                 const clops_tensor *loss, const clops_tensor *total_weight) {
+  OFFER_TO_GRAPH(call, JOB_LIKELIHOOD,
+                 (&(offered_likelihood){job, scores, loss, total_weight, false}));
   likelihood_shape shape = describe(job, scores, loss);
   shape.classes.value = scores->shape[scores->rank - 1]; /* There may be none. */
   int group = group_size(call, TUNED(call, likelihood_group));
@@ -74,6 +76,7 @@ clops_status likelihood_forward(op_call *call, const likelihood *job, const clop
 
 clops_status likelihood_backward(op_call *call, const likelihood *job, const clops_tensor *grad,
                                  const clops_tensor *total_weight, const clops_tensor *out) {
+  OFFER_TO_GRAPH(call, JOB_LIKELIHOOD, (&(offered_likelihood){job, out, grad, total_weight, true}));
   likelihood_shape shape = describe(job, out, grad);
   int64_t vector = VECTOR_BYTES / dtype_size(out->dtype),
           steps = TUNED(call, likelihood_clear_steps);

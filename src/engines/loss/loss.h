@@ -19,4 +19,11 @@ clops_status likelihood_forward(op_call *call, const likelihood *job, const clop
 clops_status likelihood_backward(op_call *call, const likelihood *job, const clops_tensor *grad,
                                  const clops_tensor *total_weight, const clops_tensor *out);
 
+/* The arguments of either, for a graph. Backwards, `scores` and `loss` are their gradients. */
+typedef struct offered_likelihood {
+  const likelihood *terms;
+  const clops_tensor *scores, *loss, *total_weight;
+  bool is_backward;
+} offered_likelihood;
+
 #endif

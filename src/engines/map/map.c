@@ -163,6 +163,7 @@ clops_status map_run_many(op_call *call, const map *job, const clops_tensor *con
   TRY(operands_add_inputs(&loop, 'a', leader));
   if (element_count(leader) == 0)
     return CLOPS_OK;
+  OFFER_TO_GRAPH(call, JOB_MAP, (&(offered_map){job, outputs, output_count}));
   if (!is_contiguous(leader)) {
     int order[CLOPS_MAX_RANK];
     order_dimensions(leader, 1, order);

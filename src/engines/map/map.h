@@ -51,6 +51,13 @@ clops_status map_result_layout(const map *job, clops_dtype dtype, clops_tensor *
 clops_status map_run_many(op_call *call, const map *job, const clops_tensor *const *outputs,
                           int output_count);
 
+/* For a graph. */
+typedef struct offered_map {
+  const map *job;
+  const clops_tensor *const *outputs;
+  int output_count;
+} offered_map;
+
 static inline clops_status map_run(op_call *call, const map *job, const clops_tensor *out) {
   return map_run_many(call, job, &out, 1);
 }

@@ -156,6 +156,8 @@ static char *write_entry(char *entry, const operand *each, access_class class) {
       [SOURCE_STAGED] = "DO##_staged( ?,    ,    ,?,?)   ",
       [SOURCE_PACKED] = "DO##_packed( ?,    ,    ,?,?)   ",
       [SOURCE_LISTED] = "DO##_listed( ?,    ,    ,?,?)   ",
+      [SOURCE_ROW] = "DO##_row(    ?,    ,    ,?,?)   ",
+      [SOURCE_COLUMNS] = "DO##_columns(?,    ,    ,?,?)   ",
       [SOURCE_OWN] = "DO##_own(    ?,    ,    ,?,?)   "};
   memcpy(entry, forms[each->source], ENTRY_CHARACTERS);
   entry[NAME] = each->name;

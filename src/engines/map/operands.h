@@ -17,6 +17,8 @@ enum source {
   SOURCE_STAGED,  /* map/tiled: in a tile of local memory. */
   SOURCE_PACKED,  /* reduce/: at the offsets that the kernel walks. */
   SOURCE_LISTED,  /* lists/map: in a tensor of the work-group's entry. */
+  SOURCE_ROW,     /* rows/fused: in a tensor with an element for each row. */
+  SOURCE_COLUMNS, /* rows/fused: an output that is summed over the rows. */
   SOURCE_OWN,     /* lists/map: the entry's number. */
 };
 

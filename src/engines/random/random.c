@@ -111,7 +111,8 @@ clops_status dropout_run(op_call *call, const clops_tensor *input, double p,
   int64_t kept = (int64_t)((1 - p) * 0x1p32), count = element_count(input);
   double scale = p < 1 ? 1 / (1 - p) : 0;
   int vector = VECTOR_BYTES / dtype_size(input->dtype);
-  if (!is_row_of_vectors(input, vector) || !is_row_of_vectors(out, vector) ||
+  /* A graph fuses the two maps, with each other and with their neighbours. */
+  if (call->recorder || !is_row_of_vectors(input, vector) || !is_row_of_vectors(out, vector) ||
       !is_row_of_vectors(mask, vector)) {
     map scaling = masked_scaling(input, mask, scale);
     TRY(RANDOM_FILL(call, "survives(a, b, c, d)", CLOPS_I64, mask, clops_int(kept)));

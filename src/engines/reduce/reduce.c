@@ -22,8 +22,14 @@ void reduce_begin(reduce_job *job, enum reducer reducer, const clops_tensor *ten
   job->term.dtype = job->finish.dtype = dtype;
 }
 
+static const char mean_expression[] = "mean_of(total, A)";
+
+bool finishes_as_mean(const reduce_job *job) {
+  return job->finish.expression == mean_expression;
+}
+
 void finish_as_mean(reduce_job *job, int64_t count) {
-  job->finish.expression = "mean_of(total, A)";
+  job->finish.expression = mean_expression;
   job->finish.inputs[0] = clops_int(count);
 }
 
@@ -129,6 +135,7 @@ clops_status reduce_run(op_call *call, const reduce_job *job) {
   TRY(prepare_reduction(call, job, &work));
   if (work.result_count == 0)
     return CLOPS_OK;
+  OFFER_TO_GRAPH(call, JOB_REDUCE, job);
   if (work.plan.parts == 1)
     return read_inputs(call, &work);
   if (work.plan.parts > 1) {

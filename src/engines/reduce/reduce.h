@@ -52,6 +52,10 @@ static inline const clops_tensor *reduced_tensor(const reduce_job *job) {
 /* Makes the output the total over `count`. With 1 for that, sums share their programs with means.
  */
 void finish_as_mean(reduce_job *job, int64_t count);
+bool finishes_as_mean(const reduce_job *job);
+
+/* A result with the dimensions of the input, of which the reduced ones have stride 0. */
+clops_tensor spread_result(const reduce_job *job, const clops_tensor *result);
 
 clops_status reduce_run(op_call *call, const reduce_job *job);
 

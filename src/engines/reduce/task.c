@@ -74,8 +74,7 @@ static clops_tensor select_dimensions(const clops_tensor *tensor, unsigned outer
   return view;
 }
 
-/* A result with the dimensions of the input, of which the reduced ones have stride 0. */
-static clops_tensor spread_result(const reduce_job *job, const clops_tensor *result) {
+clops_tensor spread_result(const reduce_job *job, const clops_tensor *result) {
   const clops_tensor *input = reduced_tensor(job);
   clops_tensor spread = *result;
   spread.rank = input->rank;

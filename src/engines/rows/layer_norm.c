@@ -15,8 +15,6 @@ POWER_OF_TWO_TUNABLE(layer_norm_column_group, 256, 32, 32, 512);
 POWER_OF_TWO_TUNABLE(layer_norm_partial_group, 256, 32, 32, 512);
 TUNABLE(layer_norm_partial_items, 512, 64, 1, 4096);
 
-enum { PARTIALS_GROUP = 256, PARTIALS_LANES = 8 };
-
 /* Joins the dimensions from `outer_rank` on into one. False if the strides do not allow that. */
 static bool view_as_rows(const clops_tensor *tensor, int outer_rank, clops_tensor *view) {
   clops_tensor row = *tensor;
@@ -89,6 +87,7 @@ static void add_statistics(const layer_norm *norm, rows *job) {
 
 clops_status layer_norm_forward(op_call *call, const layer_norm *norm, const clops_tensor *bias,
                                 double eps, const clops_tensor *out) {
+  OFFER_TO_GRAPH(call, JOB_LAYER_NORM, (&(offered_layer_norm){norm, bias, out, .eps = eps}));
   rows job = {.reduced_inputs = 1, .most_items = 512, .most_bytes = 64};
   output to;
   TRY(input_rows(call, norm->input, norm->outer_rank, &job.operands[ROW_A]));
@@ -149,22 +148,6 @@ static clops_status run_in_one_kernel(op_call *call, backward *pass) {
   return launch_run(&kernel, column_groups + (maps ? rows_groups(plan) : 0));
 }
 
-static clops_status add_partials(op_call *call, const backward *pass,
-                                 const clops_tensor *partials) {
-  launch kernel;
-  launch_begin(&kernel, call, "rows/add_partials", group_size(call, PARTIALS_GROUP));
-  int64_t lanes = smaller(PARTIALS_LANES, kernel.group);
-  define_dtype(&kernel, "SUM", pass->job.operands->dtype);
-  define_number(&kernel, "LANES", lanes);
-  define_number(&kernel, "RESULTS", partials->shape[0]);
-  pass_long(&kernel, partials->shape[1]);
-  pass_long(&kernel, pass->plan.length);
-  pass_tensor(&kernel, partials);
-  pass_tensor(&kernel, pass->sums[0]);
-  pass_tensor(&kernel, pass->sums[1]);
-  return launch_run(&kernel, partials->shape[0] * divide_up(pass->plan.length, lanes));
-}
-
 static clops_status run_with_partials(op_call *call, backward *pass) {
   row_plan *plan = &pass->plan;
   plan->any_team = false; /* The sums at its end divide by the team's size. */
@@ -184,7 +167,7 @@ static clops_status run_with_partials(op_call *call, backward *pass) {
   begin_backward(&kernel, call, pass, SUMS_PARTIAL,
                  (const clops_tensor *[]){&partials, pass->centred ? &second_half : NULL});
   TRY(launch_run(&kernel, groups));
-  return add_partials(call, pass, &partials);
+  return add_partials(call, &partials, pass->job.operands->dtype, pass->sums[0], pass->sums[1]);
 }
 
 /* Interleaved teams are small, so long transposed rows are copied first. */
@@ -205,6 +188,8 @@ static clops_status plan_backward(op_call *call, backward *pass) {
 clops_status layer_norm_backward(op_call *call, const layer_norm *norm,
                                  const clops_tensor *grad_out,
                                  const clops_tensor *const gradients[3]) {
+  OFFER_TO_GRAPH(call, JOB_LAYER_NORM,
+                 (&(offered_layer_norm){norm, .grad_out = grad_out, .gradients = gradients}));
   backward pass = {.job = {.reduced_inputs = 3, .most_items = 512, .most_bytes = 48},
                    .centred = norm->mean != NULL};
   clops_tensor *operands = pass.job.operands;

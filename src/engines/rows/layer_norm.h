@@ -21,4 +21,12 @@ clops_status layer_norm_backward(op_call *call, const layer_norm *norm,
                                  const clops_tensor *grad_out,
                                  const clops_tensor *const gradients[3]);
 
+/* The arguments of either, for a graph. */
+typedef struct offered_layer_norm {
+  const layer_norm *norm;
+  const clops_tensor *bias, *out;
+  double eps;
+  const clops_tensor *grad_out, *const *gradients;
+} offered_layer_norm;
+
 #endif

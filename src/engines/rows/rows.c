@@ -22,7 +22,7 @@ SWITCH_TUNABLE(rows_classes, 1, 0, 0, 1);
 TUNABLE(rows_unpacked_most, 32, 1024, 0, 1024);
 
 enum { VECTOR_BYTES = 16, LEAST_SHIFTED_TEAM = 4, MOST_STEPS = 16, LONG_ROW = 1024 };
-enum { PLAIN_STEPS = 4, PLAIN_GROUP = 256 };
+enum { PLAIN_STEPS = 4, PLAIN_GROUP = 256, PARTIALS_GROUP = 256, PARTIALS_LANES = 8 };
 
 static bool is_present(const clops_tensor *tensor) {
   return tensor->dtype != CLOPS_NO_DTYPE;
@@ -256,4 +256,20 @@ void rows_launch_begin(launch *kernel, op_call *call, const char *name, const ro
   define_number(kernel, "CHUNKED", plan->chunked);
   int held = plan->steps * plan->vector * job->reduced_inputs;
   define_number(kernel, "STAY_PACKED", held > TUNED(call, rows_unpacked_most));
+}
+
+clops_status add_partials(op_call *call, const clops_tensor *partials, clops_dtype dtype,
+                          const clops_tensor *first, const clops_tensor *second) {
+  launch kernel;
+  launch_begin(&kernel, call, "rows/add_partials", group_size(call, PARTIALS_GROUP));
+  int64_t lanes = smaller(PARTIALS_LANES, kernel.group);
+  define_dtype(&kernel, "SUM", dtype);
+  define_number(&kernel, "LANES", lanes);
+  define_number(&kernel, "RESULTS", partials->shape[0]);
+  pass_long(&kernel, partials->shape[1]);
+  pass_long(&kernel, partials->shape[2]);
+  pass_tensor(&kernel, partials);
+  pass_tensor(&kernel, first);
+  pass_tensor(&kernel, second);
+  return launch_run(&kernel, partials->shape[0] * divide_up(partials->shape[2], lanes));
 }

@@ -37,4 +37,8 @@ static inline int64_t rows_groups(const row_plan *plan) {
   return divide_up(plan->count, plan->group / plan->team);
 }
 
+/* Sums [1 or 2 results, parts, length] over the parts, into contiguous results or NULL. */
+clops_status add_partials(op_call *call, const clops_tensor *partials, clops_dtype dtype,
+                          const clops_tensor *first, const clops_tensor *second);
+
 #endif

@@ -23,6 +23,7 @@ clops_status softmax_run(op_call *call, enum softmax_form form, const clops_tens
                          const clops_tensor *output, int dim, const clops_tensor *result) {
   if (element_count(input) == 0)
     return CLOPS_OK;
+  OFFER_TO_GRAPH(call, JOB_SOFTMAX, (&(offered_softmax){form, input, output, result, dim}));
   int reduced = output && form != LOGARITHM ? 2 : 1;
   /* With few registers, an output that only the map reads counts too. */
   int held = output && has_few_registers(call->device) ? 2 : reduced;

@@ -12,4 +12,11 @@ enum softmax_form { SHARES, SAFE, LOGARITHM };
 clops_status softmax_run(op_call *call, enum softmax_form form, const clops_tensor *input,
                          const clops_tensor *output, int dim, const clops_tensor *result);
 
+/* Its arguments, for a graph. */
+typedef struct offered_softmax {
+  enum softmax_form form;
+  const clops_tensor *input, *output, *result;
+  int dim;
+} offered_softmax;
+
 #endif

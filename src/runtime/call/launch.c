@@ -14,6 +14,10 @@ SWITCH_TUNABLE(wide_index, 0, 0, 0, 1);
 /* Lets any device stand in for one that takes only the 1,024 bytes that OpenCL guarantees. */
 SWITCH_TUNABLE(argument_bytes, ARGUMENT_BYTES, ARGUMENT_BYTES, 1024, ARGUMENT_BYTES);
 
+int64_t most_argument_bytes(const op_call *call) {
+  return TUNED(call, argument_bytes);
+}
+
 void launch_begin(launch *kernel, op_call *call, const char *name, int group) {
   /* The arrays are large and stay unset. */
   memset(kernel, 0, offsetof(launch, program));
@@ -146,7 +150,7 @@ clops_status launch_run(launch *kernel, int64_t groups) {
   launch_index_reaches(kernel, groups * kernel->group);
   define_number(kernel, "WIDE_INDEX", kernel->needs_wide_index);
   if (kernel->overflowed || kernel->program.overflowed ||
-      launch_argument_bytes(kernel) > (size_t)TUNED(call, argument_bytes))
+      launch_argument_bytes(kernel) > (size_t)most_argument_bytes(call))
     return FAILURE(CLOPS_ERROR_UNSUPPORTED, "the kernel %s has too many arguments",
                    kernel->program.head.name);
   if ((uint64_t)kernel->group > call->device->info.max_group_size)

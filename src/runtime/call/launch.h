@@ -21,6 +21,9 @@ typedef struct launch {
   command work;
 } launch;
 
+/* Of all the arguments of a kernel. */
+int64_t most_argument_bytes(const op_call *call);
+
 /* Defines GROUP, the work-items of a work-group. See group_size. */
 void launch_begin(launch *kernel, op_call *call, const char *name, int group);
 

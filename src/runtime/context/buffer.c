@@ -52,15 +52,21 @@ static clops_status allocate(clops_context *context, size_t size, int queue,
   return taking.status;
 }
 
+static clops_status make_placeholder(clops_context *context, size_t size, clops_buffer **buffer) {
+  clops_buffer *made = malloc(sizeof *made);
+  if (!made)
+    return OUT_OF_HOST_MEMORY();
+  *made = (clops_buffer){.storage = (cl_mem)made, .recording = thread_recorder->number};
+  *buffer = hand_out(context, made, size);
+  return CLOPS_OK;
+}
+
 clops_status clops_buffer_create(clops_context *context, size_t size, clops_buffer **buffer) {
   REQUIRE_POINTER(context);
   REQUIRE_POINTER(buffer);
   TRY(check_buffer_size(&context->pool, size));
-  if (recorder_of(context)) {
-    TRY(thread_recorder->new_placeholder(thread_recorder, buffer));
-    hand_out(context, *buffer, size);
-    return CLOPS_OK;
-  }
+  if (recorder_of(context))
+    return make_placeholder(context, size, buffer);
   os_lock(&context->lock);
   int queue = queue_current(context)->index;
   clops_buffer *taken = pool_reuse(&context->pool, size, queue);

@@ -19,7 +19,7 @@ struct clops_buffer {
   size_t size;
   size_t capacity; /* 0 if the memory is the caller's. */
   atomic_int references;
-  struct recorder *recorder; /* Of a placeholder, which has no memory, while that records. */
+  uint64_t recording; /* That made it, if it is a placeholder, which has no memory. */
   /* The context's lock guards the rest. */
   bool is_resident;       /* The driver has given it memory, which many do only at first use. */
   queue_set users;        /* Since it left the pool. The queue that took it is one. */

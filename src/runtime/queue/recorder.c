@@ -6,7 +6,7 @@
 _Thread_local recorder *thread_recorder;
 
 clops_status check_has_memory(const char *name, const clops_buffer *buffer) {
-  REQUIRE(buffer->memory || (buffer->recorder && buffer->recorder == thread_recorder),
+  REQUIRE(buffer->memory || (thread_recorder && thread_recorder->number == buffer->recording),
           "%s is a placeholder, which serves only the recording that made it", name);
   return CLOPS_OK;
 }

@@ -24,8 +24,7 @@ typedef enum job_kind {
 
 typedef struct recorder {
   clops_context *context;
-  /* A buffer without memory, which `free` can free. */
-  clops_status (*new_placeholder)(struct recorder *, clops_buffer **placeholder);
+  uint64_t number; /* No other recording has it, and it is not 0. */
   clops_status (*add_upload)(struct recorder *, clops_buffer *to, size_t offset, const void *data,
                              size_t size);
   /* For a launch whose kernel is built. */

@@ -1,0 +1,230 @@
+/* Holding a region to what each engine can do. */
+#include "graph/form.h"
+
+#include "core/overlap.h"
+#include "engines/rows/fused.h"
+#include "graph/expression.h"
+#include "graph/values.h"
+#include "runtime/call/launch.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* What the engines' own parameters leave of a kernel's. */
+enum { OPERAND_ARGUMENTS = 46, ENGINE_BYTES = 160 };
+
+static bool runs_backwards(const region *work, const step *each) {
+  bool found = false;
+  for (int dim = 0; dim < work->rank; dim++)
+    found |= each->stride[dim] < 0;
+  return found;
+}
+
+static bool may_overlap(const region *work, const step *a, const step *b) {
+  if (a->memory->family != b->memory->family)
+    return false;
+  clops_tensor first = distinct_view(work, a), second = distinct_view(work, b);
+  return a->memory != b->memory || runs_backwards(work, a) || runs_backwards(work, b) ||
+         views_overlap(&first, &second);
+}
+
+/* In a map, a work-item loads its elements before it stores them. Nothing else is ordered. */
+static bool has_race(const region *work, form_kind kind) {
+  EACH_STEP_OF (store, work) {
+    if (store->kind != STEP_STORE)
+      continue;
+    EACH_STEP_OF (other, work) {
+      if (other == store || !touches_memory(other) || !may_overlap(work, store, other))
+        continue;
+      if (kind != FORM_MAP || other->kind != STEP_LOAD || !same_place(work, store, other))
+        return true;
+    }
+  }
+  return false;
+}
+
+static bool fits_a_kernel(const op_call *call, const region *work, const form *shape) {
+  int inputs = 0, outputs = 0, arguments = 0;
+  int64_t view = (int64_t)sizeof(axis) * larger(work->rank, 1), bytes = ENGINE_BYTES + 2 * view;
+  for (int i = 0; i < work->count; i++) {
+    step_kind kind = work->steps[i].kind;
+    if (kind != STEP_NUMBER && kind < STEP_COUNTER)
+      continue;
+    outputs += kind == STEP_STORE;
+    inputs += kind != STEP_STORE;
+    /* Both of a reduction's maps may take it. */
+    int times = 1 + (shape->kind == FORM_REDUCE && !(shape->extents[i] & shape->reduced));
+    arguments += times * (kind == STEP_NUMBER ? 1 : 2);
+    bytes += times * (kind == STEP_NUMBER ? 8 : 16 + view);
+  }
+  return outputs > 0 && outputs <= MAP_OUTPUTS && inputs <= MAP_INPUTS &&
+         arguments <= OPERAND_ARGUMENTS && bytes <= most_argument_bytes(call);
+}
+
+static bool find_common(const region *work, clops_dtype *common) {
+  *common = CLOPS_NO_DTYPE;
+  EACH_STEP_OF (each, work)
+    if (each->kind == STEP_COMPUTE && each->common != *common && needs_common(each->expression)) {
+      if (*common)
+        return false;
+      *common = each->common;
+    }
+  return true;
+}
+
+static bool stores_only(const region *work, const form *shape, unsigned extent) {
+  for (int i = 0; i < work->count; i++)
+    if (work->steps[i].kind == STEP_STORE && shape->extents[i] != extent)
+      return false;
+  return true;
+}
+
+static bool suits_reduce(const region *work, form *shape) {
+  const step *total = &work->steps[shape->total];
+  bool in_term[MOST_STEPS] = {0}, has_load = false;
+  in_term[total->operands[0]] = true;
+  mark_operands(work, true, in_term);
+  for (int i = 0; i < work->count; i++)
+    if (in_term[i] && work->steps[i].kind == STEP_LOAD) {
+      if (runs_backwards(work, &work->steps[i]))
+        return false;
+      has_load = true;
+    }
+  if (!has_load || !stores_only(work, shape, all_dims(work) & ~total->dims) ||
+      (shape->common && dtype_computed_as(shape->common) != total->dtype))
+    return false;
+  shape->reduced = total->dims;
+  shape->common = shape->common ? shape->common : total->dtype;
+  return true;
+}
+
+static bool stores_a_plain_row(const region *work, const form *shape, int index) {
+  clops_tensor view = distinct_view(work, &work->steps[index]);
+  return shape->extents[index] == shape->reduced && is_contiguous(&view) &&
+         dtype_in(view.dtype, HALVES | 1 << CLOPS_F32);
+}
+
+/* Column sums end in a kernel of their own, which can only cast them. */
+static bool place_in_rows(const op_call *call, const region *work, form *shape, int index) {
+  const step *each = &work->steps[index];
+  unsigned columns = all_dims(work) & ~shape->reduced, extent = shape->extents[index];
+  int *pass = &shape->passes[index], *column_sum = &shape->column_sums[index];
+  *pass = 0, *column_sum = NO_STEP;
+  for (int at = 0; at < each->operand_count; at++) {
+    *pass = (int)larger(*pass, shape->passes[each->operands[at]]);
+    *column_sum = (int)larger(*column_sum, shape->column_sums[each->operands[at]]);
+  }
+  if (*column_sum != NO_STEP)
+    return each->kind == STEP_STORE ? stores_a_plain_row(work, shape, index)
+                                    : each->kind == STEP_CAST && dtype_in(each->dtype, FLOATS);
+  if (each->kind != STEP_REDUCE)
+    return each->kind != STEP_STORE || extent == all_dims(work) || extent == columns;
+  if (each->dtype != CLOPS_F32)
+    return false;
+  if (each->dims == shape->reduced) {
+    shape->pass_count = (int)larger(shape->pass_count, ++*pass);
+    return each->reducer != REDUCE_PRODUCT && *pass <= FUSED_PASSES;
+  }
+  *column_sum = index;
+  return each->dims == columns && each->reducer == REDUCE_SUM &&
+         fused_rows_can_sum_columns(call, points_in(work, shape->reduced));
+}
+
+static bool suits_rows(const op_call *call, const region *work, form *shape) {
+  unsigned dims = work->steps[shape->total].dims, all = all_dims(work);
+  shape->reduced = dims >> (work->rank - 1) ? dims : all & ~dims;
+  unsigned outer = all & ~shape->reduced;
+  bool suits = (outer & (outer + 1)) == 0;
+  for (int i = 0; suits && i < work->count; i++)
+    suits = place_in_rows(call, work, shape, i);
+  return suits;
+}
+
+static form_kind choose_form(const op_call *call, const region *work, form *shape) {
+  int totals = 0;
+  for (int i = 0; i < work->count; i++)
+    if (work->steps[i].kind == STEP_REDUCE)
+      shape->total = i, totals++;
+  if (totals == 0)
+    return stores_only(work, shape, all_dims(work)) ? FORM_MAP : FORM_NONE;
+  if (totals == 1 && suits_reduce(work, shape))
+    return FORM_REDUCE;
+  return suits_rows(call, work, shape) ? FORM_ROWS : FORM_NONE;
+}
+
+bool find_form(const op_call *call, const region *work, form *found) {
+  found->kind = FORM_NONE;
+  found->reduced = 0;
+  found->pass_count = 0;
+  if (work->has_failed || !find_common(work, &found->common))
+    return false;
+  find_extents(work, found->extents);
+  found->kind = choose_form(call, work, found);
+  found->common = found->common ? found->common : CLOPS_F32;
+  if (found->kind != FORM_NONE &&
+      (!fits_a_kernel(call, work, found) || has_race(work, found->kind)))
+    found->kind = FORM_NONE;
+  return found->kind != FORM_NONE;
+}
+
+int64_t bytes_of(const region *work, const step *each) {
+  clops_tensor view = distinct_view(work, each);
+  return element_count(&view) * dtype_size(each->dtype);
+}
+
+static bool runs_across(const region *work, const step *each) {
+  return touches_memory(each) && work->rank > 0 && llabs(each->stride[work->rank - 1]) > 1;
+}
+
+bool is_coalesced(const region *work) {
+  EACH_STEP_OF (each, work)
+    if (runs_across(work, each))
+      return false;
+  return true;
+}
+
+/* In the time of a byte of memory traffic, on a large GPU. Only their proportions matter. */
+static const double LAUNCH = 4e6, INSTRUCTION = 0.1, FUNCTION = 0.8, CACHED_BYTE = 0.1;
+static const double STAGED_BYTE = 1.3, SCATTERED_BYTE = 6, REREAD_BYTE = 0.3;
+enum { MOST_STAGED = 3, LONG_ROW = 8192, VECTOR = 8 };
+
+/* How many times a kernel evaluates a step. */
+static double evaluations(const region *work, const form *shape, int index) {
+  unsigned extent = shape->extents[index];
+  bool is_outside = shape->kind != FORM_MAP && !(extent & shape->reduced);
+  double points = (double)points_in(work, all_dims(work) & ~(is_outside ? shape->reduced : 0));
+  return work->rank > 0 && !is_outside && !(extent >> (work->rank - 1)) ? points / VECTOR : points;
+}
+
+static double cost_of_step(const region *work, const form *shape, int index, int *staged) {
+  const step *each = &work->steps[index];
+  if (shape->kind == FORM_ROWS && shape->column_sums[index] != NO_STEP)
+    return each->kind == STEP_STORE ? LAUNCH / 2 : 0;
+  double times = evaluations(work, shape, index);
+  if (!touches_memory(each)) {
+    bool is_dear = each->kind == STEP_COMPUTE && calls_functions(each->expression);
+    return each->kind == STEP_NUMBER ? 0 : times * (is_dear ? FUNCTION : INSTRUCTION);
+  }
+  double bytes = (double)bytes_of(work, each), rate = 1;
+  if (runs_across(work, each)) {
+    bool is_staged = shape->kind == FORM_MAP && each->kind == STEP_LOAD &&
+                     shape->extents[index] == all_dims(work) && ++*staged <= MOST_STAGED;
+    rate = is_staged ? STAGED_BYTE : SCATTERED_BYTE;
+  }
+  return rate * (bytes + CACHED_BYTE * times * dtype_size(each->dtype));
+}
+
+double cost_of(const op_call *call, const region *work) {
+  form shape;
+  if (!find_form(call, work, &shape))
+    return work->count == 0 && !work->has_failed ? 0 : HUGE_VAL;
+  double cost = 0;
+  for (int i = 0, staged = 0; i < work->count; i++)
+    cost += cost_of_step(work, &shape, i, &staged);
+  if (shape.kind == FORM_ROWS) { /* A row stays on one compute unit. */
+    double rows = (double)points_in(work, all_dims(work) & ~shape.reduced);
+    cost *= fmax(1, (double)compute_units(call) / 2 / rows);
+    cost *= 1 + (points_in(work, shape.reduced) > LONG_ROW ? REREAD_BYTE * shape.pass_count : 0);
+  }
+  return LAUNCH + cost;
+}

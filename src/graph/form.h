@@ -1,0 +1,40 @@
+/* Which engine can run a region, and what that costs. */
+#ifndef GRAPH_FORM_H
+#define GRAPH_FORM_H
+
+#include "graph/region.h"
+
+typedef enum form_kind {
+  FORM_NONE,
+  FORM_MAP,    /* No totals, and every store is whole. */
+  FORM_REDUCE, /* One total, and only what is made of it is stored. */
+  FORM_ROWS    /* Totals of the fastest dimensions feed further steps. Others are column sums. */
+} form_kind;
+
+enum { NO_STEP = -1 };
+
+typedef struct form {
+  form_kind kind;
+  clops_dtype common; /* For cl/map/functions.cl. */
+  unsigned reduced;   /* The dimensions of the one total, or of a row. */
+  int total;          /* Of FORM_REDUCE. */
+  unsigned extents[MOST_STEPS];
+  /* Of FORM_ROWS: the passes over the row that must come before each step, and before all. */
+  int passes[MOST_STEPS], pass_count;
+  int column_sums[MOST_STEPS]; /* The one that a step is, casts or stores; else NO_STEP. */
+} form;
+
+/* For a tidy region. False for FORM_NONE. */
+bool find_form(const op_call *call, const region *work, form *found);
+
+/* Whether all of the large tensors run along the loop. */
+bool is_coalesced(const region *work);
+
+/* An estimate of its time, in the bytes that memory would move meanwhile. HUGE_VAL without a form.
+ */
+double cost_of(const op_call *call, const region *work);
+
+/* Of the distinct elements of a load or a store. */
+int64_t bytes_of(const region *work, const step *each);
+
+#endif

@@ -1,0 +1,285 @@
+/*
+ * Choosing which regions to join. Each region in turn takes the best offer among earlier ones, for
+ * as long as that lowers the estimated cost.
+ */
+#include "graph/form.h"
+#include "graph/graph.h"
+#include "graph/join.h"
+#include "runtime/tuning/tuning.h"
+
+#include <string.h>
+
+/* 0 gives each job its own kernel. */
+SWITCH_TUNABLE(graph_fuses, 1, 1, 0, 1);
+
+enum {
+  NEAR = 64,             /* Nodes. Moving work further would keep its tensors for long. */
+  FAR = 512,             /* For unrelated work, which is small: */
+  SMALL_BYTES = 32 << 20 /* at most this much. */
+};
+
+/* Each round also tries what the earlier ones did, which could otherwise be crowded out. */
+typedef enum round { ROUND_PRODUCERS, ROUND_SIBLINGS, ROUND_STRANGERS, ROUNDS } round_kind;
+
+typedef struct offer {
+  double gain;
+  size_t earlier_at;
+  bool merges;
+  region joined, rest; /* The latter remains of the earlier node. It may be empty. */
+} offer;
+
+typedef struct fuser {
+  const op_call *call;
+  node_list *nodes;
+  uint64_t stamp;
+  size_t at; /* The node that looks for offers. */
+  offer best, trial;
+  region untidy;
+} fuser;
+
+static void count_uses(const node *work, int sign) {
+  EACH_USE (each, work) {
+    each->memory->readers += sign * each->reads;
+    each->memory->writers += sign * each->writes;
+  }
+}
+
+/* Adds a node to the set that the present stamp stands for. */
+static void stamp_node(const fuser *state, const node *work) {
+  EACH_USE (each, work)
+    *(each->writes ? &each->memory->family->write_stamp : &each->memory->family->read_stamp) =
+        state->stamp;
+}
+
+/* Whether the order between a node and that set matters. */
+static bool conflicts(const fuser *state, const node *work) {
+  EACH_USE (each, work) {
+    const graph_value *family = each->memory->family;
+    if (family->write_stamp == state->stamp || (each->writes && family->read_stamp == state->stamp))
+      return true;
+  }
+  return false;
+}
+
+static bool can_move_up(fuser *state, size_t earlier_at) {
+  state->stamp++;
+  stamp_node(state, state->nodes->each[state->at]);
+  for (size_t i = earlier_at + 1; i < state->at; i++)
+    if (conflicts(state, state->nodes->each[i]))
+      return false;
+  return true;
+}
+
+/*
+ * Marks the nodes in between that must follow the earlier one, and so would move behind the pair.
+ * False if the later one needs one of those.
+ */
+static bool can_move_down(fuser *state, size_t earlier_at, bool follows[NEAR]) {
+  node **each = state->nodes->each + earlier_at;
+  size_t distance = state->at - earlier_at;
+  if (distance > NEAR)
+    return false;
+  state->stamp++;
+  stamp_node(state, each[0]);
+  for (size_t i = 1; i < distance; i++) {
+    follows[i] = conflicts(state, each[i]);
+    if (follows[i])
+      stamp_node(state, each[i]);
+  }
+  state->stamp++;
+  for (size_t i = 1; i < distance; i++)
+    if (follows[i])
+      stamp_node(state, each[i]);
+  return !conflicts(state, each[distance]);
+}
+
+/* Whether all that the earlier node used is still as it left it, and as it found it. */
+static bool can_compute_again(fuser *state, size_t earlier_at) {
+  const node *earlier = state->nodes->each[earlier_at];
+  state->stamp++;
+  for (int writes = 0; writes <= 1; writes++)
+    EACH_USE (each, earlier)
+      if (each->writes == writes) {
+        if (writes && each->memory->family->write_stamp == state->stamp)
+          return false;
+        *(writes ? &each->memory->family->read_stamp : &each->memory->family->write_stamp) =
+            state->stamp;
+      }
+  state->stamp++;
+  EACH_USE (each, earlier)
+    each->memory->family->read_stamp = state->stamp;
+  for (size_t i = earlier_at + 1; i < state->at; i++)
+    if (conflicts(state, state->nodes->each[i]))
+      return false;
+  return true;
+}
+
+static bool loads_from(const region *work, const graph_value *memory) {
+  EACH_STEP_OF (each, work)
+    if (each->kind == STEP_LOAD && each->memory == memory)
+      return true;
+  return false;
+}
+
+/* Tidies a region without the stores that neither it, nor `other`, nor any other node reads. */
+static void trim(const region *work, const region *other, region *trimmed) {
+  bool dropped[MOST_STEPS];
+  for (int i = 0; i < work->count; i++) {
+    const graph_value *memory = work->steps[i].memory;
+    dropped[i] = work->steps[i].kind == STEP_STORE && is_private(memory) && memory->readers == 0 &&
+                 !loads_from(work, memory) && !loads_from(other, memory);
+  }
+  region_tidy(work, dropped, trimmed);
+}
+
+static int64_t bytes_moved(const region *work, step_kind kind, bool counts_held) {
+  int64_t bytes = 0;
+  EACH_STEP_OF (each, work)
+    if (each->kind == kind && (counts_held || each->memory->kind != VALUE_HELD))
+      bytes += bytes_of(work, each);
+  return bytes;
+}
+
+static bool can_join(fuser *state, size_t earlier_at, const offer *trial) {
+  bool follows[NEAR];
+  if (trial->merges)
+    return can_move_up(state, earlier_at) || can_move_down(state, earlier_at, follows);
+  const region *later = state->nodes->each[state->at]->region;
+  bool keeps_more = bytes_moved(&trial->joined, STEP_LOAD, false) >
+                    bytes_moved(later, STEP_LOAD, false) + SMALL_BYTES / NEAR;
+  return (state->at - earlier_at <= NEAR || !keeps_more) && can_compute_again(state, earlier_at);
+}
+
+static void consider(fuser *state, size_t earlier_at, const pairing *pair) {
+  const node *earlier = state->nodes->each[earlier_at], *later = state->nodes->each[state->at];
+  offer *trial = &state->trial;
+  if (!join_regions(pair, &state->untidy))
+    return;
+  count_uses(earlier, -1), count_uses(later, -1);
+  trim(&state->untidy, pair->merges ? &state->untidy : pair->earlier, &trial->joined);
+  region_begin(&trial->rest, CLOPS_NO_INTS, NULL);
+  if (!pair->merges)
+    trim(pair->earlier, &trial->joined, &trial->rest);
+  count_uses(earlier, 1), count_uses(later, 1);
+  trial->merges = pair->merges;
+  trial->gain = cost_of(state->call, pair->earlier) + cost_of(state->call, pair->later) -
+                cost_of(state->call, &trial->joined) - cost_of(state->call, &trial->rest);
+  if (trial->gain <= state->best.gain || !can_join(state, earlier_at, trial))
+    return;
+  trial->earlier_at = earlier_at;
+  state->best = *trial;
+}
+
+/* Returns whether the earlier node has a load or store of this kind on the load's memory. */
+static bool try_anchors(fuser *state, size_t earlier_at, step_kind kind, const step *load) {
+  const node *earlier = state->nodes->each[earlier_at];
+  bool found = false;
+  EACH_USE (each, earlier) {
+    if (each->memory != load->memory || each->writes != (kind == STEP_STORE))
+      continue;
+    found = true;
+    pairing pair = {.earlier = earlier->region, .later = state->nodes->each[state->at]->region};
+    for (int merges = kind == STEP_LOAD; earlier->region && merges <= 1; merges++) {
+      pair.merges = merges;
+      if ((!merges || state->at - earlier_at <= NEAR) &&
+          align_accesses(&pair, &earlier->region->steps[each->at], load))
+        consider(state, earlier_at, &pair);
+    }
+  }
+  return found;
+}
+
+static bool is_small_map(const region *work) {
+  EACH_STEP_OF (each, work)
+    if (each->kind == STEP_REDUCE)
+      return false;
+  return bytes_moved(work, STEP_STORE, true) <= SMALL_BYTES / 2;
+}
+
+/* Small maps of one shape, such as the casts of a model's weights, can share a launch. */
+static void try_strangers(fuser *state) {
+  pairing pair = {.later = state->nodes->each[state->at]->region, .merges = true};
+  if (!is_small_map(pair.later))
+    return;
+  for (size_t i = state->at; i-- > 0 && state->at - i <= FAR && state->best.gain == 0;) {
+    pair.earlier = state->nodes->each[i]->region;
+    if (!pair.earlier || !align_shapes(&pair) || !is_small_map(pair.earlier))
+      continue;
+    consider(state, i, &pair);
+  }
+}
+
+static void find_offer(fuser *state, round_kind round) {
+  const region *later = state->nodes->each[state->at]->region;
+  state->best.gain = 0;
+  EACH_STEP_OF (load, later) {
+    if (load->kind != STEP_LOAD)
+      continue;
+    for (size_t i = state->at; load->memory->writers > 0 && i-- > 0;)
+      if (try_anchors(state, i, STEP_STORE, load))
+        break;
+    bool is_shared = round >= ROUND_SIBLINGS && load->memory->readers > 1;
+    for (size_t i = state->at; is_shared && i-- > 0 && state->at - i <= NEAR;)
+      try_anchors(state, i, STEP_LOAD, load);
+  }
+  if (round == ROUND_STRANGERS)
+    try_strangers(state);
+}
+
+static clops_status replace(node_list *nodes, size_t at, const region *work) {
+  count_uses(nodes->each[at], -1);
+  TRY(nodes_replace(nodes, at, work));
+  if (work->count > 0)
+    count_uses(nodes->each[at], 1);
+  return CLOPS_OK;
+}
+
+/* Makes a pair neighbours, in its order. */
+static void bring_together(fuser *state, size_t *earlier_at) {
+  node **each = state->nodes->each + *earlier_at, *moved[NEAR];
+  size_t distance = state->at - *earlier_at, stayed = 0, count = 0;
+  node *earlier = each[0], *later = each[distance];
+  bool follows[NEAR] = {0};
+  if (can_move_up(state, *earlier_at)) {
+    memmove(each + 2, each + 1, (distance - 1) * sizeof(node *));
+  } else {
+    can_move_down(state, *earlier_at, follows);
+    for (size_t i = 1; i < distance; i++)
+      *(follows[i] ? &moved[count++] : &each[stayed++]) = each[i];
+    memcpy(each + stayed + 2, moved, count * sizeof(node *));
+  }
+  each[stayed] = earlier, each[stayed + 1] = later;
+  *earlier_at += stayed;
+  state->at = *earlier_at + 1;
+}
+
+/* Afterwards `at` is the joined node, or the next if nothing is left of it. */
+static clops_status accept_offer(fuser *state) {
+  offer *best = &state->best;
+  node_list *nodes = state->nodes;
+  if (best->merges)
+    bring_together(state, &best->earlier_at);
+  TRY(replace(nodes, state->at, &best->joined));
+  TRY(replace(nodes, best->earlier_at, &best->rest));
+  state->at -= best->rest.count == 0;
+  return CLOPS_OK;
+}
+
+clops_status fuse_regions(const op_call *call, clops_graph *graph) {
+  if (!TUNED(call, graph_fuses))
+    return CLOPS_OK;
+  fuser state = {.call = call, .nodes = &graph->nodes};
+  for (size_t i = 0; i < graph->nodes.count; i++)
+    count_uses(graph->nodes.each[i], 1);
+  for (round_kind round = 0; round < ROUNDS; round++)
+    for (state.at = 0; state.at < graph->nodes.count;) {
+      state.best.gain = 0;
+      if (graph->nodes.each[state.at]->region)
+        find_offer(&state, round);
+      if (state.best.gain > 0)
+        TRY(accept_offer(&state));
+      else
+        state.at++;
+    }
+  return CLOPS_OK;
+}

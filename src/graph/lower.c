@@ -1,0 +1,240 @@
+/* From regions back to the engines' jobs, whose launches the graph records. */
+#include "engines/rows/fused.h"
+#include "graph/expression.h"
+#include "graph/form.h"
+#include "graph/graph.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_TEXTS = 2 * FUSED_PASSES + 1 };
+
+/* All that a job borrows. */
+typedef struct lowering {
+  op_call *call;
+  const region *work;
+  form shape;
+  step_name names[MOST_STEPS];
+  clops_tensor views[2 * MAP_INPUTS + MAP_OUTPUTS];
+  text texts[MOST_TEXTS];
+  int view_count, text_count;
+} lowering;
+
+static text *new_text(lowering *state) {
+  return &state->texts[state->text_count++];
+}
+
+static bool lacks_memory(const lowering *state) {
+  bool failed = false;
+  for (int i = 0; i < state->text_count; i++)
+    failed |= state->texts[i].failed;
+  return failed;
+}
+
+/* With sizes of 1 along the `collapsed` dimensions. */
+static const clops_tensor *add_view(lowering *state, const step *each, unsigned collapsed) {
+  clops_tensor *view = &state->views[state->view_count++];
+  *view = view_of(state->work, each);
+  for (int dim = 0; dim < view->rank; dim++)
+    view->shape[dim] = collapsed >> dim & 1 ? 1 : view->shape[dim];
+  return view;
+}
+
+/* A job takes numbers as f32 or i64, unless it converts them. */
+static clops_value number_of(const step *each, char letter, step_name *name) {
+  const char *conversion = each->dtype == CLOPS_I32   ? "(int)"
+                           : each->dtype == CLOPS_F64 ? "as_double"
+                                                      : NULL;
+  if (conversion)
+    snprintf(name->text, sizeof name->text, "%s(%c)", conversion, letter);
+  uint32_t bits = (uint32_t)each->bits;
+  float single = 0;
+  memcpy(&single, &bits, sizeof single);
+  return each->dtype == CLOPS_F32 ? clops_float(single) : clops_int(each->bits);
+}
+
+/* Gives the job those of the `wanted` steps that are inputs, loads first, and names them. */
+static void add_inputs(lowering *state, const bool *wanted, unsigned collapsed, char first_letter,
+                       map *job) {
+  static const step_kind kinds[] = {STEP_LOAD, STEP_COUNTER, STEP_NUMBER};
+  job->dtype = state->shape.common;
+  job->unconverted = ~0U;
+  for (int turn = 0, count = 0; turn < (int)COUNT_OF(kinds); turn++)
+    for (int i = 0; i < state->work->count; i++) {
+      const step *each = &state->work->steps[i];
+      if (!wanted[i] || each->kind != kinds[turn])
+        continue;
+      state->names[i] = (step_name){{(char)(first_letter + count)}};
+      job->counters |= (unsigned)(each->kind == STEP_COUNTER) << count;
+      job->inputs[count++] = each->kind == STEP_NUMBER
+                                 ? number_of(each, *state->names[i].text, &state->names[i])
+                                 : clops_tensor_value(add_view(state, each, collapsed));
+    }
+}
+
+static const char *statements_for(lowering *state, const bool *wanted) {
+  text *statements = new_text(state);
+  for (int i = 0; i < state->work->count; i++) {
+    step_kind kind = state->work->steps[i].kind;
+    if (wanted[i] && (kind == STEP_COMPUTE || kind == STEP_CAST || kind == STEP_BITS))
+      add_statement(statements, state->work, i, state->names);
+  }
+  return statements->data;
+}
+
+/* What a store writes, or what it sums down the columns. */
+static int stored_step(const lowering *state, int store) {
+  int sum = state->shape.kind == FORM_ROWS ? state->shape.column_sums[store] : NO_STEP;
+  return state->work->steps[sum == NO_STEP ? store : sum].operands[0];
+}
+
+/* The steps that the stores need after the last total. */
+static void mark_last_pass(const lowering *state, bool *wanted) {
+  for (int i = 0; i < state->work->count; i++)
+    if (state->work->steps[i].kind == STEP_STORE)
+      wanted[stored_step(state, i)] = true;
+  mark_operands(state->work, false, wanted);
+}
+
+/* The job has its inputs already. Returns the number of outputs. */
+static int add_outputs(lowering *state, unsigned collapsed, map *job,
+                       const clops_tensor **outputs) {
+  bool wanted[MOST_STEPS] = {0};
+  mark_last_pass(state, wanted);
+  job->statements = statements_for(state, wanted);
+  int count = 0;
+  for (int i = 0; i < state->work->count; i++)
+    if (state->work->steps[i].kind == STEP_STORE) {
+      job->expressions[count] = state->names[stored_step(state, i)].text;
+      outputs[count++] = add_view(state, &state->work->steps[i], collapsed);
+    }
+  return count;
+}
+
+static void add_all_inputs(lowering *state, map *job) {
+  bool wanted[MOST_STEPS];
+  memset(wanted, true, sizeof wanted);
+  add_inputs(state, wanted, 0, 'a', job);
+}
+
+static clops_status lower_map(lowering *state) {
+  map job = {0};
+  const clops_tensor *outputs[MAP_OUTPUTS];
+  add_all_inputs(state, &job);
+  int count = add_outputs(state, 0, &job, outputs);
+  return lacks_memory(state) ? OUT_OF_HOST_MEMORY()
+                             : map_run_many(state->call, &job, outputs, count);
+}
+
+static clops_status lower_reduce(lowering *state) {
+  const step *total = &state->work->steps[state->shape.total];
+  reduce_job job = {.reducer = total->reducer, .dims = total->dims};
+  bool in_term[MOST_STEPS] = {0}, in_finish[MOST_STEPS] = {0};
+  in_term[total->operands[0]] = true;
+  mark_operands(state->work, false, in_term);
+  add_inputs(state, in_term, 0, 'a', &job.term);
+  job.term.statements = statements_for(state, in_term);
+  step_name term = state->names[total->operands[0]]; /* The finish may rename it. */
+  job.term.expression = term.text;
+
+  state->names[state->shape.total] = (step_name){"total"};
+  mark_last_pass(state, in_finish);
+  add_inputs(state, in_finish, total->dims, 'A', &job.finish);
+  add_outputs(state, total->dims, &job.finish, job.outputs);
+  return lacks_memory(state) ? OUT_OF_HOST_MEMORY() : reduce_run(state->call, &job);
+}
+
+static fused_pass describe_pass(lowering *state, int pass) {
+  static const char *const reducers[] = {
+      [REDUCE_SUM] = "sum", [REDUCE_MAX] = "max", [REDUCE_MIN] = "min"};
+  const region *work = state->work;
+  text *totals = new_text(state);
+  bool wanted[MOST_STEPS] = {0};
+  for (int i = 0; i < work->count; i++) {
+    const step *each = &work->steps[i];
+    if (each->kind != STEP_REDUCE || each->dims != state->shape.reduced ||
+        state->shape.passes[i] != pass + 1)
+      continue;
+    wanted[each->operands[0]] = true;
+    text_add(totals, " DO(%s, %s, %s)", reducers[each->reducer], state->names[i].text,
+             state->names[each->operands[0]].text);
+  }
+  mark_operands(work, false, wanted);
+  return (fused_pass){statements_for(state, wanted), totals->data};
+}
+
+static clops_status lower_rows(lowering *state) {
+  const region *work = state->work;
+  fused_rows job = {.pass_count = state->shape.pass_count};
+  while (job.outer_rank < work->rank && !(state->shape.reduced >> job.outer_rank & 1))
+    job.outer_rank++;
+  add_all_inputs(state, &job.last);
+  for (int pass = 0; pass < job.pass_count; pass++)
+    job.passes[pass] = describe_pass(state, pass);
+  job.output_count = add_outputs(state, 0, &job.last, job.outputs);
+  for (int i = 0, output = 0; i < work->count; i++)
+    if (work->steps[i].kind == STEP_STORE)
+      job.column_sums |= (unsigned)(state->shape.column_sums[i] != NO_STEP) << output++;
+  return lacks_memory(state) ? OUT_OF_HOST_MEMORY() : fused_rows_run(state->call, &job);
+}
+
+/* The operators that its steps come from, each once. Returns how many those are. */
+static int add_origins(text *line, const region *work) {
+  int count = 0;
+  EACH_STEP_OF (each, work) {
+    bool is_new = each->kind != STEP_LOAD && each->kind != STEP_NUMBER && each->kind != STEP_BITS;
+    for (const step *other = work->steps; is_new && other < each; other++)
+      is_new = other->origin != each->origin || other->kind == STEP_LOAD ||
+               other->kind == STEP_NUMBER || other->kind == STEP_BITS;
+    if (is_new)
+      text_add(line, "%s%s", count++ ? ", " : "", each->origin);
+  }
+  return count;
+}
+
+static clops_status lower_region(clops_graph *graph, const region *work, text *origins) {
+  op_call call;
+  const char *name = add_origins(origins, work) > 1 ? "fused" : work->steps[work->count - 1].origin;
+  call_begin(&call, name, graph->hooks.context, CALL_RUN);
+  lowering state = {.call = &call, .work = work};
+  for (int i = 0; i < work->count; i++)
+    snprintf(state.names[i].text, sizeof state.names[i].text, "v%d", i);
+  find_form(&call, work, &state.shape);
+  clops_status status = origins->failed                   ? OUT_OF_HOST_MEMORY()
+                        : state.shape.kind == FORM_MAP    ? lower_map(&state)
+                        : state.shape.kind == FORM_REDUCE ? lower_reduce(&state)
+                                                          : lower_rows(&state);
+  for (int i = 0; i < state.text_count; i++)
+    free(state.texts[i].data);
+  return call_end(&call, status);
+}
+
+static clops_status lower_node(clops_graph *graph, node **place) {
+  size_t first = graph->nodes.count;
+  text origins = {0};
+  clops_status status = CLOPS_OK;
+  if ((*place)->region) {
+    status = lower_region(graph, (*place)->region, &origins);
+  } else {
+    status = nodes_append(&graph->nodes, *place);
+    *place = NULL;
+  }
+  for (size_t i = first; status == CLOPS_OK && i < graph->nodes.count; i++) {
+    const command *work = graph->nodes.each[i]->launch;
+    text_add(&graph->listing, "%zu %s: %s\n", i, work->name,
+             origins.data ? origins.data : work->op);
+  }
+  free(origins.data);
+  return status == CLOPS_OK && graph->listing.failed ? OUT_OF_HOST_MEMORY() : status;
+}
+
+clops_status lower_regions(clops_graph *graph) {
+  node_list planned = graph->nodes;
+  graph->nodes = (node_list){0};
+  clops_status status = CLOPS_OK;
+  for (size_t i = 0; status == CLOPS_OK && i < planned.count; i++)
+    status = lower_node(graph, &planned.each[i]);
+  nodes_free(&planned);
+  return status;
+}
