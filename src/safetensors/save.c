@@ -134,12 +134,12 @@ static clops_status replace(const saving *job, const char *path) {
 }
 
 static clops_status save(saving *job, const char *path, const char *const *names,
-                         const clops_tensor *tensors) {
+                         clops_tensors tensors) {
   text_add(&job->draft_path, "%s." OS_DRAFT_MARK, path);
   if (!job->list || !job->piece || job->draft_path.failed)
     return OUT_OF_HOST_MEMORY();
-  for (size_t i = 0; i < job->count; i++) {
-    job->list[i] = (named_tensor){names[i], &tensors[i]};
+  for (size_t i = 0; i < tensors.count; i++) {
+    job->list[i] = (named_tensor){names[i], &tensors.data[i]};
     TRY(check_entry(job->list[i]));
   }
   TRY(sort_by_name(job->list, job->count, sizeof *job->list, CLOPS_ERROR_ARGUMENT));
@@ -154,7 +154,7 @@ static clops_status save_and_clean_up(const char *path, const char *const *names
           "clops_safetensors_save: path, names or tensors is NULL");
   saving job = {calloc(tensors.count ? tensors.count : 1, sizeof *job.list), tensors.count,
                 .piece = malloc(PIECE_BYTES)};
-  clops_status status = about_file(path, save(&job, path, names, tensors.data));
+  clops_status status = about_file(path, save(&job, path, names, tensors));
   free(job.list);
   free(job.header.data);
   free(job.draft_path.data);
