@@ -1,16 +1,20 @@
 #!/usr/bin/env bash
 # Installs the PyTorch package outside the checkout, beside the oldest PyTorch that it supports and
-# beside the newest. Each runs the example, the tests and a sample of OpInfo. It needs the clops
-# command, from `make`.
+# beside the newest. Each runs the example and a sample of OpInfo on the default device, and the tests
+# on Intel's runtime. It needs the clops command, from `make`.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source tools/packages.sh
+source .ci/intel.sh
 root=$PWD
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 install_build_packages
 install_missing pocl-opencl-icd g++ git clang-tidy python3-venv
+INTEL_OPENCL=$(realpath -m "${INTEL_OPENCL:-$scratch/intel}")
+fetch_intel
+export CLOPS_CACHE_DIR=$root/build/kernel-cache # `make check` has built many of the kernels.
 export XDG_CACHE_HOME="$scratch/cache" CLOPS_COMMAND="$root/build/clops" CLOPS_STRICT=1
 # Otherwise PoCL builds each kernel again for each size of work-group.
 export POCL_WORK_GROUP_SPECIALIZATION=0
@@ -34,7 +38,7 @@ install() {
 }
 
 tests() {
-  "$1/bin/pytest" --quiet -p no:cacheprovider --basetemp="$1/tmp" "$root/tests/pytorch"
+  with_intel "$1/bin/pytest" --quiet -p no:cacheprovider --basetemp="$1/tmp" "$root/tests/pytorch"
 }
 
 opinfo() {
@@ -46,7 +50,7 @@ sample() {
 }
 
 attention() {
-  opinfo "$1" --op '*scaled_dot_product_attention' --forms forward --require 100
+  with_intel opinfo "$1" --op '*scaled_dot_product_attention' --forms forward --require 100
 }
 
 # The parts are one translation unit here too.
@@ -67,7 +71,7 @@ install newest &
 install oldest torch==2.10.0
 wait $!
 
-# Each job meets other kernels than its neighbour, and leaves them built for the other PyTorch.
+# Each job leaves its kernels built for the other PyTorch.
 (sample newest && attention newest && lint) &
 tests oldest
 wait $!

@@ -4,6 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source tools/packages.sh
+source .ci/intel.sh
 
 checks=("$@")
 (($#)) || checks=(on_pocl on_mesa on_intel on_weak_gpu on_oclgrind on_rusticl) # The longest first.
@@ -15,20 +16,12 @@ install_build_packages
 install_missing pocl-opencl-icd oclgrind
 [[ ! ${checks[*]} =~ on_rusticl ]] || install_missing mesa-opencl-icd
 [[ -x $build/clops_tests ]] || make BUILD="$build"
-intel=${INTEL_OPENCL:-$scratch/intel} # A conda prefix, which is filled if it is missing.
-mesa=${MESA_ROOT:-$scratch/mesa} # Likewise, by .ci/with-mesa.sh.
-if [[ ${checks[*]} =~ on_intel|on_weak_gpu && ! -d $intel ]]; then
-  micromamba create --yes --quiet --prefix "$intel" --channel conda-forge intel-opencl-rt=2026.2
-fi
+INTEL_OPENCL=${INTEL_OPENCL:-$scratch/intel}
+mesa=${MESA_ROOT:-$scratch/mesa} # .ci/with-mesa.sh fills it if it is missing.
+[[ ! ${checks[*]} =~ on_intel|on_weak_gpu ]] || fetch_intel
 
 unset CLOPS_DEVICE CLOPS_TUNING CLOPS_PORTABLE OCL_ICD_FILENAMES
 export CLOPS_NO_TUNING_FILE=1
-
-# The runtime disappears if the system's older libstdc++ is loaded first.
-with_intel() {
-  CLOPS_DEVICE="Intel(R) OpenCL" OCL_ICD_VENDORS=$intel/etc/OpenCL/vendors \
-    LD_PRELOAD=$intel/lib/libstdc++.so.6 "$@"
-}
 
 # for_families FOLDER LEFT_OUT COMMAND...: runs it for each family of testdata/FOLDER, but for those
 # that match the pattern.
@@ -40,14 +33,17 @@ for_families() {
   return $status
 }
 
-# `make check` has left the paths with a GPU's work shapes to this, and the tiles to on_intel.
-# PoCL takes half a minute for a pass of attention, so on_weak_gpu has those paths.
+# `make check` has left the paths with a GPU's work shapes and half of the layouts to this, and the
+# tiles to on_intel. PoCL takes half a minute for a pass of attention, so on_weak_gpu has those paths,
+# and on_intel those layouts.
 on_pocl() {
   local -x CLOPS_TEST_SLOW=1 OCL_ICD_VENDORS=pocl.icd
-  "$build/clops_tests" kernels && for_families paths attention "$build/clops_tests" paths
+  "$build/clops_tests" kernels && for_families paths attention "$build/clops_tests" paths &&
+    for_families answers attention "$build/clops_tests" layouts
 }
 
 on_intel() {
+  CLOPS_TEST_GUARD_PAGES=1 CLOPS_TEST_FAMILY=attention with_intel "$build/clops_tests" layouts || return
   with_intel "$build/clops_tests" kernels teams gemv gemm_tiles attention_tiers matrix_units \
     recurrent edge_cases
 }

@@ -8,6 +8,8 @@ if(NOT CHECK_FOUND)
                       "pkg-config). -DCLOPS_BUILD_TESTS=OFF builds without them.")
 endif()
 
+add_compile_options($<$<CONFIG:Release>:-O1>) # It halves their build, and tests compute little.
+
 set(family_suites answers paths layouts)
 
 # A test program, with a ctest entry for each suite that is not run by family.

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CASES_PER_OPERATOR = 2 }; /* Each layout may cost a program. A full run takes all cases. */
-
 static bool reference_accepts(const clops_operator *op, const case_arguments *bound) {
   reference_call call;
   reference_call_create(&call, op, bound);
@@ -79,6 +77,8 @@ static size_t count_larger(const case_list *list, const int64_t *sizes, size_t r
 }
 
 static void replay_family(const char *path, case_tally *tally) {
+  /* Each layout may cost a program. */
+  size_t per_operator = is_full_run() ? SIZE_MAX : spares_builds() ? 1 : 2;
   case_list list = {0};
   read_cases(&list, path);
   int64_t *sizes = allocate(list.count, sizeof *sizes); /* -1 for a case that is refused. */
@@ -89,7 +89,7 @@ static void replay_family(const char *path, case_tally *tally) {
   }
   for (size_t i = 0; i < list.count; i++) {
     const clops_operator *op = NULL;
-    if (sizes[i] >= 0 && (is_full_run() || count_larger(&list, sizes, i) < CASES_PER_OPERATOR) &&
+    if (sizes[i] >= 0 && count_larger(&list, sizes, i) < per_operator &&
         !clops_operator_find(list.cases[i].op, &op))
       replay_randomized(&list.cases[i], op, tally);
   }

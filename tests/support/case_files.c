@@ -17,11 +17,15 @@ bool is_full_run(void) {
   return is_asked_for("CLOPS_TEST_FULL");
 }
 
-void skip_if_builds_are_slow(void) {
+bool spares_builds(void) {
   clops_device_info device = {.size = sizeof device};
   ASSERT_OK(clops_context_device(test_context(), &device));
-  SKIP_UNLESS(!strstr(device.platform, "Portable Computing Language") || is_full_run() ||
-                  is_asked_for("CLOPS_TEST_SLOW"),
+  return strstr(device.platform, "Portable Computing Language") && !is_full_run() &&
+         !is_asked_for("CLOPS_TEST_SLOW");
+}
+
+void skip_if_builds_are_slow(void) {
+  SKIP_UNLESS(!spares_builds(),
               "PoCL builds a GPU's work shapes slowly, so they are for CLOPS_TEST_SLOW=1");
 }
 

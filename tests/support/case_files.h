@@ -12,9 +12,12 @@
 bool is_full_run(void);
 
 /*
- * Skips a test of many programs with a GPU's work shapes on PoCL, which takes seconds for each,
- * unless CLOPS_TEST_SLOW or CLOPS_TEST_FULL is 1. CI must then run that test in another step.
+ * True on PoCL, which may take seconds for a program, unless CLOPS_TEST_SLOW or CLOPS_TEST_FULL
+ * is 1. CI must run in another step whatever a test then leaves out.
  */
+bool spares_builds(void);
+
+/* In that case, skips a test of many programs with a GPU's work shapes. */
 void skip_if_builds_are_slow(void);
 
 /* Appends the rows of a file or folder, or fails the test. */
