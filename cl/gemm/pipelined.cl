@@ -2,7 +2,7 @@
 #include "gemm/epilogue.cl"
 
 TILE_KERNEL gemm_pipelined(gemm_problem problem, INPUT(T, a), INPUT(T, b), global PARTIAL *partials,
-                           OUTPUT(T, out), INPUT(T, bias), float alpha, float beta) {
+                           OUTPUT(T, out), INPUT(T, bias), float alpha, float beta ANY_WEIGHTS) {
   STAGES_OF(stages, epilogue_staging);
 #if TILE_ROWS + TILE_COLUMNS == 256 && STAGES <= 3 && (A_VECTOR == 1) != (B_VECTOR == 1)
   RESIDENT_GROUPS(2); /* The elements of one unaligned factor only just fit. */
@@ -11,7 +11,7 @@ TILE_KERNEL gemm_pipelined(gemm_problem problem, INPUT(T, a), INPUT(T, b), globa
   T own_bias[OWN_LINES];
   fetch_bias(own_bias, bias + bias_offset, &problem, tile);
   float accumulators[ACCUMULATORS(TILE_COLUMNS)] = {0};
-  multiply_tile(accumulators, stages, a + a_offset, b + b_offset, &problem, tile);
+  MULTIPLY_TILE(accumulators, stages, tile);
 
   if (partials) {
     store_partials(partials, accumulators, &problem, tile);

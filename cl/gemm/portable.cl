@@ -4,14 +4,14 @@
 #include "gemm/tile.cl"
 
 TILE_KERNEL gemm_portable(gemm_problem problem, INPUT(T, a), INPUT(T, b), global PARTIAL *partials,
-                          RESULT_PARAMETERS) {
+                          RESULT_PARAMETERS ANY_WEIGHTS) {
   STAGES_OF(stages, char);
 #if TILE_ROWS == 128
   RESIDENT_GROUPS(2);
 #endif
   tile_place tile = place_tile(&problem, GROUP_ID);
   accumulator accumulators[ACCUMULATORS(TILE_COLUMNS)] = {0};
-  multiply_tile(accumulators, stages, a + a_offset, b + b_offset, &problem, tile);
+  MULTIPLY_TILE(accumulators, stages, tile);
   if (partials) {
     store_partials(partials, accumulators, &problem, tile);
     return;

@@ -1,5 +1,9 @@
 /* Which tile of which product a work-group computes, and the parts of the factors that it needs. */
 #include "gemm/problem.h"
+#include "tile/reader.cl"
+#if WEIGHT_BITS
+#include "tile/loader_quantised.cl"
+#endif
 #include "tile/product.cl"
 
 typedef struct tile_place {
@@ -43,6 +47,20 @@ INLINE void multiply_tile(accumulator *accumulators, local uchar *stages, global
   multiply_factors(accumulators, stages, a_of_tile(a, problem, tile), b_of_tile(b, problem, tile),
                    tile.depth, tile.depth_end);
 }
+
+/* For the kernels of products, whose last parameters may be quantised weights in place of b. */
+#if WEIGHT_BITS
+#define ANY_WEIGHTS , QUANTISED_PARAMETERS
+#define MULTIPLY_TILE(accumulators, stages, tile)                                                  \
+  quantised weights = GIVEN_QUANTISED;                                                             \
+  multiply_factors(accumulators, stages, a_of_tile(a + a_offset, &problem, tile),                  \
+                   (factor){b, &problem.b, tile.column, problem.columns, B_SLICING, &weights},     \
+                   tile.depth, tile.depth_end)
+#else
+#define ANY_WEIGHTS
+#define MULTIPLY_TILE(accumulators, stages, tile)                                                  \
+  multiply_tile(accumulators, stages, a + a_offset, b + b_offset, &problem, tile)
+#endif
 
 /* The accumulators of a split leave as they are. Partial products have room for whole tiles. */
 INLINE void store_partials(global accumulator *partials, const accumulator *accumulators,

@@ -4,13 +4,15 @@
 
 #include "tile/layout.h"
 
-/* A block is ROWS rows of the result, and a strip is COLUMNS adjacent columns. */
+/* A block is ROWS rows of the result, and a strip is up to COLUMNS adjacent columns. */
 typedef struct gemv_problem {
   divisor blocks, strips; /* Of one product. */
-  int64_t rows, columns, depth, all_strips;
+  int64_t rows, all_strips;
   matrix_strides a, b, out, bias;
-  int32_t team_bits;     /* A strip's team has 1 << team_bits work-items, */
-  int32_t team_is_dense; /* which are consecutive, or else spread evenly over the group. */
+  int64_t strip_columns;
+  /* A strip's team has 1 << team_bits work-items, of which each 1 << adjacent_bits are consecutive.
+   */
+  int32_t team_bits, adjacent_bits;
 } gemv_problem;
 
 #endif

@@ -1,75 +1,44 @@
 /*
  * Products of few rows on a GPU. A team of work-items shares a strip, and each sums every so many
- * steps of the depth straight from memory. A step is DEPTH_VECTOR deep. `b` is loaded in vectors of
- * DEPTH_VECTOR along the depth or of COLUMN_VECTOR along the columns: one of the two is 1.
+ * steps, of DEPTH_VECTOR depths, straight from memory.
  */
 #include "gemv/strip.cl"
 
-#define B_VECTOR (DEPTH_VECTOR * COLUMN_VECTOR)
-#define B_LOADS (COLUMNS / COLUMN_VECTOR)
-#define A_LOADS (DEPTH_VECTOR / A_VECTOR)
+typedef struct strip_reader {
+  global const T *a;
+  quantised b;
+  index_t column, a_stride, b_stride;   /* The strides are along the depth. */
+  index_t rows[ROWS], columns[COLUMNS]; /* Where the lines begin. Those past the edge repeat it. */
+} strip_reader;
 
-/* Where a work-item's lines of the factors begin. Those past the edge repeat it. */
-typedef struct lines {
-  index_t a[ROWS], b[B_LOADS];
-} lines;
-
-typedef struct held_step {
-  uint a[ROWS][A_LOADS][WORDS(T, A_VECTOR)], b[B_LOADS][WORDS(T, B_VECTOR)];
-} held_step;
-
-INLINE void fetch_step(held_step *held, global const T *a, global const T *b,
-                       const gemv_problem *problem, const lines *from, index_t depth) {
-  *held = (held_step){{{{0}}}};
-  if (depth >= (index_t)problem->depth)
-    return;
-  index_t a_stride = A_VECTOR > 1 ? 1 : problem->a.column;
-  b += depth * (DEPTH_VECTOR > 1 ? 1 : (index_t)problem->b.row);
-  UNROLL
-  for (int i = 0; i < B_LOADS; i++)
-    load_words(held->b[i], b + from->b[i], B_VECTOR * sizeof(T));
-  UNROLL
-  for (int i = 0; i < ROWS * A_LOADS; i++)
-    load_words(held->a[i / A_LOADS][i % A_LOADS],
-               a + (from->a[i / A_LOADS] + (depth + i % A_LOADS * A_VECTOR) * a_stride),
-               A_VECTOR * sizeof(T));
-}
-
-INLINE void multiply_step(float sums[ROWS][COLUMNS], const held_step *held) {
-  UNROLL
-  for (int at = 0; at < DEPTH_VECTOR; at++) {
-    UNROLL
-    for (int i = 0; i < ROWS * COLUMNS; i++) {
-      int row = i / COLUMNS, column = i % COLUMNS;
-      sums[row][column] += UNPACK(T, held->a[row][at / A_VECTOR], at % A_VECTOR) *
-                           UNPACK(T, held->b[column / COLUMN_VECTOR], at + column % COLUMN_VECTOR);
-    }
-  }
-}
+#if WEIGHT_BITS == 4
+#include "gemv/steps_int4.cl"
+#else
+#include "gemv/steps.cl"
+#endif
 
 /* Spreads accesses that are a power of two apart over the banks. */
 #define PADDED(at) ((at) + (at) / 32)
 
-KERNEL gemv_teams(gemv_problem problem, INPUT(T, a), INPUT(T, b), RESULT_PARAMETERS) {
+KERNEL gemv_teams(GEMV_PARAMETERS) {
   local float shares[PADDED(COLUMNS * GROUP)], folded[ROWS][GROUP];
   uint item = LOCAL_ID, team = 1 << problem.team_bits, teams = GROUP >> problem.team_bits;
-  uint member = problem.team_is_dense ? item & (team - 1) : item >> (31 - clz(teams));
-  uint own_team = problem.team_is_dense ? item >> problem.team_bits : item & (teams - 1);
+  uint low_bits = problem.adjacent_bits, own_team = item >> low_bits & (teams - 1);
+  uint member =
+      (item >> low_bits >> (31 - clz(teams)) << low_bits) + (item & ((1 << low_bits) - 1));
   index_t first_strip = GROUP_ID, top = take_digit(&first_strip, problem.blocks) * ROWS;
-  index_t rows = problem.rows, columns = problem.columns, all_strips = problem.all_strips;
+  index_t rows = problem.rows, all_strips = problem.all_strips;
   first_strip *= teams;
 
-  strip_place place;
-  place_strip(&place, &problem, min(first_strip + (int)own_team, all_strips - 1));
-  lines from;
+  index_t matrix = min(first_strip + (int)own_team, all_strips - 1);
+  index_t column = take_digit(&matrix, problem.strips) * COLUMNS;
+  strip_reader from = {a + a_offset, GIVEN_QUANTISED, column, problem.a.column, problem.b.row};
   UNROLL
   for (int i = 0; i < ROWS; i++)
-    from.a[i] = offset_in(problem.a, place.matrix, min(top + i, rows - 1), 0);
+    from.rows[i] = offset_in(problem.a, matrix, min(top + i, rows - 1), 0);
   UNROLL
-  for (int i = 0; i < B_LOADS; i++)
-    from.b[i] =
-        offset_in(problem.b, place.matrix, 0, min(place.column + i * COLUMN_VECTOR, columns - 1));
-  OPEN(a), OPEN(b);
+  for (int i = 0; i < COLUMNS; i++)
+    from.columns[i] = offset_in(problem.b, matrix, 0, min(column + i, from.b.columns - 1));
 
   /* AHEAD steps are fetched a turn before their use, so that no compiler spreads their loads. */
   float sums[ROWS][COLUMNS] = {{0}};
@@ -77,14 +46,13 @@ KERNEL gemv_teams(gemv_problem problem, INPUT(T, a), INPUT(T, b), RESULT_PARAMET
   index_t depth = member * DEPTH_VECTOR, pace = team * DEPTH_VECTOR;
   UNROLL
   for (int i = 0; i < AHEAD; i++)
-    fetch_step(&held[i], a, b, &problem, &from, depth + i * pace);
+    fetch_step(&held[i], &from, depth + i * pace);
   NO_UNROLL
-  while (depth < (index_t)problem.depth) {
-    depth += AHEAD * pace;
+  for (; depth < from.b.depth; depth += AHEAD * pace) {
     UNROLL
     for (int i = 0; i < AHEAD; i++) {
-      multiply_step(sums, &held[i]);
-      fetch_step(&held[i], a, b, &problem, &from, depth + i * pace);
+      multiply_step(sums, &held[i], &from, depth + i * pace);
+      fetch_step(&held[i], &from, depth + (AHEAD + i) * pace);
     }
   }
 
@@ -109,10 +77,10 @@ KERNEL gemv_teams(gemv_problem problem, INPUT(T, a), INPUT(T, b), RESULT_PARAMET
 #pragma unroll 8
     for (uint part = 0; part < team / COLUMNS; part++)
       sum += folded[row][part * width + across];
-    index_t strip = first_strip + (int)(across / COLUMNS);
-    place_strip(&place, &problem, strip);
-    index_t column = place.column + (int)(across % COLUMNS), down = top + (int)row;
-    if (strip < all_strips && column < columns && down < rows)
-      WRITE_RESULT(place.matrix, down, column, sum);
+    index_t strip = first_strip + (int)(across / COLUMNS), down = top + (int)row;
+    matrix = strip;
+    column = take_digit(&matrix, problem.strips) * COLUMNS + (int)(across % COLUMNS);
+    if (strip < all_strips && column < from.b.columns && down < rows)
+      WRITE_RESULT(matrix, down, column, sum);
   }
 }

@@ -19,9 +19,10 @@
   local uchar name[LARGER(ALL_STAGES_BYTES, sizeof(successor))]                                    \
       __attribute__((aligned(STAGE_ALIGNMENT)))
 
-/* The loader's hook. A kernel that unpacks b on its way defines these two first, in these forms. */
-#ifndef FETCH_B
-#define FETCH_B fetch_slice
+/* The loader's hook. A kernel that unpacks b on its way defines these three first. */
+#ifndef HELD_B
+#define HELD_B held_slice
+#define FETCH_B(slice, held, from, given, depth, end) fetch_slice(slice, held, from, given.cut)
 #define LAND_B land_slice
 #endif
 

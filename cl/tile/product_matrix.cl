@@ -24,11 +24,12 @@ INLINE void multiply_factors(float *accumulators, local uchar *stages, factor a,
   do {
     seek_reader(&from_a, a, depth, end);
     seek_reader(&from_b, b, depth, end);
-    held_slice held_a, held_b;
+    held_slice held_a;
+    HELD_B held_b;
     fetch_slice(stages, held_a, &from_a, a.cut);
     if (!AHEAD)
       land_slice(stages, held_a, a.cut);
-    FETCH_B(stages + A_BYTES, held_b, &from_b, b.cut);
+    FETCH_B(stages + A_BYTES, held_b, &from_b, b, depth, end);
     if (AHEAD)
       land_slice(stages, held_a, a.cut);
     LAND_B(stages + A_BYTES, held_b, b.cut);
@@ -68,12 +69,13 @@ INLINE void multiply_factors(float *accumulators, local uchar *stages, factor a,
       if (TIER == TIER_WGMMA) /* It runs in the background, so it goes first. */
         multiply_stage(accumulators, full, a.cut, b.cut);
     }
-    held_slice held_a = {{0}}, held_b = {{0}}; /* Else they would live from turn to turn. */
+    held_slice held_a = {{0}}; /* Else they would live from turn to turn. */
+    HELD_B held_b = {{0}};
     if (fills) {
       seek_reader(&from_a, a, depth + AHEAD * TILE_DEPTH, end);
       seek_reader(&from_b, b, depth + AHEAD * TILE_DEPTH, end);
       fetch_slice(empty, held_a, &from_a, a.cut);
-      FETCH_B(empty + A_BYTES, held_b, &from_b, b.cut);
+      FETCH_B(empty + A_BYTES, held_b, &from_b, b, depth + AHEAD * TILE_DEPTH, end);
     }
     commit_copies();
     if (multiplies && TIER != TIER_WGMMA)

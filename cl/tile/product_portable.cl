@@ -52,13 +52,14 @@ INLINE void multiply_factors(accumulator *accumulators, local uchar *stages, fac
   reader from_a, from_b;
   open_reader(&from_a, a);
   open_reader(&from_b, b);
-  held_slice held_a, held_b;
+  held_slice held_a;
+  HELD_B held_b;
 
 #define FETCH_SLICES(depth)                                                                        \
   seek_reader(&from_a, a, depth, end);                                                             \
   seek_reader(&from_b, b, depth, end);                                                             \
   fetch_slice(0, held_a, &from_a, a.cut);                                                          \
-  FETCH_B(0, held_b, &from_b, b.cut)
+  FETCH_B(0, held_b, &from_b, b, depth, end)
 
   FETCH_SLICES(first);
   int side = 0;

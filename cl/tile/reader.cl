@@ -31,6 +31,7 @@ typedef struct factor {
   const matrix_layout *layout;
   index_t first, end;
   slicing cut;
+  const void *source; /* For a kernel's own loader. */
 } factor;
 
 /* A_VECTOR and B_VECTOR are the shortest vectors of a kernel's two kinds of factor. */

@@ -38,6 +38,7 @@
 #include <clops/ops/optimisers.h>
 #include <clops/ops/pool.h>
 #include <clops/ops/products.h>
+#include <clops/ops/quantised.h>
 #include <clops/ops/random.h>
 #include <clops/ops/recurrent.h>
 #include <clops/ops/reductions.h>

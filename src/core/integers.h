@@ -48,6 +48,14 @@ static inline int64_t power_of_two_below(int64_t value) {
   return power_of_two_above(value / 2 + 1);
 }
 
+/* The exponent of power_of_two_above. */
+static inline int bits_of_power(int64_t value) {
+  int bits = 0;
+  while ((int64_t)1 << bits < value)
+    bits++;
+  return bits;
+}
+
 /* The greatest power of two that divides both `value` and the power of two `limit`. */
 static inline int64_t power_of_two_in(int64_t value, int64_t limit) {
   return (value | limit) & -(value | limit);

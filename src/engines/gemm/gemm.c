@@ -3,7 +3,6 @@
 
 #include "engines/gemm/plan.h"
 #include "engines/gemm/self_test.h"
-#include "engines/gemv/gemv.h"
 #include "engines/map/copy.h"
 #include "engines/map/map.h"
 #include "runtime/tuning/tuning.h"
@@ -37,16 +36,26 @@ static clops_tensor transposed(const clops_tensor *tensor) {
 /* Few columns are the few rows of the transposed product. */
 static gemv as_gemv(const gemm *job) {
   if (job->out.shape[1] <= job->out.shape[2])
-    return (gemv){job->a, job->b, job->out, job->bias, job->alpha, job->beta};
-  return (gemv){transposed(&job->b),    transposed(&job->a), transposed(&job->out),
-                transposed(&job->bias), job->alpha,          job->beta};
+    return (gemv){job->a, job->b, job->out, job->bias, job->alpha, job->beta, NULL};
+  return (gemv){transposed(&job->b),
+                transposed(&job->a),
+                transposed(&job->out),
+                transposed(&job->bias),
+                job->alpha,
+                job->beta,
+                NULL};
 }
 
 /* The tier is asked for last, since that may run its self-test. */
-static bool has_few_rows(op_call *call, const gemm *job) {
-  int64_t rows = smaller(job->out.shape[1], job->out.shape[2]);
-  return rows <= TUNED(call, gemv_portable_rows) && !gemm_plan_is_forced(call) &&
-         (rows <= TUNED(call, gemv_rows) || gemm_tier(call, job->out.dtype) == TIER_PORTABLE);
+bool gemm_suits_gemv(op_call *call, const gemv *job) {
+  int64_t rows = job->a.shape[1], weights = job->b.shape[1] * job->b.shape[2];
+  if (rows > TUNED(call, gemv_portable_rows) || gemm_plan_is_forced(call) || !gemv_suits(call, job))
+    return false;
+  /* From five rows on the arithmetic shows, once there is enough to hide the tiles' slower start.
+   */
+  bool is_light = rows <= 4 || weights <= 1 << 24 || job->weights;
+  return (rows <= TUNED(call, gemv_rows) && is_light) ||
+         gemm_tier(call, job->out.dtype) == TIER_PORTABLE;
 }
 
 clops_status gemm_run(op_call *call, gemm job) {
@@ -56,11 +65,9 @@ clops_status gemm_run(op_call *call, gemm job) {
     return CLOPS_OK;
   if (job.a.shape[2] == 0 || job.alpha == 0)
     return scale_bias(call, &job);
-  if (has_few_rows(call, &job) && !gemm_goes_to_clblast(call, &job)) {
-    gemv thin = as_gemv(&job);
-    if (gemv_suits(call, &thin))
-      return gemv_run(call, &thin);
-  }
+  gemv thin = as_gemv(&job);
+  if (gemm_suits_gemv(call, &thin) && !gemm_goes_to_clblast(call, &job))
+    return gemv_run(call, &thin);
   for (;;) {
     int tier = gemm_goes_to_clblast(call, &job) ? TIER_CLBLAST : gemm_tier(call, job.out.dtype);
     clops_status status = gemm_run_on(call, job, tier);

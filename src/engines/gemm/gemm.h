@@ -3,9 +3,17 @@
 #define ENGINES_GEMM_H
 
 #include "engines/gemm/product.h"
+#include "engines/gemv/gemv.h"
 
 clops_status gemm_run(op_call *call, gemm job);
 clops_status gemm_run_nested(op_call *call, const nested_gemm *job);
+
+/* `a` [rows, depth] times the weights' transpose. */
+clops_status gemm_run_quantised(op_call *call, const clops_tensor *a, quantised weights,
+                                const clops_tensor *out);
+
+/* Whether a product is faster in the GEMV engine than in tiles. */
+bool gemm_suits_gemv(op_call *call, const gemv *job);
 
 /* Products are refused where this is false. */
 static inline bool gemm_fits_device(const op_call *call) {

@@ -72,7 +72,6 @@ clops_status gemm_run_on(op_call *call, gemm job, int tier) {
                         job.bias,
                         job.alpha,
                         job.beta,
-                        INT64_MAX,
-                        NULL};
+                        .spare_bytes = INT64_MAX};
   return gemm_run_nested_on(call, &nested, tier);
 }

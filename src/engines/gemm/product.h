@@ -3,6 +3,7 @@
 #define ENGINES_GEMM_PRODUCT_H
 
 #include "engines/tile/matrices.h"
+#include "engines/tile/quantised.h"
 #include "gemm/problem.h"
 
 /* out = alpha * a * b + beta * bias. All tensors have rank 3 and one float dtype. */
@@ -25,6 +26,8 @@ typedef struct nested_gemm {
    * shape: a temporary of [batch, parts to be added, rows, at least columns].
    */
   clops_tensor *parts;
+  /* For gemm_run_tiled, these may take the place of `b`, which then gives only the shape. */
+  const quantised *weights;
 } nested_gemm;
 
 /* What a product may take for tensor maps, beside its `spare_bytes`. */

@@ -67,6 +67,8 @@ static clops_status cut_into_tiles(op_call *call, const nested_gemm *job, int ti
                                    bool smallest_tile, tiling *cut) {
   cut->a = factor_of(job->a, tier);
   cut->b = factor_of(matrices_transposed(job->b), tier);
+  if (job->weights) /* As with single elements, the loader holds them in registers, and waits. */
+    cut->b = (factor){cut->b.view, .k_major = true, .vector = 1};
   bool nested = is_nested(&job->a) || is_nested(&job->b) || is_nested(&job->out);
   gemm_shape shape = {.batch = job->out.batch,
                       .rows = axis_length(&job->out.rows),
@@ -76,7 +78,7 @@ static clops_status cut_into_tiles(op_call *call, const nested_gemm *job, int ti
                       .a_vector = cut->a.vector,
                       .b_vector = cut->b.vector,
                       .has_plain_lines = has_plain_lines(&cut->a) && has_plain_lines(&cut->b),
-                      .may_go_direct = !nested && !job->parts && !smallest_tile,
+                      .may_go_direct = !nested && !job->parts && !job->weights && !smallest_tile,
                       .smallest_tile = smallest_tile};
   shape.most_partials = job->spare_bytes / dtype_size(dtype_computed_as(shape.dtype));
   shape.depth_grows = shape.batch > 1 && shape.rows == 1 && shape.columns <= 128 && !cut->b.k_major;
@@ -137,6 +139,8 @@ static clops_status multiply(op_call *call, const tiling *cut, const clops_tenso
   launch kernel;
   begin_tiles(&kernel, call, cut->plan.kernel, cut, job);
   pass_results(&kernel, partials, job);
+  if (job->weights)
+    pass_quantised(&kernel, job->weights);
   if (cut->plan.schedule != SCHEDULE_PIPELINED) {
     clops_tensor maps = {0};
     if (cut->plan.schedule == SCHEDULE_TMA)

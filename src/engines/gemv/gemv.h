@@ -2,7 +2,7 @@
 #ifndef ENGINES_GEMV_H
 #define ENGINES_GEMV_H
 
-#include "runtime/call/call.h"
+#include "engines/tile/quantised.h"
 
 /* out = alpha * a * b + beta * bias, in f16, bf16 or f32. All have rank 3, and none is empty. */
 typedef struct gemv {
@@ -11,6 +11,11 @@ typedef struct gemv {
   clops_tensor out;  /* [batch, rows, columns] */
   clops_tensor bias; /* Like out, or an empty slot. */
   double alpha, beta;
+  /*
+   * Optional. Then alpha is 1, and `b` is the transposed values of int8, or just a K-major layout
+   * for int4, which needs `a` in rows that are dense and aligned to 16 bytes.
+   */
+  const quantised *weights;
 } gemv;
 
 /* Whether a product that has few enough rows is faster here than in tiles. */

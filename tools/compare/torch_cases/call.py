@@ -7,6 +7,7 @@ from typing import Any
 import torch
 import torch.onnx.ops  # Registers the operators of the namespace onnx.
 
+from . import quantisers  # noqa: F401 (It registers the operators of the namespace clops.)
 from .notation import DTYPE_NAMES, NotationError, TensorSpec, parse
 from .successors import SUCCESSORS
 

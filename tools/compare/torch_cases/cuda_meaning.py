@@ -9,7 +9,7 @@ from fnmatch import fnmatch
 import torch
 from torch._decomp import decomposition_table
 
-from . import cuda_attention, cuda_recurrent
+from . import cuda_attention, cuda_quantised, cuda_recurrent
 from .call import Call, flatten, storage
 
 Results = list[torch.Tensor | None]
@@ -39,6 +39,9 @@ RULES: dict[str, Rule] = {
     "aten._scaled_dot_product_efficient_attention_backward.default": cuda_attention.backward,
     "aten._cudnn_rnn.default": cuda_recurrent.forward,
     "aten._cudnn_rnn_backward.default": cuda_recurrent.backward,
+    "aten._convert_weight_to_int4pack.default": cuda_quantised.pack,
+    "aten._weight_int4pack_mm.default": cuda_quantised.int4_product,
+    "aten._weight_int8pack_mm.default": cuda_quantised.int8_product,
 }
 
 
