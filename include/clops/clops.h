@@ -48,5 +48,6 @@
 #include <clops/ops/select.h>
 #include <clops/ops/softmax.h>
 #include <clops/ops/views.h>
+#include <clops/ops/weight_norm.h>
 
 #endif

@@ -37,16 +37,40 @@ OPERATOR(foreach_add, "aten._foreach_add.List", FLOATS, (TENSORS, self), (TENSOR
   return create(call, self, &job, out);
 }
 
-OPERATOR(foreach_add_, "aten._foreach_add_.List", FLOATS, (UPDATED_LIST, self), (TENSORS, other),
-         (SCALAR, alpha, INT(1))) {
+static clops_status add_list(op_call *call, clops_tensors self, clops_tensors other,
+                             clops_scalar alpha) {
   TRY(check_entries("other", other, self));
   list_job job = {.each = {.expression = "a + b * c", .inputs[2] = alpha}, .lists[1] = other.data};
   return update(call, self, &job);
 }
 
+static clops_status add_number(op_call *call, clops_tensors self, clops_scalar number) {
+  return update(call, self, &(list_job){.each = {.expression = "a + b", .inputs[1] = number}});
+}
+
+OPERATOR(foreach_add_, "aten._foreach_add_.List", FLOATS, (UPDATED_LIST, self), (TENSORS, other),
+         (SCALAR, alpha, INT(1))) {
+  return add_list(call, self, other, alpha);
+}
+
 OPERATOR(foreach_add_scalar_, "aten._foreach_add_.Scalar", FLOATS, (UPDATED_LIST, self),
          (SCALAR, scalar)) {
-  return update(call, self, &(list_job){.each = {.expression = "a + b", .inputs[1] = scalar}});
+  return add_number(call, self, scalar);
+}
+
+/* Subtraction shares the programs of addition. */
+static clops_value negated(clops_scalar number) {
+  return clops_float(-scalar_real(number));
+}
+
+OPERATOR(foreach_sub_, "aten._foreach_sub_.List", FLOATS, (UPDATED_LIST, self), (TENSORS, other),
+         (SCALAR, alpha, INT(1))) {
+  return add_list(call, self, other, negated(alpha));
+}
+
+OPERATOR(foreach_sub_scalar_, "aten._foreach_sub_.Scalar", FLOATS, (UPDATED_LIST, self),
+         (SCALAR, scalar)) {
+  return add_number(call, self, negated(scalar));
 }
 
 OPERATOR(foreach_mul_scalar_, "aten._foreach_mul_.Scalar", FLOATS, (UPDATED_LIST, self),

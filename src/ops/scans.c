@@ -69,3 +69,13 @@ OPERATOR(sort, "aten.sort.stable", REALS, (TENSOR, self), (IGNORED, stable, NONE
     TRY(input_as(call, self, CLOPS_U8, &keys));
   return topk_run(call, &keys, along, descending, values, indices);
 }
+
+OPERATOR(isin, "aten.isin.Tensor_Tensor", NUMBERS, (TENSOR, elements), (TENSOR, test_elements),
+         (BOOL, assume_unique, BOOL(false)), (BOOL, invert, BOOL(false)), (RESULT, out)) {
+  (void)assume_unique;
+  REQUIRE(dtype_in(test_elements->dtype, NUMBERS),
+          "test_elements is %s, but must hold real numbers",
+          clops_dtype_name(test_elements->dtype));
+  TRY(call_result(call, out, layout_contiguous(CLOPS_B8, shape_of(elements))));
+  return search_run(call, elements, test_elements, invert, out);
+}

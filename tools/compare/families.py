@@ -5,11 +5,11 @@ from functools import cache
 
 # Patterns for the name between "aten." and the overload. What none matches is pointwise.
 FAMILIES = {
-    "gemm": "mm addmm bmm baddbmm addmv _weight_*_mm",
+    "gemm": "mm addmm bmm baddbmm addmv linear matmul _weight_*_mm",
     "attention": "*attention*",
     "conv": "convolution*",
     "batchnorm": "*native_batch_norm*",
-    "layernorm": "native_layer_norm* native_group_norm* *rms_norm*",
+    "layernorm": "native_layer_norm* native_group_norm* *rms_norm* _weight_norm*",
     "reduce": "sum mean max min any all amax amin arg* prod std var* norm linalg_vector_norm",
     "softmax": "*softmax*",
     "pool": "*pool2d*",
@@ -18,7 +18,7 @@ FAMILIES = {
     "select_backward roll flip repeat tril triu _unsafe_view as_strided_ split* unbind "
     "view reshape t transpose permute slice select expand *squeeze*",
     "rare": "_cudnn_rnn* _fft_* topk cumsum nonzero upsample_* grid_sampler_* im2col* col2im* "
-    "unfold_backward sort cumprod",
+    "unfold_backward sort cumprod isin",
 }
 
 

@@ -22,6 +22,14 @@ CLOPS_API clops_status clops_foreach_add_(clops_context *context, clops_tensors 
 CLOPS_API clops_status clops_foreach_add_scalar_(clops_context *context, clops_tensors self,
                                                  clops_scalar scalar);
 
+/** aten._foreach_sub_.List: self -= alpha * other. */
+CLOPS_API clops_status clops_foreach_sub_(clops_context *context, clops_tensors self,
+                                          clops_tensors other, clops_scalar alpha);
+
+/** aten._foreach_sub_.Scalar: self -= scalar. */
+CLOPS_API clops_status clops_foreach_sub_scalar_(clops_context *context, clops_tensors self,
+                                                 clops_scalar scalar);
+
 /** aten._foreach_mul_.Scalar: self *= scalar. */
 CLOPS_API clops_status clops_foreach_mul_scalar_(clops_context *context, clops_tensors self,
                                                  clops_scalar scalar);

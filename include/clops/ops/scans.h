@@ -34,4 +34,12 @@ CLOPS_API clops_status clops_sort(clops_context *context, const clops_tensor *se
 CLOPS_API clops_status clops_nonzero(clops_context *context, const clops_tensor *self,
                                      clops_tensor *out);
 
+/**
+ * aten.isin.Tensor_Tensor: whether each of `elements` equals one of `test_elements`, or with
+ * `invert` none, as b8. Both are promoted to one dtype first. `assume_unique` changes nothing.
+ */
+CLOPS_API clops_status clops_isin(clops_context *context, const clops_tensor *elements,
+                                  const clops_tensor *test_elements, bool assume_unique,
+                                  bool invert, clops_tensor *out);
+
 #endif

@@ -8,4 +8,8 @@
 clops_status topk_run(op_call *call, const clops_tensor *from, int dim, bool largest,
                       const clops_tensor *values, const clops_tensor *indices);
 
+/* Whether each element equals one of the set's, or with `invert` none. `found` is b8. */
+clops_status search_run(op_call *call, const clops_tensor *elements, const clops_tensor *set,
+                        bool invert, const clops_tensor *found);
+
 #endif

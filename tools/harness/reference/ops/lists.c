@@ -107,6 +107,9 @@ LIST_REFERENCE(foreach_add, "aten._foreach_add.List", x[0], (k * x[1]), .number 
 LIST_REFERENCE(foreach_add_, "aten._foreach_add_.List", x[0], (k * x[1]), .number = "alpha",
                .others = {"other"})
 LIST_REFERENCE(foreach_add_scalar_, "aten._foreach_add_.Scalar", x[0], k, .number = "scalar")
+LIST_REFERENCE(foreach_sub_, "aten._foreach_sub_.List", x[0], (-k * x[1]), .number = "alpha",
+               .others = {"other"})
+LIST_REFERENCE(foreach_sub_scalar_, "aten._foreach_sub_.Scalar", x[0], -k, .number = "scalar")
 LIST_REFERENCE(foreach_mul_scalar_, "aten._foreach_mul_.Scalar", 0, (k * x[0]), .number = "scalar")
 LIST_REFERENCE(foreach_mul_tensor_, "aten._foreach_mul_.Tensor", 0, (k * x[0]), .number = "other")
 LIST_REFERENCE(foreach_div_scalars_, "aten._foreach_div_.ScalarList", 0, x[0] / k,

@@ -189,3 +189,28 @@ static void coordinates(reference_call *call, int64_t row) {
 }
 
 REFERENCE(nonzero, "aten.nonzero.default", .plan = plan_nonzero, .unit = coordinates)
+
+static bool plan_isin(reference_call *call) {
+  const host_tensor *elements = tensor_argument(call, "elements");
+  const host_tensor *tests = tensor_argument(call, "test_elements");
+  if (elements->dtype == CLOPS_B8 || holds_complex(elements->dtype) || tests->dtype == CLOPS_B8 ||
+      holds_complex(tests->dtype))
+    return refuse_call(call, "both tensors must hold real numbers");
+  declare_result(call, CLOPS_B8, elements->shape);
+  return split_by_element(call, 0, tests->count + 1);
+}
+
+static void isin(reference_call *call, int64_t position) {
+  const host_tensor *elements = tensor_argument(call, "elements");
+  const host_tensor *tests = tensor_argument(call, "test_elements");
+  clops_dtype dtype = promoted_dtype(elements->dtype, tests->dtype);
+  number own = number_cast(number_at(elements, position), dtype);
+  bool found = false;
+  for (int64_t i = 0; i < tests->count; i++) {
+    number other = number_cast(number_at(tests, i), dtype);
+    found |= own.is_integer ? own.integer == other.integer : own.real == other.real;
+  }
+  expect_integer(call, 0, position, found != flag_argument(call, "invert"));
+}
+
+REFERENCE(isin, "aten.isin.Tensor_Tensor", .plan = plan_isin, .unit = isin)

@@ -73,10 +73,9 @@ def _remainder(self: float, other: torch.Tensor) -> torch.Tensor:
 
 
 def _isin(elements: Any, test_elements: Any, **options: bool) -> torch.Tensor:
-    """PyTorch's may flatten the result."""
+    """For a number in either place."""
     elements = _as_tensor(elements, test_elements)
-    tests = _as_tensor(test_elements, elements).flatten()
-    return decompositions.isin(elements.flatten(), tests, **options).view(elements.shape)
+    return aten.isin.Tensor_Tensor(elements, _as_tensor(test_elements, elements), **options)
 
 
 def _bucketize(
@@ -132,12 +131,6 @@ def _multi_margin_loss(self: torch.Tensor, target: torch.Tensor, *options: Any) 
     return loss.view([]) if target.dim() == 0 else loss
 
 
-def _weight_norm(v: torch.Tensor, g: torch.Tensor, dim: int = 0) -> tuple[torch.Tensor, ...]:
-    """PyTorch's takes the norm of a whole vector, and not of each element."""
-    norm = torch.norm_except_dim(widened(v), 2, dim)
-    return (v * (g / norm)).to(v.dtype), norm
-
-
 def _interpolate(op: Any) -> Callable[..., torch.Tensor]:
     """To the same size, CUDA copies whatever the scales are. PyTorch's decompositions do not."""
 
@@ -166,7 +159,6 @@ CORRECTIONS: dict[str, Callable[..., Any]] = {
     "__irshift__": torch.bitwise_right_shift,
     "__lshift__": torch.bitwise_left_shift,
     "__rshift__": torch.bitwise_right_shift,
-    "_weight_norm_interface": _weight_norm,
     "binary_cross_entropy": _binary_cross_entropy,
     "bucketize": _bucketize,
     "conj_physical": torch.conj,
