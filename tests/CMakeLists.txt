@@ -50,7 +50,7 @@ add_library(stalling_writer MODULE support/mocks/stalling_writer.c)
 add_library(bad_compiler MODULE support/mocks/bad_compiler.c)
 target_include_directories(bad_compiler SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(bad_compiler PRIVATE ${CMAKE_DL_LIBS})
-add_dependencies(clops_tests clops_cli bad_compiler stalling_writer)
+add_dependencies(clops_tests clops_cli clops_llm bad_compiler stalling_writer)
 
 # These run on a mock driver, each test in a process of its own.
 file(GLOB sources CONFIGURE_DEPENDS runtime/*.c support/main.c support/case_files.c

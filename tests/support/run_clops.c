@@ -16,12 +16,12 @@ void read_output(const char *path, char text[MAX_OUTPUT]) {
   (void)fclose(file);
 }
 
-printed run_clops_after(const char *before, const char *arguments, const char *input,
-                        int expected) {
+printed run_program(const char *program, const char *before, const char *arguments,
+                    const char *input, int expected) {
   scratch folder = scratch_create();
   const char *output = scratch_path(&folder, "output"), *errors = scratch_path(&folder, "errors");
   text_buffer line = {0};
-  text_printf(&line, "(%s '%s' %s) <'%s' >'%s' 2>'%s'", before, BUILD_FOLDER "/clops", arguments,
+  text_printf(&line, "(%s '%s/%s' %s) <'%s' >'%s' 2>'%s'", before, BUILD_FOLDER, program, arguments,
               scratch_write(&folder, "input", input), output, errors);
   int status = system(line.data); /* NOLINT(cert-env33-c): the shell is what users have. */
   printed result;
@@ -33,6 +33,11 @@ printed run_clops_after(const char *before, const char *arguments, const char *i
                 "%s: status %#x: %.900s%.900s", arguments, (unsigned)status, result.output,
                 result.errors);
   return result;
+}
+
+printed run_clops_after(const char *before, const char *arguments, const char *input,
+                        int expected) {
+  return run_program("clops", before, arguments, input, expected);
 }
 
 printed run_clops(const char *arguments, const char *input, int expected) {
