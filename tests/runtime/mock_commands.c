@@ -1,10 +1,13 @@
 /* The mock driver's queue. */
+#define _DEFAULT_SOURCE /* For MAP_ANONYMOUS. NOLINT(*-reserved-identifier) */
 #include "mock.h"
 
 #include "core/hash.h"
 #include "core/integers.h"
 #include "faults.h"
 #include "os/clock.h"
+
+#include <sys/mman.h>
 
 static _Thread_local uint64_t launches;
 
@@ -101,11 +104,6 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocks
   return code;
 }
 
-/* The driver's own memory meets no faults. NOLINTBEGIN(*-reserved-identifier,cert-dcl*) */
-void *__real_malloc(size_t size);
-void __real_free(void *memory);
-/* NOLINTEND(*-reserved-identifier,cert-dcl*) */
-
 void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocks, cl_map_flags flags,
                          size_t offset, size_t size, cl_uint waits, const cl_event *wait_list,
                          cl_event *event, cl_int *code) {
@@ -113,7 +111,7 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocks, 
   mock_use(queue, QUEUE);
   *code = fault_strikes(FAULT_DRIVER);
   if (*code == CL_SUCCESS) {
-    buffer->mapping = __real_malloc(size);
+    buffer->mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     mock_add(&mock.mapped_bytes, buffer->size);
   }
   return buffer->mapping;
@@ -125,7 +123,7 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void *mapp
   mock_object *buffer = mock_use(memory, BUFFER);
   mock_use(queue, QUEUE);
   mock_require(mapping == buffer->mapping, "another address to unmap");
-  __real_free(mapping);
+  munmap(mapping, (size_t)buffer->size);
   buffer->mapping = NULL;
   mock_add(&mock.mapped_bytes, -buffer->size);
   return fault_strikes(FAULT_DRIVER);

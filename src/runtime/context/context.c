@@ -178,7 +178,7 @@ clops_status clops_context_seed(clops_context *context, uint64_t seed) {
 
 clops_status clops_context_set_deterministic(clops_context *context, bool deterministic) {
   REQUIRE_POINTER(context);
-  atomic_store(&context->is_deterministic, deterministic);
+  atomic_store_explicit(&context->is_deterministic, deterministic, memory_order_relaxed);
   return CLOPS_OK;
 }
 

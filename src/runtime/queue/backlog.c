@@ -23,7 +23,8 @@ enum { RING_BYTES = 256 << 10 };
 typedef struct entry {
   const char *op;
   enqueuer *enqueue;
-  uint64_t thread, time; /* Who added it, and when by the pool's clock. */
+  cl_command_queue handle; /* The queue's own shares a cache line with what calls write. */
+  uint64_t thread, time;   /* Who added it, and when by the pool's clock. */
   int queue, size;
   argument_word job[];
 } entry;
@@ -93,7 +94,7 @@ static void flush_in_time(backlog *log, int queue) {
 static clops_status take_all(backlog *log) {
   for (uint64_t position = log->taken, end = log->added; position < end;) {
     const entry *next = entry_at(log, position);
-    TRY(next->enqueue(next->job, log->context->queues[next->queue].cl, NULL));
+    TRY(next->enqueue(next->job, next->handle, NULL));
     flush_in_time(log, next->queue);
     position += (uint64_t)next->size;
     atomic_store_explicit(&log->taken, position, memory_order_release);
@@ -213,16 +214,21 @@ void backlog_drain(clops_context *context, queue_set queues) {
       drain(log);
 }
 
-static void defer(backlog *log, int queue, const errand *work) {
+static void defer(backlog *log, const clops_queue *queue, const errand *work) {
   uint64_t position = log->added;
   size_t size = sizeof(entry) + (size_t)words_for(work->size) * sizeof(argument_word);
   if (position + size > RING_BYTES && !has_taken(log, position + size - RING_BYTES))
     drain(log);
   entry *last = entry_at(log, position);
-  *last = (entry){work->op, work->enqueue, os_thread_id(), log->context->pool.order.now,
-                  queue,    (int)size};
+  *last = (entry){.op = work->op,
+                  .enqueue = work->enqueue,
+                  .handle = queue->cl,
+                  .thread = os_thread_id(),
+                  .time = log->context->pool.order.now,
+                  .queue = queue->index,
+                  .size = (int)size};
   memcpy(last->job, work->job, work->size);
-  log->added = log->ends[queue] = position + size;
+  log->added = log->ends[queue->index] = position + size;
   if (!log->is_listening) /* It may have left before it could see this. */
     drain(log);
 }
@@ -231,7 +237,7 @@ clops_status backlog_add(const clops_queue *queue, const errand *work, cl_event 
   backlog *log = queue->context->backlog;
   bool is_ours = !(log->shared & ONLY_QUEUE(queue->index));
   if (work->is_routine && is_ours && !event && log->is_listening) {
-    defer(log, queue->index, work);
+    defer(log, queue, work);
     return CLOPS_OK;
   }
   take_over(log);
