@@ -71,7 +71,10 @@ INLINE index_t locate(int lane, int count, int access, const axis *axes, int ran
 #define PARAMETER_counter(x, T, AS, access, rank) , VIEW(rank) x##_view
 #define HOLD_counter(x, T, AS, access, rank) index_t x##_places[SLOTS][COUNT];
 #define FETCH_counter(x, T, AS, access, rank) LOCATE(x##_places[slot_], x##_view, access, rank);
-#define TAKE_counter(x, T, AS, access, rank) long x = x##_view.offset + x##_places[slot_][lane_];
+/* Where the compiler sees the low bits, lanes share their random words. */
+#define TAKE_counter(x, T, AS, access, rank)                                                       \
+  long x = access == ACCESS_VECTOR ? ((x##_view.offset + x##_places[slot_][0]) & -COUNT) | lane_   \
+                                   : x##_view.offset + x##_places[slot_][lane_];
 
 #define PARAMETER_single(x, T, AS, access, rank) , INPUT(T, x##_data)
 #define HOLD_single(x, T, AS, access, rank) VALUE(T) x##_one = READ(T, x##_data + x##_data_offset);

@@ -30,6 +30,30 @@ INLINE state repeat(state sum, long times) {
   return sum * (real)times;
 }
 
+#elif defined(REDUCE_PAIR)
+
+typedef float2 state;
+#define TERM_TYPE state
+#define NAME_STATE(sums)                                                                           \
+  float total = sums.x;                                                                            \
+  float second = sums.y
+
+INLINE state identity(void) {
+  return 0;
+}
+
+INLINE state combine(state a, state b) {
+  return a + b;
+}
+
+INLINE state take(state sums, state terms, index_t index) {
+  return sums + terms;
+}
+
+INLINE state repeat(state sums, long times) {
+  return sums * (float)times;
+}
+
 #elif defined(REDUCE_PRODUCT)
 
 typedef real state;

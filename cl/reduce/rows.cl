@@ -1,7 +1,7 @@
 /*
  * A reduction along rows: a team takes the rows of one result, or a part of them, vector by vector.
  * RAGGED rows may begin and end anywhere: they are read as the aligned vectors that cover them.
- * Then all the tensors are packed.
+ * Then a tensor is packed, or is the same for all of a result's terms.
  */
 #include "reduce/results.cl"
 #include "reduce/terms.cl"

@@ -8,6 +8,9 @@
 #ifndef TERM
 #define TERM a
 #endif
+#ifndef TERM_TYPE
+#define TERM_TYPE real
+#endif
 #ifndef TERM_STATEMENTS
 #define TERM_STATEMENTS
 #endif
@@ -33,11 +36,11 @@
 
 /* Declares `term`. */
 #define MAKE_TERM(step, lane)                                                                      \
-  real term_;                                                                                      \
+  TERM_TYPE term_;                                                                                 \
   {                                                                                                \
     const int slot_ = step, lane_ = lane;                                                          \
     EACH_TERM_INPUT(TAKE)                                                                          \
     TERM_STATEMENTS                                                                                \
     term_ = TERM;                                                                                  \
   }                                                                                                \
-  const real term = term_
+  const TERM_TYPE term = term_

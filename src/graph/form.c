@@ -79,11 +79,19 @@ static bool stores_only(const region *work, const form *shape, unsigned extent) 
   return true;
 }
 
+static bool is_f32_sum(const step *total) {
+  return total->reducer == REDUCE_SUM && total->dtype == CLOPS_F32;
+}
+
 static bool suits_reduce(const region *work, form *shape) {
   const step *total = &work->steps[shape->total];
+  const step *second = shape->second == NO_STEP ? total : &work->steps[shape->second];
   bool in_term[MOST_STEPS] = {0}, has_load = false;
-  in_term[total->operands[0]] = true;
+  in_term[total->operands[0]] = in_term[second->operands[0]] = true;
   mark_operands(work, true, in_term);
+  if (second != total && (!is_f32_sum(total) || !is_f32_sum(second) ||
+                          second->dims != total->dims || in_term[shape->total]))
+    return false;
   for (int i = 0; i < work->count; i++)
     if (in_term[i] && work->steps[i].kind == STEP_LOAD) {
       if (runs_backwards(work, &work->steps[i]))
@@ -142,12 +150,13 @@ static bool suits_rows(const op_call *call, const region *work, form *shape) {
 
 static form_kind choose_form(const op_call *call, const region *work, form *shape) {
   int totals = 0;
+  shape->total = shape->second = NO_STEP;
   for (int i = 0; i < work->count; i++)
     if (work->steps[i].kind == STEP_REDUCE)
-      shape->total = i, totals++;
+      *(totals++ ? &shape->second : &shape->total) = i;
   if (totals == 0)
     return stores_only(work, shape, all_dims(work)) ? FORM_MAP : FORM_NONE;
-  if (totals == 1 && suits_reduce(work, shape))
+  if (totals <= 2 && suits_reduce(work, shape))
     return FORM_REDUCE;
   return suits_rows(call, work, shape) ? FORM_ROWS : FORM_NONE;
 }

@@ -7,7 +7,7 @@
 typedef enum form_kind {
   FORM_NONE,
   FORM_MAP,    /* No totals, and every store is whole. */
-  FORM_REDUCE, /* One total, and only what is made of it is stored. */
+  FORM_REDUCE, /* One total or two sums, and only what is made of them is stored. */
   FORM_ROWS    /* Totals of the fastest dimensions feed further steps. Others are column sums. */
 } form_kind;
 
@@ -17,7 +17,7 @@ typedef struct form {
   form_kind kind;
   clops_dtype common; /* For cl/map/functions.cl. */
   unsigned reduced;   /* The dimensions of the one total, or of a row. */
-  int total;          /* Of FORM_REDUCE. */
+  int total, second;  /* Of FORM_REDUCE. The latter may be NO_STEP. */
   unsigned extents[MOST_STEPS];
   /* Of FORM_ROWS: the passes over the row that must come before each step, and before all. */
   int passes[MOST_STEPS], pass_count;

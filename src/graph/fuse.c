@@ -12,6 +12,7 @@
 /* 0 gives each job its own kernel. */
 SWITCH_TUNABLE(graph_fuses, 1, 1, 0, 1);
 
+enum { MOST_SHARERS = 3 };
 enum {
   NEAR = 64,             /* Nodes. Moving work further would keep its tensors for long. */
   FAR = 512,             /* For unrelated work, which is small: */
@@ -40,6 +41,7 @@ typedef struct fuser {
 static void count_uses(const node *work, int sign) {
   EACH_USE (each, work) {
     each->memory->readers += sign * each->reads;
+    each->memory->launch_readers += sign * (work->launch != NULL);
     each->memory->writers += sign * each->writes;
   }
 }
@@ -150,7 +152,21 @@ static bool can_join(fuser *state, size_t earlier_at, const offer *trial) {
   return (state->at - earlier_at <= NEAR || !keeps_more) && can_compute_again(state, earlier_at);
 }
 
-static void consider(fuser *state, size_t earlier_at, const pairing *pair) {
+/* If all readers of a value computed it again, its store would go. Each gets a share of that. */
+static double share_of_saving(fuser *state, const region *rest, const graph_value *memory) {
+  if (!is_private(memory) || memory->launch_readers > 0 || memory->readers > MOST_SHARERS)
+    return 0;
+  bool dropped[MOST_STEPS];
+  for (int i = 0; i < rest->count; i++)
+    dropped[i] = rest->steps[i].memory == memory;
+  region_tidy(rest, dropped, &state->untidy);
+  double saving = cost_of(state->call, rest) - cost_of(state->call, &state->untidy);
+  return saving > 0 ? saving / memory->readers : 0;
+}
+
+/* `memory` is what ties the pair, or NULL. */
+static void consider(fuser *state, size_t earlier_at, const pairing *pair,
+                     const graph_value *memory) {
   const node *earlier = state->nodes->each[earlier_at], *later = state->nodes->each[state->at];
   offer *trial = &state->trial;
   if (!join_regions(pair, &state->untidy))
@@ -164,7 +180,9 @@ static void consider(fuser *state, size_t earlier_at, const pairing *pair) {
   trial->merges = pair->merges;
   trial->gain = cost_of(state->call, pair->earlier) + cost_of(state->call, pair->later) -
                 cost_of(state->call, &trial->joined) - cost_of(state->call, &trial->rest);
-  if (trial->gain <= state->best.gain || !can_join(state, earlier_at, trial))
+  if (!pair->merges && !loads_from(&trial->joined, memory))
+    trial->gain += share_of_saving(state, &trial->rest, memory);
+  if (!(trial->gain > state->best.gain) || !can_join(state, earlier_at, trial))
     return;
   trial->earlier_at = earlier_at;
   state->best = *trial;
@@ -183,7 +201,7 @@ static bool try_anchors(fuser *state, size_t earlier_at, step_kind kind, const s
       pair.merges = merges;
       if ((!merges || state->at - earlier_at <= NEAR) &&
           align_accesses(&pair, &earlier->region->steps[each->at], load))
-        consider(state, earlier_at, &pair);
+        consider(state, earlier_at, &pair, load->memory);
     }
   }
   return found;
@@ -205,7 +223,7 @@ static void try_strangers(fuser *state) {
     pair.earlier = state->nodes->each[i]->region;
     if (!pair.earlier || !align_shapes(&pair) || !is_small_map(pair.earlier))
       continue;
-    consider(state, i, &pair);
+    consider(state, i, &pair, NULL);
   }
 }
 

@@ -71,6 +71,16 @@ int lift_total(lifter *state, enum reducer reducer, unsigned dims, int term) {
                                 .dims = dims & all_dims(&state->work)});
 }
 
+bool was_just_computed(const lifter *state, const clops_tensor *tensor) {
+  const node_list *nodes = &state->graph->nodes;
+  const graph_value *memory = table_get(&state->graph->values.known, tensor->buffer);
+  for (size_t i = nodes->count; memory && i-- > 0;)
+    EACH_USE (each, nodes->each[i])
+      if (each->writes && each->memory == memory)
+        return nodes->each[i]->region != NULL;
+  return false;
+}
+
 bool lift_check(lifter *state, bool must_coalesce) {
   region tidy;
   form shape;
@@ -160,7 +170,7 @@ static int lift_finish(lifter *state, const reduce_job *job, int total) {
 static bool lift_reduce(lifter *state, const void *offered) {
   const reduce_job *job = offered;
   const clops_tensor *input = reduced_tensor(job);
-  if (job->reducer == REDUCE_MOMENTS || job->finds_index || job->outputs[1] ||
+  if (job->reducer >= REDUCE_MOMENTS || job->finds_index || job->outputs[1] ||
       element_count(input) == 0)
     return false;
   int operands[STEP_OPERANDS] = {0};

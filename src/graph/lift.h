@@ -45,6 +45,21 @@ int lift_compute(lifter *state, clops_dtype dtype, clops_dtype common, const cha
 
 int lift_total(lifter *state, enum reducer reducer, unsigned dims, int term);
 
+static inline int load_f32(lifter *state, const clops_tensor *tensor) {
+  return region_cast(&state->work, lift_load(state, tensor), CLOPS_F32);
+}
+
+static inline int number_f32(lifter *state, double number) {
+  return lift_number(state, CLOPS_F32, clops_float(number));
+}
+
+static inline int sum_over(lifter *state, unsigned dims, int term) {
+  return lift_total(state, REDUCE_SUM, dims, term);
+}
+
+/* Whether a region, and so something to fuse with, was the last to write this tensor. */
+bool was_just_computed(const lifter *state, const clops_tensor *tensor);
+
 /* Tidies the region. False if no engine can run it, or if it `must_coalesce` and does not. */
 bool lift_check(lifter *state, bool must_coalesce);
 
@@ -55,7 +70,7 @@ static inline bool lift_end(lifter *state, bool must_coalesce) {
   return lift_check(state, must_coalesce) && lift_add(state);
 }
 
-/* lift_rows.c */
+/* Of the other files. */
 bool lift_softmax(lifter *state, const void *job);
 bool lift_layer_norm(lifter *state, const void *job);
 bool lift_channels(lifter *state, const void *job);

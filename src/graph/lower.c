@@ -131,12 +131,21 @@ static clops_status lower_reduce(lowering *state) {
   const step *total = &state->work->steps[state->shape.total];
   reduce_job job = {.reducer = total->reducer, .dims = total->dims};
   bool in_term[MOST_STEPS] = {0}, in_finish[MOST_STEPS] = {0};
-  in_term[total->operands[0]] = true;
+  int first = total->operands[0], second = state->shape.second;
+  int last = second == NO_STEP ? first : state->work->steps[second].operands[0];
+  in_term[first] = in_term[last] = true;
   mark_operands(state->work, false, in_term);
   add_inputs(state, in_term, 0, 'a', &job.term);
   job.term.statements = statements_for(state, in_term);
-  step_name term = state->names[total->operands[0]]; /* The finish may rename it. */
-  job.term.expression = term.text;
+  text *term = new_text(state);
+  if (second == NO_STEP) {
+    text_add(term, "%s", state->names[first].text);
+  } else {
+    text_add(term, "(float2)(%s, %s)", state->names[first].text, state->names[last].text);
+    job.reducer = REDUCE_PAIR;
+    state->names[second] = (step_name){"second"};
+  }
+  job.term.expression = term->data;
 
   state->names[state->shape.total] = (step_name){"total"};
   mark_last_pass(state, in_finish);

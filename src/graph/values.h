@@ -23,7 +23,7 @@ typedef struct graph_value {
 
   /* Each pass sets what it needs of these. */
   struct graph_value *version;
-  int readers, writers;
+  int readers, writers, launch_readers;
   bool is_marked;
   uint64_t read_stamp, write_stamp;
 

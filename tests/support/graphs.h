@@ -5,6 +5,9 @@
 #include "check/chains.h"
 #include "fixtures.h"
 
+/* A tuning. Oclgrind needs all its calls from one thread. */
+#define GPU_SHAPES "as_gpu=1,compute_units=2,submit_thread=0"
+
 /* A real tensor's elements in row-major order, which the caller frees. */
 double *elements_of(const clops_tensor *tensor);
 

@@ -40,6 +40,13 @@ static bool broadcasts_to(const clops_tensor *tensor, const clops_tensor *whole)
   return fits;
 }
 
+static bool is_broadcast(const clops_tensor *tensor) {
+  bool repeats = false;
+  for (int dim = 0; dim < tensor->rank; dim++)
+    repeats |= tensor->stride[dim] == 0 && tensor->shape[dim] > 1;
+  return repeats;
+}
+
 clops_status operands_add_input(operands *all, int input, char name, const clops_tensor *whole) {
   const map *job = all->job;
   const clops_value *given = &job->inputs[input];
@@ -63,8 +70,10 @@ clops_status operands_add_input(operands *all, int input, char name, const clops
   REQUIRE(dtype_in(tensor->dtype, REALS), "complex tensors serve only casts, copies and views");
   if (!is_unconverted)
     added->as = job->unrounded >> input & 1 ? dtype_computed_as(job->dtype) : job->dtype;
+  /* The cache serves what is broadcast, so that may take two loads for one of the others. */
   if (tensor->rank > 0)
-    all->widest = (int)larger(all->widest, dtype_size(tensor->dtype));
+    all->widest =
+        (int)larger(all->widest, dtype_size(tensor->dtype) >> is_broadcast(added->tensor));
   return CLOPS_OK;
 }
 
@@ -120,7 +129,7 @@ typedef struct access_class {
 static access_class pass_strided(launch *kernel, const operand *each, int vector) {
   merge_dimensions(each->tensor, 1); /* On its own it may merge further than beside the others. */
   enum map_access access = access_of(each->tensor, vector);
-  if (each->source == SOURCE_STAGED || (each->source == SOURCE_COUNTER && access == ACCESS_VECTOR))
+  if (each->source == SOURCE_STAGED)
     access = ACCESS_RUN;
   if (each->source != SOURCE_COUNTER)
     pass_buffer(kernel, each->tensor->buffer);

@@ -40,11 +40,10 @@ static void add_walk(launch *kernel, const char *rank_name, const clops_tensor *
 
 /* All that cl/reduce/results.cl needs, to deliver `vector` results at a time. */
 static void add_results(launch *kernel, reduce_task *work, bool split, int vector) {
-  static const char *const reducers[] = {[REDUCE_SUM] = "REDUCE_SUM",
-                                         [REDUCE_PRODUCT] = "REDUCE_PRODUCT",
-                                         [REDUCE_MAX] = "REDUCE_MAX",
-                                         [REDUCE_MIN] = "REDUCE_MIN",
-                                         [REDUCE_MOMENTS] = "REDUCE_MOMENTS"};
+  static const char *const reducers[] = {
+      [REDUCE_SUM] = "REDUCE_SUM",         [REDUCE_PRODUCT] = "REDUCE_PRODUCT",
+      [REDUCE_MAX] = "REDUCE_MAX",         [REDUCE_MIN] = "REDUCE_MIN",
+      [REDUCE_MOMENTS] = "REDUCE_MOMENTS", [REDUCE_PAIR] = "REDUCE_PAIR"};
   const reduce_job *job = work->job;
   define_number(kernel, reducers[job->reducer], 1);
   define_dtype(kernel, "COMMON", job->term.dtype);

@@ -14,7 +14,9 @@ enum reducer {
   REDUCE_MAX,
   REDUCE_MIN,
   /* The total is the sum of squared deviations from the `mean`. */
-  REDUCE_MOMENTS
+  REDUCE_MOMENTS,
+  /* Two sums in f32, `total` and `second`. A term is a float2. */
+  REDUCE_PAIR
 };
 
 /* A map into a reduction, and a map out of it. */

@@ -29,16 +29,21 @@ static bool lies_like(const clops_tensor *tensor, const clops_tensor *leader) {
   return alike;
 }
 
-/* Marks the inputs that the leader's offsets serve, and says whether that is all of them. */
-static bool choose_packed(operands *terms, const clops_tensor *leader) {
-  size_t packed = 0;
-  for (operand *each = terms->each; each < terms->each + terms->count; each++)
+static bool is_same_for_all_terms(const operand *each, unsigned reduced) {
+  return each->source == SOURCE_TENSOR &&
+         reduced_count(each->tensor, reduced & ~broadcast_dims(each->tensor)) == 1;
+}
+
+/* Marks the inputs that the leader's offsets serve. False if any other differs between terms. */
+static bool choose_packed(operands *terms, const clops_tensor *leader, unsigned reduced) {
+  size_t settled = 0;
+  for (operand *each = terms->each; each < terms->each + terms->count; each++) {
     if (each->source == SOURCE_TENSOR &&
-        (each->tensor == leader || lies_like(each->tensor, leader))) {
+        (each->tensor == leader || lies_like(each->tensor, leader)))
       each->source = SOURCE_PACKED;
-      packed++;
-    }
-  return packed == terms->tensor_count;
+    settled += each->source == SOURCE_PACKED || is_same_for_all_terms(each, reduced);
+  }
+  return settled == terms->tensor_count;
 }
 
 /* Fastest first. Those of stride 0 come last. */
@@ -74,6 +79,15 @@ static clops_tensor select_dimensions(const clops_tensor *tensor, unsigned outer
   return view;
 }
 
+/* Ragged rows are numbered with the elements that their vectors cover. */
+static clops_tensor repeated_for_terms(const clops_tensor *tensor, unsigned kept, const int *order,
+                                       int64_t count) {
+  clops_tensor view = select_dimensions(tensor, 0, kept, order);
+  view.shape[view.rank] = count;
+  view.stride[view.rank++] = 0;
+  return view;
+}
+
 clops_tensor spread_result(const reduce_job *job, const clops_tensor *result) {
   const clops_tensor *input = reduced_tensor(job);
   clops_tensor spread = *result;
@@ -102,7 +116,8 @@ static int state_bytes(const op_call *call, const reduce_task *work) {
   const reduce_job *job = work->job;
   int field = dtype_size(dtype_computed_as(job->term.dtype));
   if (!job->finds_index)
-    return job->reducer == REDUCE_MOMENTS ? MOMENTS_FIELDS * field : field;
+    return field *
+           (job->reducer == REDUCE_MOMENTS ? MOMENTS_FIELDS : 1 + (job->reducer == REDUCE_PAIR));
   bool is_huge = needs_wide_index(call, 4 * work->reach); /* Idle work-items count too. */
   return 2 * (is_huge ? (int)sizeof(int64_t) : field);
 }
@@ -121,11 +136,13 @@ static void plan_terms(const op_call *call, reduce_task *work, const clops_tenso
   plan->state_bytes = state_bytes(call, work);
   plan->tensors = (int)terms->tensor_count;
   plan->element_bytes = (int)larger(terms->widest, dtype_size(leader->dtype));
-  plan->may_be_ragged = choose_packed(terms, leader);
+  plan->may_be_ragged = choose_packed(terms, leader, reduced);
   plan_reduction(call, plan);
   for (operand *each = terms->each; each < terms->each + terms->count; each++)
     if (each->source == SOURCE_PACKED) /* The kernel gets the start of a vector. */
       each->tensor->offset &= -(int64_t)plan->vector;
+    else if (plan->ragged && each->source == SOURCE_TENSOR)
+      *each->tensor = repeated_for_terms(each->tensor, kept, order, plan->loads * plan->vector);
     else if (each->source != SOURCE_NUMBER)
       *each->tensor = plan->along_rows ? select_dimensions(each->tensor, kept, reduced, order)
                                        : select_dimensions(each->tensor, reduced, kept, order);

@@ -156,6 +156,7 @@ static const chain chains[] = {CHAIN(gated_activation, "hh", 1, 2, 2048, 8192),
                                CHAIN(residual_batch_norm, "hhcccc", 3, 128, 256, 3136),
                                CHAIN(frozen_batch_norm, "hcccc", 1, 128, 2048, 49),
                                CHAIN(batch_norm_gradients, "hhhccc", 3, 128, 64, 3136),
+                               CHAIN(batch_norm_gradients, "hhhccc", 2, 128, 512, 49),
                                CHAIN(group_norm_and_silu, "hc", 2, 8, 320, 4096)};
 
 const chain *chain_at(size_t index) {
