@@ -166,5 +166,6 @@ KERNEL gemv_serial(GEMV_PARAMETERS) {
   }
   for (int row = 0; row < rows; row++)
     for (int i = 0; i < columns; i++)
-      WRITE_RESULT(matrix, top + row, left + i, ((local float *)sums[row])[i]);
+      WRITE_RESULT(matrix, top + row, left + i,
+                   FACTOR_OF(left + i) * ((local float *)sums[row])[i]);
 }

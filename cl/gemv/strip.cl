@@ -13,11 +13,11 @@ INLINE index_t offset_in(matrix_strides strides, index_t matrix, index_t row, in
 }
 
 /* For a kernel that has GEMV_PARAMETERS. */
-#define WRITE_RESULT(matrix, row, column, sum)                                                     \
-  do {                                                                                             \
-    float result =                                                                                 \
-        (sum) * (WEIGHT_BITS == 8 ? READ(T, scales + scales_offset + (column)) : alpha);           \
-    if (bias)                                                                                      \
-      result += beta * READ(T, bias + bias_offset + offset_in(problem.bias, matrix, row, column)); \
-    WRITE(T, out + out_offset + offset_in(problem.out, matrix, row, column), result);              \
-  } while (0)
+#define WRITE_RESULT(matrix, row, column, product)                                                 \
+  WRITE(T, out + out_offset + offset_in(problem.out, matrix, row, column),                         \
+        (product) + (bias ? beta * READ(T, bias + bias_offset +                                    \
+                                               offset_in(problem.bias, matrix, row, column))       \
+                          : 0))
+
+/* What multiplies a column's sums, where the values of int8 were summed without their scale. */
+#define FACTOR_OF(column) (WEIGHT_BITS == 8 ? READ(T, scales + scales_offset + (column)) : alpha)

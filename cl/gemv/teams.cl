@@ -81,6 +81,6 @@ KERNEL gemv_teams(GEMV_PARAMETERS) {
     matrix = strip;
     column = take_digit(&matrix, problem.strips) * COLUMNS + (int)(across % COLUMNS);
     if (strip < all_strips && column < from.b.columns && down < rows)
-      WRITE_RESULT(matrix, down, column, sum);
+      WRITE_RESULT(matrix, down, column, FACTOR_OF(column) * sum);
   }
 }

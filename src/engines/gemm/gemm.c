@@ -49,7 +49,11 @@ static gemv as_gemv(const gemm *job) {
 /* The tier is asked for last, since that may run its self-test. */
 bool gemm_suits_gemv(op_call *call, const gemv *job) {
   int64_t rows = job->a.shape[1], weights = job->b.shape[1] * job->b.shape[2];
-  if (rows > TUNED(call, gemv_portable_rows) || gemm_plan_is_forced(call) || !gemv_suits(call, job))
+  if (rows > TUNED(call, gemv_portable_rows) || gemm_plan_is_forced(call))
+    return false;
+  if (gemv_uses_matrix_units(call, job))
+    return true;
+  if (!gemv_suits(call, job))
     return false;
   /* From five rows on the arithmetic shows, once there is enough to hide the tiles' slower start.
    */

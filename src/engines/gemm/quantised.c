@@ -73,12 +73,6 @@ static clops_status unpack_and_multiply(op_call *call, const gemv *job) {
   return CLOPS_OK;
 }
 
-/* See cl/tile/runs.cl. */
-static bool has_runs(const quantised *weights) {
-  return weights->bits == 4 || (is_contiguous(&weights->values) && weights->depth % 32 == 0 &&
-                                weights->values.offset % 16 == 0);
-}
-
 static clops_status multiply_in_tiles(op_call *call, const gemv *job) {
   nested_gemm nested = {.a = matrices_of(&job->a),
                         .b = matrices_of(&job->b),

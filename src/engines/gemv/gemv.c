@@ -1,9 +1,21 @@
 /* Launching a product of few rows. */
 #include "engines/gemv/plan.h"
+#include "engines/gemv/self_test.h"
 #include "engines/tile/matrices.h"
+#include "engines/tile/tier.h"
 #include "gemv/problem.h"
 
 enum { BATCH, ROW, COLUMN };
+
+static int tier_of(op_call *call, const gemv *job) {
+  int tier = suits_fragments(call, job) ? tier_of_blocks(call) : TIER_PORTABLE;
+  return tier == TIER_PORTABLE || passes_self_test(call, gemv_self_test(tier)) ? tier
+                                                                               : TIER_PORTABLE;
+}
+
+bool gemv_uses_matrix_units(op_call *call, const gemv *job) {
+  return tier_of(call, job) != TIER_PORTABLE;
+}
 
 bool gemv_suits(const op_call *call, const gemv *job) {
   enum { SHALLOW = 32, DEEP = 512, MOST_TURNS = 8 };
@@ -13,7 +25,7 @@ bool gemv_suits(const op_call *call, const gemv *job) {
       (depth < SHALLOW && (rows > 1 || element_count(&job->out) > 1024 * units)) ||
       (depth < DEEP && rows > MOST_BLOCK_ROWS))
     return false;
-  gemv_plan plan = plan_gemv(call, job);
+  gemv_plan plan = plan_gemv(call, job, TIER_PORTABLE);
   if (!call->device->gpu_shapes)
     return job->b.stride[plan.k_major ? ROW : COLUMN] == 1 &&
            (plan.k_major || job->out.shape[COLUMN] >= 16);
@@ -39,8 +51,16 @@ static void begin_serial(launch *kernel, op_call *call, const gemv_plan *plan) {
   define_number(kernel, "K_MAJOR", plan->k_major);
 }
 
-clops_status gemv_run(op_call *call, const gemv *job) {
-  gemv_plan plan = plan_gemv(call, job);
+static void begin_fragments(launch *kernel, op_call *call, const gemv_plan *plan, int tier) {
+  launch_begin(kernel, call, "gemv/fragments", plan->group);
+  define_number(kernel, "TIER", tier);
+  define_number(kernel, "COLUMNS", plan->columns);
+  define_number(kernel, "RUN", plan->depth_vector);
+  define_number(kernel, "AHEAD", plan->ahead);
+}
+
+clops_status gemv_run_on(op_call *call, const gemv *job, int tier) {
+  gemv_plan plan = plan_gemv(call, job, tier);
   gemv_problem problem = {.blocks = divisor_of(plan.blocks),
                           .strips = divisor_of(plan.strips),
                           .rows = job->out.shape[ROW],
@@ -55,7 +75,10 @@ clops_status gemv_run(op_call *call, const gemv *job) {
   quantised plain = {0, job->out.shape[COLUMN], job->a.shape[COLUMN], .values = job->b};
   const quantised *weights = job->weights ? job->weights : &plain;
   launch kernel;
-  (call->device->gpu_shapes ? begin_teams : begin_serial)(&kernel, call, &plan);
+  if (tier != TIER_PORTABLE)
+    begin_fragments(&kernel, call, &plan, tier);
+  else
+    (call->device->gpu_shapes ? begin_teams : begin_serial)(&kernel, call, &plan);
   define_dtype(&kernel, "T", job->a.dtype);
   define_number(&kernel, "ROWS", plan.rows);
   if (weights->bits == 4)
@@ -68,4 +91,8 @@ clops_status gemv_run(op_call *call, const gemv *job) {
   pass_number(&kernel, CLOPS_F32, clops_float(job->alpha));
   pass_number(&kernel, CLOPS_F32, clops_float(job->beta));
   return launch_run(&kernel, plan.groups);
+}
+
+clops_status gemv_run(op_call *call, const gemv *job) {
+  return gemv_run_on(call, job, tier_of(call, job));
 }

@@ -18,7 +18,10 @@ typedef struct gemv {
   const quantised *weights;
 } gemv;
 
-/* Whether a product that has few enough rows is faster here than in tiles. */
+/* If so, a product is faster here than in tiles. This may run a self-test. */
+bool gemv_uses_matrix_units(op_call *call, const gemv *job);
+
+/* Whether it is so without them, given few enough rows. */
 bool gemv_suits(const op_call *call, const gemv *job);
 
 clops_status gemv_run(op_call *call, const gemv *job);

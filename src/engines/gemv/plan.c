@@ -1,6 +1,7 @@
 /* Choosing the blocks, strips and teams of a product of few rows. */
 #include "engines/gemv/plan.h"
 
+#include "arch/tiers.h"
 #include "engines/tile/matrices.h"
 #include "runtime/tuning/tuning.h"
 
@@ -13,6 +14,8 @@ POWER_OF_TWO_TUNABLE(gemv_loads, 4, 4, 1, 16);
 TUNABLE(gemv_items_per_unit, 256, 2, 1, 16384);
 /* Along K-major lines, for one or two rows, they grow until each takes at most so many turns. */
 TUNABLE(gemv_turns, 2, 2, 1, 1024);
+/* The least rows for NVIDIA's matrix units, which take up to 16. */
+TUNABLE(gemv_fragment_rows, 3, 3, 1, 17);
 
 enum { BATCH, ROW, COLUMN };
 enum { VECTOR_BYTES = 16, SECTOR_BYTES = 32, WARP = 32, QUARTERS = 4 };
@@ -81,7 +84,35 @@ static void plan_for_cpu(const op_call *call, const gemv *job, gemv_plan *plan) 
   plan->groups = each * plan->strips;
 }
 
-gemv_plan plan_gemv(const op_call *call, const gemv *job) {
+bool suits_fragments(const op_call *call, const gemv *job) {
+  enum { LEAST_DEPTH = 512 };
+  int64_t rows = job->a.shape[ROW], strips = divide_up(job->b.shape[COLUMN], FRAGMENT_COLUMNS);
+  return rows >= TUNED(call, gemv_fragment_rows) && rows <= 2 * MOST_BLOCK_ROWS &&
+         dtype_in(job->a.dtype, HALVES) && call->device->gpu_shapes &&
+         group_size(call, WARP) == WARP && job->a.shape[BATCH] == 1 &&
+         job->a.shape[COLUMN] >= LEAST_DEPTH && 3 * strips >= compute_units(call) &&
+         vector_along_rows(matrices_of(&job->a)) > 1 &&
+         (job->weights ? has_runs(job->weights)
+                       : vector_along_rows(matrices_transposed(matrices_of(&job->b))) > 1);
+}
+
+/* A run is 16 bytes of weights, and a step has two. Longer runs hold more of `a` beside them. */
+static gemv_plan plan_fragments(const op_call *call, const gemv *job) {
+  int run = job->weights ? 128 / job->weights->bits : 8;
+  int64_t strips = divide_up(job->b.shape[COLUMN], FRAGMENT_COLUMNS);
+  return (gemv_plan){.rows = (int)round_up(job->a.shape[ROW], MOST_BLOCK_ROWS),
+                     .columns = FRAGMENT_COLUMNS,
+                     .group = group_size(call, TUNED(call, gemv_group)),
+                     .blocks = 1,
+                     .strips = strips,
+                     .groups = strips,
+                     .depth_vector = run,
+                     .ahead = (int)larger(TUNED(call, gemv_loads) * 8 / run, 1)};
+}
+
+gemv_plan plan_gemv(const op_call *call, const gemv *job, int tier) {
+  if (tier != TIER_PORTABLE)
+    return plan_fragments(call, job);
   bool is_gpu = call->device->gpu_shapes;
   int64_t rows = job->out.shape[ROW], most = is_gpu && !job->weights ? MOST_BLOCK_ROWS : 4;
   matrices b = matrices_of(&job->b);

@@ -16,6 +16,12 @@ static inline int64_t pack_depth(const quantised *weights) {
   return 32 * weights->values.shape[3];
 }
 
+/* Whether cl/tile/runs.cl can read them. */
+static inline bool has_runs(const quantised *weights) {
+  return weights->bits == 4 || (is_contiguous(&weights->values) && weights->depth % 32 == 0 &&
+                                weights->values.offset % 16 == 0);
+}
+
 /* For QUANTISED_PARAMETERS. With 0 bits, the values are plain weights and there are no scales. */
 void pass_quantised(launch *kernel, const quantised *weights);
 

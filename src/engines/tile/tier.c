@@ -61,6 +61,13 @@ int choose_tier(op_call *call, clops_dtype dtype, const fast_path *self_tests) {
   return tier;
 }
 
+int tier_of_blocks(const op_call *call) {
+  int64_t highest = TUNED(call, gemm_tier);
+  return highest >= TIER_MMA && is_offered(call, TIER_MMA) ? TIER_MMA
+         : highest == TIER_EMULATED                        ? TIER_EMULATED
+                                                           : TIER_PORTABLE;
+}
+
 bool tier_gives_way(op_call *call, const fast_path *self_tests, int tier, clops_status status) {
   if (status != CLOPS_ERROR_BUILD || tier <= TIER_PORTABLE)
     return false;

@@ -42,6 +42,9 @@ int choose_tier(op_call *call, clops_dtype dtype, const fast_path *self_tests);
 /* Gives up a tier if `status` says that its kernel did not build. The caller then tries again. */
 bool tier_gives_way(op_call *call, const fast_path *self_tests, int tier, clops_status status);
 
+/* The tier of cl/arch/matrix/block.cl that is offered, still untested, or else the portable one. */
+int tier_of_blocks(const op_call *call);
+
 /* The device as a self-test should see it: a GPU of one compute unit, without the user's tuning. */
 device device_under_test(const op_call *test);
 
