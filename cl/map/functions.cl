@@ -2,6 +2,7 @@
 #include "arch/divide_sqrt.cl"
 #include "arch/math.cl"
 #include "common/dtypes.cl"
+#include "map/float8.cl"
 
 typedef VALUE(COMMON) real;
 

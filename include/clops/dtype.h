@@ -15,10 +15,13 @@ typedef enum clops_dtype CLOPS_ENUM_BASE {
   CLOPS_F16 = 7,
   CLOPS_BF16 = 8,
   CLOPS_F32 = 9,
-  CLOPS_F64 = 10, /**< Needs a device with CLOPS_FEATURE_FP64. */
-  CLOPS_C32 = 11, /**< A pair of f16. Complex tensors serve casts, copies and views. */
-  CLOPS_C64 = 12, /**< A pair of f32. */
-  CLOPS_C128 = 13 /**< A pair of f64. */
+  CLOPS_F64 = 10,  /**< Needs a device with CLOPS_FEATURE_FP64. */
+  CLOPS_C32 = 11,  /**< A pair of f16. Complex tensors serve casts, copies and views. */
+  CLOPS_C64 = 12,  /**< A pair of f32. */
+  CLOPS_C128 = 13, /**< A pair of f64. */
+  /** PyTorch's float8_e4m3fn, for casts, copies and views. Casts to it saturate at 448. */
+  CLOPS_F8_E4M3 = 14,
+  CLOPS_F8_E5M2 = 15 /**< Likewise float8_e5m2, which overflows to infinity. */
 } clops_dtype;
 
 /** Bytes per element, or 0 if this is no dtype. */

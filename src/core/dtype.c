@@ -9,24 +9,25 @@ static const struct {
   const char *name;
   size_t size;
 } dtypes[] = {
-    [CLOPS_NO_DTYPE] = {"none", 0}, [CLOPS_B8] = {"b8", 1},     [CLOPS_U8] = {"u8", 1},
-    [CLOPS_I8] = {"i8", 1},         [CLOPS_I16] = {"i16", 2},   [CLOPS_I32] = {"i32", 4},
-    [CLOPS_I64] = {"i64", 8},       [CLOPS_F16] = {"f16", 2},   [CLOPS_BF16] = {"bf16", 2},
-    [CLOPS_F32] = {"f32", 4},       [CLOPS_F64] = {"f64", 8},   [CLOPS_C32] = {"c32", 4},
-    [CLOPS_C64] = {"c64", 8},       [CLOPS_C128] = {"c128", 16}};
+    [CLOPS_NO_DTYPE] = {"none", 0},  [CLOPS_B8] = {"b8", 1},      [CLOPS_U8] = {"u8", 1},
+    [CLOPS_I8] = {"i8", 1},          [CLOPS_I16] = {"i16", 2},    [CLOPS_I32] = {"i32", 4},
+    [CLOPS_I64] = {"i64", 8},        [CLOPS_F16] = {"f16", 2},    [CLOPS_BF16] = {"bf16", 2},
+    [CLOPS_F32] = {"f32", 4},        [CLOPS_F64] = {"f64", 8},    [CLOPS_C32] = {"c32", 4},
+    [CLOPS_C64] = {"c64", 8},        [CLOPS_C128] = {"c128", 16}, [CLOPS_F8_E4M3] = {"f8_e4m3", 1},
+    [CLOPS_F8_E5M2] = {"f8_e5m2", 1}};
 
 size_t clops_dtype_size(clops_dtype dtype) {
-  return dtype_in(dtype, ALL_DTYPES) ? dtypes[dtype].size : 0;
+  return dtype_in(dtype, STORED_DTYPES) ? dtypes[dtype].size : 0;
 }
 
 const char *clops_dtype_name(clops_dtype dtype) {
-  return dtypes[dtype_in(dtype, ALL_DTYPES) ? dtype : CLOPS_NO_DTYPE].name;
+  return dtypes[dtype_in(dtype, STORED_DTYPES) ? dtype : CLOPS_NO_DTYPE].name;
 }
 
 clops_status clops_dtype_find(const char *name, clops_dtype *dtype) {
   REQUIRE_POINTER(name);
   REQUIRE_POINTER(dtype);
-  for (clops_dtype each = CLOPS_B8; dtype_in(each, ALL_DTYPES); each++)
+  for (clops_dtype each = CLOPS_B8; dtype_in(each, STORED_DTYPES); each++)
     if (strcmp(name, dtypes[each].name) == 0) {
       *dtype = each;
       return CLOPS_OK;

@@ -13,7 +13,9 @@ enum {
   COMPLEXES = 1 << CLOPS_C32 | 1 << CLOPS_C64 | 1 << CLOPS_C128,
   NUMBERS = INTEGERS | FLOATS,
   REALS = BOOLS | NUMBERS,
-  ALL_DTYPES = REALS | COMPLEXES
+  ALL_DTYPES = REALS | COMPLEXES, /* But for those that are only stored and cast: */
+  FLOAT8S = 1 << CLOPS_F8_E4M3 | 1 << CLOPS_F8_E5M2,
+  STORED_DTYPES = ALL_DTYPES | FLOAT8S
 };
 
 static inline bool dtype_in(clops_dtype dtype, uint32_t set) {

@@ -65,7 +65,8 @@ bool is_dense(const clops_tensor *tensor) {
 clops_status layout_check(const char *name, const clops_tensor *tensor) {
   REQUIRE(tensor, "%s is NULL", name);
   REQUIRE(tensor->dtype != CLOPS_NO_DTYPE, "%s is an empty slot, not a tensor", name);
-  REQUIRE(dtype_in(tensor->dtype, ALL_DTYPES), "%s has the unknown dtype %d", name, tensor->dtype);
+  REQUIRE(dtype_in(tensor->dtype, STORED_DTYPES), "%s has the unknown dtype %d", name,
+          tensor->dtype);
   REQUIRE(tensor->rank >= 0 && tensor->rank <= CLOPS_MAX_RANK, "%s has rank %d, not 0 to %d", name,
           tensor->rank, CLOPS_MAX_RANK);
   REQUIRE(tensor->offset >= 0, "%s has the negative offset %" PRId64, name, tensor->offset);

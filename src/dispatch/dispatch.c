@@ -56,12 +56,15 @@ static void normalise(const clops_parameter *described, clops_value *value) {
   }
 }
 
-static clops_status check_contents(const parameter *which, const clops_value *value) {
+static clops_status check_contents(const parameter *which, const clops_value *value,
+                                   uint32_t dtypes) {
   const char *name = which->described.name;
   if (value->kind >= CLOPS_KIND_INTS) /* All lists begin alike. */
     REQUIRE(value->as.ints.data || value->as.ints.count == 0, "%s is a list without data", name);
-  if (value->kind == CLOPS_KIND_DTYPE)
-    REQUIRE(dtype_in(value->as.dtype, ALL_DTYPES), "%s is no dtype: %d", name, value->as.dtype);
+  if (value->kind == CLOPS_KIND_DTYPE && !dtype_in(value->as.dtype, dtypes)) {
+    REQUIRE(dtype_in(value->as.dtype, STORED_DTYPES), "%s is no dtype: %d", name, value->as.dtype);
+    return refuse_member(name, clops_dtype_name(value->as.dtype), dtypes, dtype_member);
+  }
   if (value->kind == CLOPS_KIND_MEMORY_FORMAT)
     REQUIRE((unsigned)value->as.memory_format <= CLOPS_CHANNELS_LAST_3D,
             "%s is no memory format: %d", name, value->as.memory_format);
@@ -80,14 +83,18 @@ static void enlist(op_call *call, const parameter *which, const clops_tensor *te
                             is_result(which) || which->described.flags & CLOPS_PARAMETER_WRITTEN};
 }
 
-/* The first plain tensors of a call must have `*dtypes`; later ones are the body's to judge. */
+/* The first plain tensors have the operator's dtypes. The rest is mostly the body's to judge. */
+typedef struct allowed_dtypes {
+  uint32_t next_plain, others;
+} allowed_dtypes;
+
 static clops_status accept_tensors(op_call *call, const parameter *which, clops_tensors tensors,
-                                   uint32_t *dtypes) {
+                                   allowed_dtypes *dtypes) {
   const char *name = which->described.name;
-  uint32_t allowed = which->role == ROLE_MASK ? BOOLS : ALL_DTYPES;
+  uint32_t allowed = which->role == ROLE_MASK ? BOOLS : dtypes->others;
   if (which->role == ROLE_PLAIN) {
-    allowed = *dtypes;
-    *dtypes = ALL_DTYPES;
+    allowed = dtypes->next_plain;
+    dtypes->next_plain = dtypes->others;
   }
   for (size_t i = 0; i < tensors.count; i++) {
     const clops_tensor *tensor = &tensors.data[i];
@@ -101,7 +108,8 @@ static clops_status accept_tensors(op_call *call, const parameter *which, clops_
   return CLOPS_OK;
 }
 
-static clops_status accept(op_call *call, const parameter *which, entry *given, uint32_t *dtypes) {
+static clops_status accept(op_call *call, const parameter *which, entry *given,
+                           allowed_dtypes *dtypes) {
   const clops_parameter *described = &which->described;
   if (which->role == ROLE_RESULT)
     return accept_tensors(call, which, (clops_tensors){given->slot, given->slot != NULL}, dtypes);
@@ -117,7 +125,7 @@ static clops_status accept(op_call *call, const parameter *which, entry *given, 
   REQUIRE(kind_name(value->kind), "%s has the unknown kind %d", described->name, value->kind);
   if (!(described->kinds >> value->kind & 1))
     return refuse_member(described->name, kind_name(value->kind), described->kinds, kind_member);
-  TRY(check_contents(which, value));
+  TRY(check_contents(which, value, dtypes->others));
   if (value->kind == CLOPS_KIND_TENSOR)
     return accept_tensors(call, which, (clops_tensors){value->as.tensor, 1}, dtypes);
   if (value->kind == CLOPS_KIND_TENSORS)
@@ -151,7 +159,7 @@ static clops_status run_for_views(const clops_operator *op, op_call *call, const
 }
 
 static clops_status check_and_run(const clops_operator *op, op_call *call, entry *entries) {
-  uint32_t dtypes = op->dtypes;
+  allowed_dtypes dtypes = {op->dtypes, op->dtypes | ALL_DTYPES};
   for (size_t i = 0; i < op->parameter_count; i++)
     TRY(accept(call, &op->parameters[i], &entries[i], &dtypes));
   if (op->parameters->described.flags & CLOPS_PARAMETER_IN_PLACE)

@@ -8,16 +8,17 @@
   TRY(helper(self, __VA_ARGS__, &view));                                                           \
   return call_view_result(call, out, &view)
 
-OPERATOR(view, "aten.view.default", ALL_DTYPES, (TENSOR, self), (INTS, size), (VIEW, out)) {
+OPERATOR(view, "aten.view.default", STORED_DTYPES, (TENSOR, self), (INTS, size), (VIEW, out)) {
   RETURN_VIEW(clops_view_reshape, size);
 }
 
-OPERATOR(unsafe_view, "aten._unsafe_view.default", ALL_DTYPES, (TENSOR, self), (INTS, size),
+OPERATOR(unsafe_view, "aten._unsafe_view.default", STORED_DTYPES, (TENSOR, self), (INTS, size),
          (VIEW, out)) {
   RETURN_VIEW(clops_view_reshape, size);
 }
 
-OPERATOR(reshape, "aten.reshape.default", ALL_DTYPES, (TENSOR, self), (INTS, shape), (VIEW, out)) {
+OPERATOR(reshape, "aten.reshape.default", STORED_DTYPES, (TENSOR, self), (INTS, shape),
+         (VIEW, out)) {
   clops_tensor view, copy = layout_contiguous(self->dtype, shape_of(self));
   if (clops_view_reshape(self, shape, &view) == CLOPS_OK)
     return call_view_result(call, out, &view);
@@ -29,38 +30,40 @@ OPERATOR(reshape, "aten.reshape.default", ALL_DTYPES, (TENSOR, self), (INTS, sha
   return copy_tensor(call, self, &copy);
 }
 
-OPERATOR(t, "aten.t.default", ALL_DTYPES, (TENSOR, self), (VIEW, out)) {
+OPERATOR(t, "aten.t.default", STORED_DTYPES, (TENSOR, self), (VIEW, out)) {
   REQUIRE(self->rank <= 2, "self has the shape %s, but may have at most 2 dimensions",
           SHAPE_TEXT(self));
   RETURN_VIEW(clops_view_transpose, 0, -1);
 }
 
-OPERATOR(transpose, "aten.transpose.int", ALL_DTYPES, (TENSOR, self), (INT, dim0), (INT, dim1),
+OPERATOR(transpose, "aten.transpose.int", STORED_DTYPES, (TENSOR, self), (INT, dim0), (INT, dim1),
          (VIEW, out)) {
   RETURN_VIEW(clops_view_transpose, dim0, dim1);
 }
 
-OPERATOR(permute, "aten.permute.default", ALL_DTYPES, (TENSOR, self), (INTS, dims), (VIEW, out)) {
+OPERATOR(permute, "aten.permute.default", STORED_DTYPES, (TENSOR, self), (INTS, dims),
+         (VIEW, out)) {
   RETURN_VIEW(clops_view_permute, dims);
 }
 
-OPERATOR(slice, "aten.slice.Tensor", ALL_DTYPES, (TENSOR, self), (INT, dim, INT(0)),
+OPERATOR(slice, "aten.slice.Tensor", STORED_DTYPES, (TENSOR, self), (INT, dim, INT(0)),
          (INT_OR_NONE, start, NONE), (INT_OR_NONE, end, NONE), (INT, step, INT(1)), (VIEW, out)) {
   RETURN_VIEW(clops_view_slice, dim, start.as.integer,
               end.kind == CLOPS_KIND_NONE ? INT64_MAX : end.as.integer, step);
 }
 
-OPERATOR(select, "aten.select.int", ALL_DTYPES, (TENSOR, self), (INT, dim), (INT, index),
+OPERATOR(select, "aten.select.int", STORED_DTYPES, (TENSOR, self), (INT, dim), (INT, index),
          (VIEW, out)) {
   RETURN_VIEW(clops_view_select, dim, index);
 }
 
-OPERATOR(expand, "aten.expand.default", ALL_DTYPES, (TENSOR, self), (INTS, size),
+OPERATOR(expand, "aten.expand.default", STORED_DTYPES, (TENSOR, self), (INTS, size),
          (IGNORED, implicit, NONE), (VIEW, out)) {
   RETURN_VIEW(clops_view_expand, size);
 }
 
-OPERATOR(unsqueeze, "aten.unsqueeze.default", ALL_DTYPES, (TENSOR, self), (INT, dim), (VIEW, out)) {
+OPERATOR(unsqueeze, "aten.unsqueeze.default", STORED_DTYPES, (TENSOR, self), (INT, dim),
+         (VIEW, out)) {
   RETURN_VIEW(clops_view_unsqueeze, dim);
 }
 
@@ -86,19 +89,20 @@ static clops_status squeeze_listed(op_call *call, const clops_tensor *self, clop
   return squeeze(call, self, set, out);
 }
 
-OPERATOR(squeeze, "aten.squeeze.default", ALL_DTYPES, (TENSOR, self), (VIEW, out)) {
+OPERATOR(squeeze, "aten.squeeze.default", STORED_DTYPES, (TENSOR, self), (VIEW, out)) {
   return squeeze(call, self, ~0U, out);
 }
 
-OPERATOR(squeeze_dim, "aten.squeeze.dim", ALL_DTYPES, (TENSOR, self), (INT, dim), (VIEW, out)) {
+OPERATOR(squeeze_dim, "aten.squeeze.dim", STORED_DTYPES, (TENSOR, self), (INT, dim), (VIEW, out)) {
   return squeeze_listed(call, self, CLOPS_INTS(dim), out);
 }
 
-OPERATOR(squeeze_dims, "aten.squeeze.dims", ALL_DTYPES, (TENSOR, self), (INTS, dim), (VIEW, out)) {
+OPERATOR(squeeze_dims, "aten.squeeze.dims", STORED_DTYPES, (TENSOR, self), (INTS, dim),
+         (VIEW, out)) {
   return squeeze_listed(call, self, dim, out);
 }
 
-OPERATOR(as_strided_, "aten.as_strided_.default", ALL_DTYPES, (TENSOR, self), (INTS, size),
+OPERATOR(as_strided_, "aten.as_strided_.default", STORED_DTYPES, (TENSOR, self), (INTS, size),
          (INTS, stride), (INT_OR_NONE, storage_offset, NONE), (VIEW, out)) {
   clops_tensor view;
   TRY(layout_from_strides(self->dtype, size, stride, &view));
@@ -107,7 +111,7 @@ OPERATOR(as_strided_, "aten.as_strided_.default", ALL_DTYPES, (TENSOR, self), (I
   return call_view_result(call, out, &view);
 }
 
-OPERATOR(unsqueeze_, "aten.unsqueeze_.default", ALL_DTYPES, (TENSOR, self), (INT, dim),
+OPERATOR(unsqueeze_, "aten.unsqueeze_.default", STORED_DTYPES, (TENSOR, self), (INT, dim),
          (VIEW, out)) {
   RETURN_VIEW(clops_view_unsqueeze, dim);
 }
@@ -134,7 +138,7 @@ static clops_status cut_piece(op_call *call, clops_tensor *rest, int dim, int64_
   return call_view_result(call, slot, &piece);
 }
 
-OPERATOR(split, "aten.split.Tensor", ALL_DTYPES, (TENSOR, self), (INT, split_size),
+OPERATOR(split, "aten.split.Tensor", STORED_DTYPES, (TENSOR, self), (INT, split_size),
          (INT, dim, INT(0)), (VIEWS, out)) {
   int along = 0;
   TRY(dimension_to_cut(self, dim, &along));
@@ -156,7 +160,7 @@ static bool adds_up_to(clops_ints sizes, int64_t total) {
   return total == 0;
 }
 
-OPERATOR(split_with_sizes, "aten.split_with_sizes.default", ALL_DTYPES, (TENSOR, self),
+OPERATOR(split_with_sizes, "aten.split_with_sizes.default", STORED_DTYPES, (TENSOR, self),
          (INTS, split_sizes), (INT, dim, INT(0)), (VIEWS, out)) {
   int along = 0;
   TRY(dimension_to_cut(self, dim, &along));
@@ -170,7 +174,8 @@ OPERATOR(split_with_sizes, "aten.split_with_sizes.default", ALL_DTYPES, (TENSOR,
   return CLOPS_OK;
 }
 
-OPERATOR(unbind, "aten.unbind.int", ALL_DTYPES, (TENSOR, self), (INT, dim, INT(0)), (VIEWS, out)) {
+OPERATOR(unbind, "aten.unbind.int", STORED_DTYPES, (TENSOR, self), (INT, dim, INT(0)),
+         (VIEWS, out)) {
   int along = 0;
   clops_tensor view, *slots = NULL;
   TRY(dimension_to_cut(self, dim, &along));

@@ -8,9 +8,11 @@
 #include <string.h>
 
 static const char *const dtype_names[] = {
-    [CLOPS_B8] = "BOOL", [CLOPS_U8] = "U8",   [CLOPS_I8] = "I8",   [CLOPS_I16] = "I16",
-    [CLOPS_I32] = "I32", [CLOPS_I64] = "I64", [CLOPS_F16] = "F16", [CLOPS_BF16] = "BF16",
-    [CLOPS_F32] = "F32", [CLOPS_F64] = "F64", [CLOPS_C64] = "C64"};
+    [CLOPS_B8] = "BOOL",        [CLOPS_U8] = "U8",     [CLOPS_I8] = "I8",
+    [CLOPS_I16] = "I16",        [CLOPS_I32] = "I32",   [CLOPS_I64] = "I64",
+    [CLOPS_F16] = "F16",        [CLOPS_BF16] = "BF16", [CLOPS_F32] = "F32",
+    [CLOPS_F64] = "F64",        [CLOPS_C64] = "C64",   [CLOPS_F8_E4M3] = "F8_E4M3",
+    [CLOPS_F8_E5M2] = "F8_E5M2"};
 
 const char *stored_dtype_name(clops_dtype dtype) {
   return (size_t)dtype < COUNT_OF(dtype_names) ? dtype_names[dtype] : NULL;

@@ -21,7 +21,7 @@ START_TEST(reports_the_version_of_its_headers) {
 END_TEST
 
 START_TEST(names_dtypes_and_statuses) {
-  for (clops_dtype dtype = CLOPS_B8; dtype <= CLOPS_C128; dtype++) {
+  for (clops_dtype dtype = CLOPS_B8; dtype <= CLOPS_F8_E5M2; dtype++) {
     clops_dtype found = CLOPS_NO_DTYPE;
     ASSERT_OK(clops_dtype_find(clops_dtype_name(dtype), &found));
     ck_assert_int_eq(found, dtype);

@@ -29,6 +29,8 @@ START_TEST(every_dtype_prints) {
               9007199254740993, -1);
   EXPECT_PAIR(CLOPS_F16, uint16_t, "f16[2]\n[5.96046e-08,        -inf]\n", 1, 0xfc00);
   EXPECT_PAIR(CLOPS_BF16, uint16_t, "bf16[2]\n[-1.5,  nan]\n", 0xbfc0, 0x7fc0);
+  EXPECT_PAIR(CLOPS_F8_E4M3, uint8_t, "f8_e4m3[2]\n[-448,  nan]\n", 0xfe, 0x7f);
+  EXPECT_PAIR(CLOPS_F8_E5M2, uint8_t, "f8_e5m2[2]\n[1.5, inf]\n", 0x3e, 0x7c);
   EXPECT_PAIR(CLOPS_F32, float, "f32[2]\n[0.25,   -3]\n", 0.25F, -3);
   EXPECT_PAIR(CLOPS_F64, double, "f64[2]\n[1e+300,    0.5]\n", 1e300, 0.5);
   EXPECT_PAIR(CLOPS_C32, uint16_t, "c32[2]\n[1-2i, 0+0i]\n", 0x3c00, 0xc000, 0, 0);

@@ -95,7 +95,7 @@ static void expect_as_queried(attempt *trial) {
 
 static void try_other_ranks_and_dtypes(attempt *trial, clops_tensor *tensor) {
   clops_tensor sound = *tensor;
-  for (clops_dtype dtype = CLOPS_NO_DTYPE; dtype <= CLOPS_C128; dtype++) {
+  for (clops_dtype dtype = CLOPS_NO_DTYPE; dtype <= CLOPS_F8_E5M2; dtype++) {
     tensor->dtype = dtype;
     expect_as_queried(trial);
   }

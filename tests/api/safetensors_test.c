@@ -52,7 +52,7 @@ START_TEST(every_dtype_loads_and_casts) {
     ck_assert_str_eq(clops_dtype_name(layout.dtype), name);
     ck_assert(!layout.buffer && layout.rank == 1 && layout.shape[0] == 2);
   }
-  ck_assert_uint_eq(count, 11);
+  ck_assert_uint_eq(count, 13);
   clops_tensor joined = counting_tensor(test_context(), CLOPS_INTS(3, 2)), row;
   ASSERT_OK(clops_view_select(&joined, 0, 1, &row));
   ASSERT_OK(clops_safetensors_load(test_context(), file, "bf16", &row));

@@ -17,8 +17,8 @@ static const char page_head[] =
     "\n"
     "The dtypes are those that the first tensor may have, masks and indices aside. Other\n"
     "arguments can narrow them, as in PyTorch. *Integers* are u8, i8, i16, i32 and i64. *Floats*\n"
-    "are f16, bf16, f32 and f64. *Complex* is c32, c64 and c128. f64 arithmetic needs a device\n"
-    "that has it.\n";
+    "are f16, bf16, f32 and f64. *Complex* is c32, c64 and c128. *Fp8* is f8_e4m3 and f8_e5m2.\n"
+    "f64 arithmetic needs a device that has it.\n";
 
 static void print_dtypes(uint32_t set) {
   static const struct {
@@ -27,7 +27,8 @@ static void print_dtypes(uint32_t set) {
   } groups[] = {{"b8", CLOPS_B8, CLOPS_B8},
                 {"integers", CLOPS_U8, CLOPS_I64},
                 {"floats", CLOPS_F16, CLOPS_F64},
-                {"complex", CLOPS_C32, CLOPS_C128}};
+                {"complex", CLOPS_C32, CLOPS_C128},
+                {"fp8", CLOPS_F8_E4M3, CLOPS_F8_E5M2}};
   const char *joint = "";
   for (size_t i = 0; i < COUNT_OF(groups); i++) {
     uint32_t members = (2U << groups[i].last) - (1U << groups[i].first);

@@ -1,4 +1,5 @@
-/* Copies, casts and fills. Kernels know no complex numbers: those go part by part. */
+/* Copies, casts and fills. Kernels know no complex numbers: those go part by part. They see fp8 as
+ * bytes. */
 #include "engines/map/copy.h"
 
 #include "core/scalar.h"
@@ -20,10 +21,28 @@ static clops_tensor part_of(const clops_tensor *tensor, int part) {
   return view;
 }
 
+static clops_status cast_float8(op_call *call, clops_tensor from, clops_tensor to) {
+  static const char *const casts[3][3] = {
+      {NULL, "f8_e4m3_narrow(a)", "f8_e5m2_narrow(a)"},
+      {"f8_e4m3_widen(a)", NULL, "f8_e5m2_narrow(f8_e4m3_widen(a))"},
+      {"f8_e5m2_widen(a)", "f8_e4m3_narrow(f8_e5m2_widen(a))", NULL}};
+  int source = (from.dtype == CLOPS_F8_E4M3) + 2 * (from.dtype == CLOPS_F8_E5M2);
+  int target = (to.dtype == CLOPS_F8_E4M3) + 2 * (to.dtype == CLOPS_F8_E5M2);
+  from.dtype = source ? CLOPS_U8 : from.dtype;
+  to.dtype = target ? CLOPS_U8 : to.dtype;
+  map job = {.expression = casts[source][target],
+             .dtype = CLOPS_F32,
+             .unconverted = source ? INPUT_A : 0,
+             .inputs = {clops_tensor_value(&from)}};
+  return map_run(call, &job, &to);
+}
+
 /* Moving bits needs one program for each size of element, and no f64 on the device. */
 static clops_status copy_whole(op_call *call, clops_tensor from, clops_tensor to) {
   if (from.dtype == to.dtype)
     from.dtype = to.dtype = dtype_of_bits(to.dtype);
+  if (dtype_in(from.dtype, FLOAT8S) || dtype_in(to.dtype, FLOAT8S))
+    return cast_float8(call, from, to);
   map job = {.expression = "a", .dtype = from.dtype, .inputs = {clops_tensor_value(&from)}};
   return map_run(call, &job, &to);
 }

@@ -18,24 +18,24 @@ static clops_status copy_to_result(op_call *call, const clops_tensor *self, clop
   return copy_tensor(call, self, out);
 }
 
-OPERATOR(to_copy, "aten._to_copy.default", ALL_DTYPES, (TENSOR, self), (DTYPE_OR_NONE, dtype, NONE),
-         (LAYOUT, layout, NONE), (IGNORED, device, NONE), (IGNORED, pin_memory, NONE),
-         (IGNORED, non_blocking, BOOL(false)), (MEMORY_FORMAT, memory_format, NONE),
-         (RESULT, out)) {
+OPERATOR(to_copy, "aten._to_copy.default", STORED_DTYPES, (TENSOR, self),
+         (DTYPE_OR_NONE, dtype, NONE), (LAYOUT, layout, NONE), (IGNORED, device, NONE),
+         (IGNORED, pin_memory, NONE), (IGNORED, non_blocking, BOOL(false)),
+         (MEMORY_FORMAT, memory_format, NONE), (RESULT, out)) {
   return copy_to_result(call, self, dtype_or_own(dtype, self), memory_format, out);
 }
 
-OPERATOR(clone, "aten.clone.default", ALL_DTYPES, (TENSOR, self),
+OPERATOR(clone, "aten.clone.default", STORED_DTYPES, (TENSOR, self),
          (MEMORY_FORMAT, memory_format, NONE), (RESULT, out)) {
   return copy_to_result(call, self, self->dtype, memory_format, out);
 }
 
-OPERATOR(lift_fresh_copy, "aten.lift_fresh_copy.default", ALL_DTYPES, (TENSOR, self),
+OPERATOR(lift_fresh_copy, "aten.lift_fresh_copy.default", STORED_DTYPES, (TENSOR, self),
          (RESULT, out)) {
   return copy_to_result(call, self, self->dtype, CLOPS_CONTIGUOUS_FORMAT, out);
 }
 
-OPERATOR(copy_, "aten.copy_.default", ALL_DTYPES, (SELF, self), (TENSOR, src),
+OPERATOR(copy_, "aten.copy_.default", STORED_DTYPES, (SELF, self), (TENSOR, src),
          (IGNORED, non_blocking, BOOL(false))) {
   return copy_tensor(call, src, self);
 }

@@ -39,6 +39,12 @@ typedef union element {
 } element;
 
 static double real_value(element held, clops_dtype dtype, int part) {
+  if (dtype == CLOPS_F8_E5M2)
+    return half_value((uint16_t)(held.u8 << 8));
+  if (dtype == CLOPS_F8_E4M3)
+    return (held.u8 & 0x7f) == 0x7f
+               ? NAN
+               : 256 * half_value((uint16_t)((held.u8 & 0x80) << 8 | (held.u8 & 0x7f) << 7));
   if (dtype == CLOPS_BF16)
     return (element){.i32 = (int32_t)((uint32_t)held.halves[0] << 16)}.f32[0];
   return dtype == CLOPS_F16   ? half_value(held.halves[part])
