@@ -9,8 +9,8 @@ static clops_context *context;
 static clops_buffer *buffer;
 
 static void begin(void) {
-  context = open_context(
-      (clops_context_options){.flags = CLOPS_CONTEXT_NO_DISK_CACHE, .tuning = ON_ONE_THREAD});
+  context = open_context((clops_context_options){
+      .flags = CLOPS_CONTEXT_NO_DISK_CACHE, .tuning = ON_ONE_THREAD ",staged_upload=100000000"});
   ASSERT_OK(clops_buffer_create(context, 8 * MIB, &buffer));
 }
 

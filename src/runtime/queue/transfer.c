@@ -14,8 +14,8 @@
 
 #include <string.h>
 
-/* The largest upload that is staged. To a CPU a second copy costs more than a wait. */
-SWITCH_TUNABLE(staged_upload, INT64_MAX, 64 << 10, 0, INT64_MAX);
+/* The largest upload that is staged. Beyond it, the second copy may cost more than the wait. */
+SWITCH_TUNABLE(staged_upload, 1 << 20, 64 << 10, 0, INT64_MAX);
 
 static clops_status check_range(const clops_buffer *buffer, size_t offset, const void *data,
                                 size_t size) {
