@@ -6,7 +6,6 @@
 #include "gemm/tile.cl"
 #include "recurrent/step.cl"
 
-#define SLOTS SLOTS_OF(MODE)
 #define CELLS_ACROSS (TILE_COLUMNS / SLOTS)
 #define SAMPLES_AT_ONCE (GROUP / CELLS_ACROSS)
 #define OWN_CELLS (TILE_ROWS / PIECES / SAMPLES_AT_ONCE)
@@ -46,7 +45,7 @@ TILE_KERNEL recurrent_fused(gemm_problem problem, INPUT(T, a), INPUT(T, b), FORW
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  /* With no branch between them, the cells' long chains of dependent instructions interleave. */
+  /* With no test of their places in between, the cells' long chains of instructions can overlap. */
   float hidden[OWN_CELLS];
   UNROLL
   for (int i = 0; i < OWN_CELLS; i++) {

@@ -11,8 +11,10 @@
 #define MODE_GRU 3
 
 #define GATES_OF(mode) ((mode) == MODE_LSTM ? 4 : (mode) == MODE_GRU ? 3 : 1)
-/* The columns that a cell takes in a tile of recurrent/fused. A GRU ignores its fourth. */
-#define SLOTS_OF(mode) ((mode) >= MODE_LSTM ? 4 : 1)
+
+/* The columns that a cell takes in a tile of recurrent/fused, whether or not it has as many gates.
+ */
+#define SLOTS 4
 
 /* One step of each direction. A sequence has a row for each sample of each step. */
 typedef struct recurrent_step {

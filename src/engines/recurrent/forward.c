@@ -21,22 +21,22 @@ typedef struct forward_pass {
 static bool fuses(const recurrent_layer *layer) {
   enum { SIDE = 64 };
   int64_t tiles = layer->directions * divide_up(layer->batch * layer->pieces, SIDE) *
-                  divide_up(layer->width * SLOTS_OF(layer->job->mode), SIDE);
+                  divide_up(layer->width * SLOTS, SIDE);
   return layer->tier != TIER_PORTABLE &&
          tiles <= TUNED(layer->call, recurrent_fused_tiles) * compute_units(layer->call);
 }
 
 /* Like layer_join_weights, but with the gates of a cell in adjacent rows. */
 static clops_status join_weights_by_cell(const recurrent_layer *layer, clops_tensor *joined) {
-  int64_t width = layer->width, slots = SLOTS_OF(layer->job->mode), gates = layer->sums / width;
-  TRY(layer_new_factor(layer, CLOPS_INTS(layer->directions, width * slots, width), joined));
-  if (gates < slots)
+  int64_t width = layer->width, gates = layer->sums / width;
+  TRY(layer_new_factor(layer, CLOPS_INTS(layer->directions, width * SLOTS, width), joined));
+  if (gates < SLOTS)
     TRY(fill_tensor(layer->call, joined, clops_int(0)));
   for (int64_t direction = 0; direction < layer->directions; direction++) {
     const clops_tensor *given = &layer->job->weights.data[direction * layer->kinds + HIDDEN_WEIGHT];
     clops_tensor from =
         as_steps(view_broadcast(given, CLOPS_INTS(1, layer->sums, width)), 0, gates, width);
-    clops_tensor to = as_steps(slice_of(*joined, 0, direction, 1), 0, width, slots);
+    clops_tensor to = as_steps(slice_of(*joined, 0, direction, 1), 0, width, SLOTS);
     from = view_in_order(&from, (const int[]){2, 0, 1});
     to.shape[1] = gates;
     TRY(copy_tensor(layer->call, &from, &to));
