@@ -68,7 +68,7 @@ static void step(decoder *state) {
   clops_tensor places = first_places(state, state->seen), mask = {0};
   clops_add_scalar(context, &state->position, clops_int(1), clops_int(1), &state->position);
   clops_le(context, &places, &state->position, &mask);
-  predict(state, &(batch){state->token, state->position, state->seen, &mask});
+  predict(state, &(batch){state->token, state->position, state->seen, .mask = &mask});
   clops_scope_end();
 }
 

@@ -19,15 +19,30 @@ typedef struct config {
   clops_dtype dtype;
 } config;
 
+/* How the weights are to be kept. */
+typedef struct precision {
+  clops_dtype dtype; /* Or none, for that of the file. */
+  int64_t bits;      /* 8 or 4 for quantised matrices, else 0. */
+  int64_t group;     /* The most weights that share a scale in int4. */
+} precision;
+
+/* The weights of a product. The dtype of the values tells how they are kept: i32 is packed int4. */
+typedef struct matrix {
+  clops_tensor values, scales;
+  int64_t group;
+} matrix;
+
 typedef struct layer {
-  clops_tensor attention_norm, qkv, qkv_bias, attention_out, mlp_norm, gate_up, down;
+  clops_tensor attention_norm, qkv_bias, mlp_norm;
+  matrix qkv, attention_out, gate_up, down;
   clops_tensor cache; /* Keys, then values: [positions, 2 * key heads * head size]. */
 } layer;
 
 typedef struct model {
   clops_context *context;
   config config;
-  clops_tensor embedding, norm, head;
+  clops_tensor embedding, norm;
+  matrix head;
   clops_tensor cosines, sines; /* [positions, head size / 2]. */
   layer *layers;
 } model;
@@ -37,6 +52,7 @@ typedef struct batch {
   clops_tensor ids, positions; /* i64 [tokens]. */
   int64_t seen;                /* They attend to so many positions of the cache, */
   const clops_tensor *mask;    /* where this b8 [seen] is true. NULL is a prompt's causal mask. */
+  bool scores_all;             /* Else only the last one gets scores. */
 } batch;
 
 typedef struct request {
@@ -53,12 +69,16 @@ __attribute__((format(printf, 1, 2))) _Noreturn void fail(const char *format, ..
 config read_config(const char *folder);
 
 /* Loads the weights, or with a NULL folder draws them. The open scope owns the tensors. */
-void load_model(model *llm, const char *folder, clops_dtype dtype, int64_t positions);
+void load_model(model *llm, const char *folder, precision kept, int64_t positions);
 
-/* Adds the batch to the caches, and gives the scores of the next token: [1, vocabulary]. */
+/* Adds the batch to the caches, and gives the scores of the next token: [tokens or 1, vocabulary].
+ */
 void forward(const model *llm, const batch *in, clops_tensor *logits);
 
 /* Prints the new ids on standard output, and the speed on standard error. */
 void generate(const model *llm, const request *asked);
+
+/* Prints the perplexity of all but the first of the ids, in place of making new ones. */
+void print_perplexity(const model *llm, const request *asked);
 
 #endif

@@ -15,6 +15,9 @@ static const char usage[] =
     "  --tokens N        how many ids to make (default: 40)\n"
     "  --stop ID         stop early after this id\n"
     "  --dtype NAME      f32, bf16 or f16 (default: that of the weights)\n"
+    "  --int8, --int4    quantise the matrices as they are loaded\n"
+    "  --group N         for int4: 32, 64, 128 or 256 weights share a scale (default: 128)\n"
+    "  --perplexity      print the perplexity of the ids, in place of new ones\n"
     "  --temperature T   sample, in place of taking the likeliest id\n"
     "  --top-k K         sample from the K likeliest (default: 50)\n"
     "  --seed N          for sampling (default: 0)\n"
@@ -57,6 +60,13 @@ static clops_dtype dtype_of(const char *name) {
   return dtype;
 }
 
+static int64_t group_of(const char *text) {
+  int64_t size = whole_number("group", text, 1);
+  if (size != 32 && size != 64 && size != 128 && size != 256)
+    fail("--group needs 32, 64, 128 or 256, not \"%s\"", text);
+  return size;
+}
+
 static void add_ids(request *asked, char *list) {
   const char *separators = ", \t\r\n[]";
   asked->ids = realloc(asked->ids, ((size_t)asked->id_count + strlen(list) + 1) * sizeof(int64_t));
@@ -68,24 +78,31 @@ static void add_ids(request *asked, char *list) {
 
 typedef struct command {
   const char *folder;
-  clops_dtype dtype;
-  bool is_random;
+  precision kept;
+  bool is_random, wants_perplexity;
   request asked;
 } command;
 
 static command parse(int argc, char **argv) {
-  static const struct option options[] = {
-      {"ids", 1, NULL, 'i'},   {"tokens", 1, NULL, 'n'}, {"stop", 1, NULL, 'x'},
-      {"dtype", 1, NULL, 'd'}, {"top-k", 1, NULL, 'k'},  {"temperature", 1, NULL, 't'},
-      {"seed", 1, NULL, 's'},  {"random", 0, NULL, 'r'}, {"eager", 0, NULL, 'e'},
-      {"runs", 1, NULL, 'u'},  {"help", 0, NULL, 'h'},   {0}};
-  command given = {.asked = {.tokens = 40, .stop = -1, .top_k = 50, .runs = 1}};
+  static const struct option options[] = {{"ids", 1, NULL, 'i'},   {"tokens", 1, NULL, 'n'},
+                                          {"stop", 1, NULL, 'x'},  {"dtype", 1, NULL, 'd'},
+                                          {"top-k", 1, NULL, 'k'}, {"temperature", 1, NULL, 't'},
+                                          {"seed", 1, NULL, 's'},  {"random", 0, NULL, 'r'},
+                                          {"eager", 0, NULL, 'e'}, {"runs", 1, NULL, 'u'},
+                                          {"int8", 0, NULL, '8'},  {"int4", 0, NULL, '4'},
+                                          {"group", 1, NULL, 'g'}, {"perplexity", 0, NULL, 'p'},
+                                          {"help", 0, NULL, 'h'},  {0}};
+  command given = {.kept.group = 128, .asked = {.tokens = 40, .stop = -1, .top_k = 50, .runs = 1}};
   for (int letter; (letter = getopt_long(argc, argv, "h", options, NULL)) != -1;)
     switch (letter) {
     case 'i': add_ids(&given.asked, optarg); break;
     case 'n': given.asked.tokens = whole_number("tokens", optarg, 1); break;
     case 'x': given.asked.stop = whole_number("stop", optarg, 0); break;
-    case 'd': given.dtype = dtype_of(optarg); break;
+    case 'd': given.kept.dtype = dtype_of(optarg); break;
+    case '8': given.kept.bits = 8; break;
+    case '4': given.kept.bits = 4; break;
+    case 'g': given.kept.group = group_of(optarg); break;
+    case 'p': given.wants_perplexity = true; break;
     case 't': given.asked.temperature = temperature_of(optarg); break;
     case 'k': given.asked.top_k = whole_number("top-k", optarg, 1); break;
     case 's': given.asked.seed = whole_number("seed", optarg, 0); break;
@@ -97,6 +114,10 @@ static command parse(int argc, char **argv) {
     }
   if (optind != argc - 1 || given.asked.id_count == 0)
     fail("it needs one folder and some ids\n%s", usage);
+  if (given.wants_perplexity && given.asked.id_count < 2)
+    fail("--perplexity needs at least two ids");
+  if (given.wants_perplexity)
+    given.asked.tokens = 0;
   given.folder = argv[optind];
   return given;
 }
@@ -121,9 +142,9 @@ int main(int argc, char **argv) {
   fprintf(stderr, "device: %s\n", device.name);
 
   clops_scope_begin();
-  load_model(&llm, given.is_random ? NULL : given.folder, given.dtype,
+  load_model(&llm, given.is_random ? NULL : given.folder, given.kept,
              given.asked.id_count + given.asked.tokens);
-  generate(&llm, &given.asked);
+  (given.wants_perplexity ? print_perplexity : generate)(&llm, &given.asked);
   if (clops_scope_end() != CLOPS_OK)
     fail("%s", clops_last_error());
   if (ferror(stdout))

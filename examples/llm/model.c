@@ -27,9 +27,14 @@ static clops_tensor normalised(const model *llm, const clops_tensor *x,
 }
 
 /* Every product with a weight. It adds a bias or a residual, if there is one, as it stores. */
-static void project(const model *llm, const clops_tensor *x, const clops_tensor *weight,
+static void project(const model *llm, const clops_tensor *x, const matrix *weight,
                     const clops_tensor *added, clops_tensor *out) {
-  clops_linear(llm->context, x, weight, added, out);
+  if (weight->values.dtype == CLOPS_I32)
+    clops_linear_int4(llm->context, x, &weight->values, weight->group, &weight->scales, added, out);
+  else if (weight->values.dtype == CLOPS_I8)
+    clops_linear_int8(llm->context, x, &weight->values, &weight->scales, added, out);
+  else
+    clops_linear(llm->context, x, &weight->values, added, out);
 }
 
 static void attend(const model *llm, const layer *own, const batch *in, const clops_tensor *x,
@@ -83,8 +88,8 @@ void forward(const model *llm, const batch *in, clops_tensor *logits) {
     attend(llm, own, in, &x, &attended);
     feed_forward(llm, own, &attended, &x);
   }
-  clops_tensor last = slice(llm, &x, 0, x.shape[0] - 1, 1),
-               output = normalised(llm, &last, &llm->norm);
+  clops_tensor scored = in->scores_all ? x : slice(llm, &x, 0, x.shape[0] - 1, 1);
+  clops_tensor output = normalised(llm, &scored, &llm->norm);
   project(llm, &output, &llm->head, NULL, logits);
   clops_scope_keep(logits);
   clops_scope_end();

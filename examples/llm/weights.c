@@ -8,7 +8,7 @@
 typedef struct loader {
   clops_context *context;
   clops_safetensors *file; /* NULL for random weights. */
-  clops_dtype dtype;
+  precision kept;
   char prefix[64];
   size_t loaded;
 } loader;
@@ -25,7 +25,7 @@ static void load(loader *from, const char *name, clops_tensor *into) {
 
 static clops_tensor weight(loader *from, const char *name, clops_ints shape) {
   clops_tensor made = {0};
-  clops_tensor_create(from->context, from->dtype, shape, &made);
+  clops_tensor_create(from->context, from->kept.dtype, shape, &made);
   load(from, name, &made);
   return made;
 }
@@ -34,10 +34,35 @@ static clops_tensor weight(loader *from, const char *name, clops_ints shape) {
 static clops_tensor stacked(loader *from, const char *const *names, clops_ints rows,
                             clops_ints shape) {
   clops_tensor made = {0}, parts[3] = {{0}};
-  clops_tensor_create(from->context, from->dtype, shape, &made);
+  clops_tensor_create(from->context, from->kept.dtype, shape, &made);
   clops_split_with_sizes(from->context, &made, rows, 0, &(clops_results){parts, rows.count, 0});
   for (size_t i = 0; i < rows.count; i++)
     load(from, names[i], &parts[i]);
+  return made;
+}
+
+/* A matrix whose shape does not suit int4 takes int8. */
+static matrix quantised(const loader *from, const clops_tensor *plain) {
+  int64_t rows = plain->shape[0], length = plain->shape[1], divisor = length & -length;
+  matrix made = {.group = divisor < from->kept.group ? divisor : from->kept.group};
+  if (from->kept.bits == 8 || made.group < 32 || rows % 8 != 0) {
+    clops_quantize_int8(from->context, plain, &made.values, &made.scales);
+    return made;
+  }
+  clops_tensor levels = {0};
+  clops_quantize_int4(from->context, plain, made.group, &levels, &made.scales);
+  clops_convert_weight_to_int4pack(from->context, &levels, divisor < 128 ? divisor / 16 : 8,
+                                   &made.values);
+  clops_tensor_release(&levels);
+  return made;
+}
+
+/* Releases what it quantises, so that the device holds only one such matrix at a time. */
+static matrix as_matrix(const loader *from, clops_tensor plain) {
+  if (!from->kept.bits)
+    return (matrix){.values = plain};
+  matrix made = quantised(from, &plain);
+  clops_tensor_release(&plain);
   return made;
 }
 
@@ -51,15 +76,17 @@ static void load_layer(loader *from, const config *sizes, int64_t positions, lay
   int64_t queries = sizes->heads * sizes->head_size, keys = sizes->key_heads * sizes->head_size;
   clops_ints rows = CLOPS_INTS(queries, keys, keys);
   own->attention_norm = weight(from, "input_layernorm.weight", CLOPS_INTS(width));
-  own->qkv = stacked(from, qkv, rows, CLOPS_INTS(queries + 2 * keys, width));
+  own->qkv = as_matrix(from, stacked(from, qkv, rows, CLOPS_INTS(queries + 2 * keys, width)));
   if (sizes->has_qkv_bias)
     own->qkv_bias = stacked(from, biases, rows, CLOPS_INTS(queries + 2 * keys));
-  own->attention_out = weight(from, "self_attn.o_proj.weight", CLOPS_INTS(width, queries));
+  own->attention_out =
+      as_matrix(from, weight(from, "self_attn.o_proj.weight", CLOPS_INTS(width, queries)));
   own->mlp_norm = weight(from, "post_attention_layernorm.weight", CLOPS_INTS(width));
-  own->gate_up = stacked(from, gate_up, CLOPS_INTS(mlp, mlp), CLOPS_INTS(2 * mlp, width));
-  own->down = weight(from, "mlp.down_proj.weight", CLOPS_INTS(width, mlp));
+  own->gate_up =
+      as_matrix(from, stacked(from, gate_up, CLOPS_INTS(mlp, mlp), CLOPS_INTS(2 * mlp, width)));
+  own->down = as_matrix(from, weight(from, "mlp.down_proj.weight", CLOPS_INTS(width, mlp)));
   /* A masked value is still multiplied by its weight of 0, so it must not be NaN. */
-  clops_zeros(from->context, CLOPS_INTS(positions, 2 * keys), from->dtype, &own->cache);
+  clops_zeros(from->context, CLOPS_INTS(positions, 2 * keys), from->kept.dtype, &own->cache);
 }
 
 /* Old checkpoints also hold the frequencies, which are computed here. */
@@ -105,20 +132,23 @@ static clops_tensor angle_table(const model *llm, clops_dtype dtype, int64_t pos
   return rounded;
 }
 
-void load_model(model *llm, const char *folder, clops_dtype dtype, int64_t positions) {
+void load_model(model *llm, const char *folder, precision kept, int64_t positions) {
   const config *sizes = &llm->config;
   const char *embedding = "model.embed_tokens.weight", *head = "lm_head.weight";
-  loader from = {.context = llm->context};
+  loader from = {.context = llm->context, .kept = kept};
   clops_tensor stored = {.dtype = folder ? CLOPS_NO_DTYPE : sizes->dtype};
   if (folder) {
     clops_safetensors_open(folder, &from.file);
     clops_safetensors_load(NULL, from.file, embedding, &stored);
   }
-  from.dtype = dtype ? dtype : stored.dtype;
+  from.kept.dtype = kept.dtype ? kept.dtype : stored.dtype;
   clops_ints table = CLOPS_INTS(sizes->vocabulary, sizes->width);
   llm->embedding = weight(&from, embedding, table);
   bool has_head = !sizes->is_tied || clops_safetensors_has(from.file, head);
-  llm->head = has_head ? weight(&from, head, table) : llm->embedding;
+  if (has_head)
+    llm->head = as_matrix(&from, weight(&from, head, table));
+  else
+    llm->head = kept.bits ? quantised(&from, &llm->embedding) : (matrix){.values = llm->embedding};
   llm->norm = weight(&from, "model.norm.weight", CLOPS_INTS(sizes->width));
   llm->layers = calloc((size_t)sizes->layers, sizeof(layer));
   if (!llm->layers)
@@ -129,6 +159,6 @@ void load_model(model *llm, const char *folder, clops_dtype dtype, int64_t posit
   }
   refuse_unused(&from);
   clops_safetensors_close(from.file);
-  llm->cosines = angle_table(llm, from.dtype, positions, cosf);
-  llm->sines = angle_table(llm, from.dtype, positions, sinf);
+  llm->cosines = angle_table(llm, from.kept.dtype, positions, cosf);
+  llm->sines = angle_table(llm, from.kept.dtype, positions, sinf);
 }

@@ -3,12 +3,6 @@
 #include "engines/gemm/batches.h"
 #include "engines/gemm/gemm.h"
 
-static clops_tensor as_batch(const clops_tensor *tensor) {
-  if (tensor->rank == 3)
-    return *tensor;
-  return view_broadcast(tensor, CLOPS_INTS(1, tensor->shape[0], tensor->shape[1]));
-}
-
 /* `job` brings alpha and beta. `bias` may be NULL. */
 static clops_status multiply(op_call *call, int rank, const clops_tensor *a, const clops_tensor *b,
                              const clops_tensor *bias, gemm job, clops_tensor *out) {

@@ -19,38 +19,74 @@ static clops_status check_group(int64_t group, int64_t depth) {
   return CLOPS_OK;
 }
 
-static clops_status multiply(op_call *call, const clops_tensor *self, quantised weights,
+/* `names` are those of the first three tensors. `bias` may be NULL. */
+typedef struct product {
+  const char *names[3];
+  const clops_tensor *input, *values, *scales, *bias;
+} product;
+
+static clops_status multiply(op_call *call, const product *given, quantised weights,
                              clops_tensor *out) {
-  clops_ints shape = CLOPS_INTS(self->shape[0], weights.columns);
-  TRY(call_result(call, out, layout_contiguous(self->dtype, shape)));
-  return gemm_run_quantised(call, self, weights, out);
+  clops_dtype dtype = given->input->dtype;
+  clops_ints shape = CLOPS_INTS(given->input->shape[0], weights.columns);
+  clops_tensor bias;
+  if (given->bias) {
+    TRY(check_dtype("bias", given->bias, dtype));
+    TRY(clops_view_expand(given->bias, shape, &bias));
+  }
+  TRY(call_result(call, out, layout_contiguous(dtype, shape)));
+  weights.values = *given->values;
+  weights.scales = *given->scales;
+  return gemm_run_quantised(call, given->input, weights, given->bias ? &bias : NULL, out);
+}
+
+static clops_status multiply_int8(op_call *call, product given, clops_tensor *out) {
+  TRY(check_matrix(given.names[0], given.input));
+  TRY(check_matrix(given.names[1], given.values));
+  int64_t columns = given.values->shape[0], depth = given.input->shape[1];
+  TRY(check_if_given(given.names[1], given.values, CLOPS_INTS(columns, depth), CLOPS_I8));
+  TRY(check_if_given(given.names[2], given.scales, CLOPS_INTS(columns), given.input->dtype));
+  return multiply(call, &given, (quantised){.bits = 8, columns, depth}, out);
+}
+
+static clops_status multiply_int4(op_call *call, product given, int64_t group, clops_tensor *out) {
+  const clops_tensor *packed = given.values;
+  TRY(check_matrix(given.names[0], given.input));
+  TRY(check_dtype(given.names[1], packed, CLOPS_I32));
+  int64_t depth = given.input->shape[1], words = packed->rank == 4 ? packed->shape[3] : 0;
+  REQUIRE((words == 1 || words == 2 || words == 4) && packed->shape[2] == 32 &&
+              depth % (32 * words) == 0 && packed->shape[1] == depth / (32 * words),
+          "%s has the shape %s, which _convert_weight_to_int4pack does not give rows of %lld",
+          given.names[1], SHAPE_TEXT(packed), (long long)depth);
+  TRY(check_group(group, depth));
+  int64_t columns = 8 * packed->shape[0];
+  TRY(check_if_given(given.names[2], given.scales, CLOPS_INTS(depth / group, columns, 2),
+                     given.input->dtype));
+  return multiply(call, &given, (quantised){.bits = 4, columns, depth, group}, out);
 }
 
 OPERATOR(weight_int8pack_mm, "aten._weight_int8pack_mm.default", ACTIVATIONS, (TENSOR, self),
          (TENSOR, mat2), (TENSOR, scales), (RESULT, out)) {
-  TRY(check_matrix("self", self));
-  TRY(check_matrix("mat2", mat2));
-  int64_t columns = mat2->shape[0], depth = self->shape[1];
-  TRY(check_if_given("mat2", mat2, CLOPS_INTS(columns, depth), CLOPS_I8));
-  TRY(check_if_given("scales", scales, CLOPS_INTS(columns), self->dtype));
-  return multiply(call, self, (quantised){8, columns, depth, 0, *mat2, *scales}, out);
+  return multiply_int8(call, (product){{"self", "mat2", "scales"}, self, mat2, scales, NULL}, out);
+}
+
+OPERATOR(linear_int8, "clops.linear_int8.default", ACTIVATIONS, (TENSOR, input), (TENSOR, values),
+         (TENSOR, scales), (TENSOR_OR_NONE, bias, NONE), (RESULT, out)) {
+  product given = {{"input", "values", "scales"}, input, values, scales, bias};
+  return multiply_int8(call, given, out);
 }
 
 OPERATOR(weight_int4pack_mm, "aten._weight_int4pack_mm.default", ACTIVATIONS, (TENSOR, self),
          (TENSOR, mat2), (INT, qGroupSize), (TENSOR, qScaleAndZeros), (RESULT, out)) {
-  TRY(check_matrix("self", self));
-  TRY(check_dtype("mat2", mat2, CLOPS_I32));
-  int64_t depth = self->shape[1], words = mat2->rank == 4 ? mat2->shape[3] : 0;
-  REQUIRE((words == 1 || words == 2 || words == 4) && mat2->shape[2] == 32 &&
-              depth % (32 * words) == 0 && mat2->shape[1] == depth / (32 * words),
-          "mat2 has the shape %s, which _convert_weight_to_int4pack does not give rows of %lld",
-          SHAPE_TEXT(mat2), (long long)depth);
-  TRY(check_group(qGroupSize, depth));
-  int64_t columns = 8 * mat2->shape[0];
-  TRY(check_if_given("qScaleAndZeros", qScaleAndZeros, CLOPS_INTS(depth / qGroupSize, columns, 2),
-                     self->dtype));
-  return multiply(call, self, (quantised){4, columns, depth, qGroupSize, *mat2, *qScaleAndZeros},
-                  out);
+  product given = {{"self", "mat2", "qScaleAndZeros"}, self, mat2, qScaleAndZeros, NULL};
+  return multiply_int4(call, given, qGroupSize, out);
+}
+
+OPERATOR(linear_int4, "clops.linear_int4.default", ACTIVATIONS, (TENSOR, input), (TENSOR, packed),
+         (INT, group_size), (TENSOR, scales_and_zeros), (TENSOR_OR_NONE, bias, NONE),
+         (RESULT, out)) {
+  product given = {{"input", "packed", "scales_and_zeros"}, input, packed, scales_and_zeros, bias};
+  return multiply_int4(call, given, group_size, out);
 }
 
 /* Packs `blocks` times `height` rows, from row 8 * `first` on. See cl/tile/quantised.cl. */

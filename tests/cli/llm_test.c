@@ -3,6 +3,7 @@
 #include "scratch.h"
 #include "testing.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,13 +29,31 @@ START_TEST(greedy_ids_are_those_of_transformers) {
 }
 END_TEST
 
-START_TEST(a_layer_takes_at_most_ten_launches) {
+static void expect_ten_launches_a_layer(const char *arguments) {
   enum { LAYERS = 2, OUTSIDE_THE_LAYERS = 6 };
-  printed run = run_llm("llama" PROMPT " --tokens 3", 0);
+  printed run = run_llm(arguments, 0);
   const char *figure = strstr(run.errors, "tokens/s, ");
   ck_assert_ptr_nonnull(figure);
   long launches = strtol(figure + strlen("tokens/s, "), NULL, 10);
   ck_assert_msg(launches > 0 && launches <= 10 * LAYERS + OUTSIDE_THE_LAYERS, "%s", run.errors);
+}
+
+START_TEST(a_layer_takes_at_most_ten_launches) {
+  expect_ten_launches_a_layer("llama" PROMPT " --tokens 3");
+  expect_ten_launches_a_layer("llama" PROMPT " --tokens 3 --int4");
+}
+END_TEST
+
+#define TEXT "llama" PROMPT " --ids 6,4,5,5,7,40,28,31 --perplexity"
+
+/* In int4, the matrices whose rows are 40 long take int8. */
+START_TEST(fewer_bits_move_the_perplexity_more) {
+  const double of_transformers = 11.7665;
+  double plain = fabs(strtod(run_llm(TEXT, 0).output, NULL) - of_transformers);
+  double int8 = fabs(strtod(run_llm(TEXT " --int8", 0).output, NULL) - of_transformers);
+  double int4 = fabs(strtod(run_llm(TEXT " --int4", 0).output, NULL) - of_transformers);
+  ck_assert_msg(plain < 0.002 && int8 > 0.002 && int8 < 0.1 && int4 > 0.1 && int4 < 4,
+                "it moved by %g, %g and %g", plain, int8, int4);
 }
 END_TEST
 
@@ -53,6 +72,8 @@ START_TEST(bad_requests_are_refused) {
   expect_part(run_llm("llama --ids 48", 1).errors, "outside the vocabulary of 48");
   expect_part(run_llm("llama --ids 5 --tokens 0", 1).errors, "--tokens");
   expect_part(run_llm("llama --ids 5 --dtype i8", 1).errors, "--dtype");
+  expect_part(run_llm("llama --ids 5 --int4 --group 48", 1).errors, "--group");
+  expect_part(run_llm("llama --ids 5 --perplexity", 1).errors, "two ids");
   expect_part(run_llm("nowhere --ids 5", 1).errors, "nowhere/config.json");
 }
 END_TEST
@@ -87,5 +108,5 @@ START_TEST(a_model_that_would_run_wrongly_is_refused) {
 END_TEST
 
 SUITE(llm, greedy_ids_are_those_of_transformers, a_layer_takes_at_most_ten_launches,
-      a_replayed_graph_draws_what_the_calls_would, bad_requests_are_refused,
-      a_model_that_would_run_wrongly_is_refused)
+      fewer_bits_move_the_perplexity_more, a_replayed_graph_draws_what_the_calls_would,
+      bad_requests_are_refused, a_model_that_would_run_wrongly_is_refused)

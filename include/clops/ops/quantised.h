@@ -20,6 +20,11 @@ CLOPS_API clops_status clops_weight_int8pack_mm(clops_context *context, const cl
                                                 const clops_tensor *mat2,
                                                 const clops_tensor *scales, clops_tensor *out);
 
+/** clops.linear_int8.default: likewise, plus `bias`, which broadcasts to [m, n] or is NULL. */
+CLOPS_API clops_status clops_linear_int8(clops_context *context, const clops_tensor *input,
+                                         const clops_tensor *values, const clops_tensor *scales,
+                                         const clops_tensor *bias, clops_tensor *out);
+
 /**
  * clops.quantize_int4.default: cuts the rows into groups of 32, 64, 128 or 256, and gives each
  * weight the nearest of 16 levels that span its group. A level stands for (level - 8) * scale +
@@ -44,5 +49,11 @@ CLOPS_API clops_status clops_weight_int4pack_mm(clops_context *context, const cl
                                                 const clops_tensor *mat2, int64_t qGroupSize,
                                                 const clops_tensor *qScaleAndZeros,
                                                 clops_tensor *out);
+
+/** clops.linear_int4.default: likewise, plus `bias`, which broadcasts to [m, n] or is NULL. */
+CLOPS_API clops_status clops_linear_int4(clops_context *context, const clops_tensor *input,
+                                         const clops_tensor *packed, int64_t group_size,
+                                         const clops_tensor *scales_and_zeros,
+                                         const clops_tensor *bias, clops_tensor *out);
 
 #endif

@@ -8,9 +8,9 @@
 clops_status gemm_run(op_call *call, gemm job);
 clops_status gemm_run_nested(op_call *call, const nested_gemm *job);
 
-/* `a` [rows, depth] times the weights' transpose. */
+/* `a` [rows, depth] times the weights' transpose, plus `bias`, which is like `out` or NULL. */
 clops_status gemm_run_quantised(op_call *call, const clops_tensor *a, quantised weights,
-                                const clops_tensor *out);
+                                const clops_tensor *bias, const clops_tensor *out);
 
 /* Whether a product is faster in the GEMV engine than in tiles. */
 bool gemm_suits_gemv(op_call *call, const gemv *job);

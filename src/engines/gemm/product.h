@@ -15,6 +15,13 @@ typedef struct gemm {
   double alpha, beta;
 } gemm;
 
+/* Of a matrix, or of a batch already. */
+static inline clops_tensor as_batch(const clops_tensor *tensor) {
+  if (tensor->rank == 3)
+    return *tensor;
+  return view_broadcast(tensor, CLOPS_INTS(1, tensor->shape[0], tensor->shape[1]));
+}
+
 /* The same for matrices with nested axes. None is empty. */
 typedef struct nested_gemm {
   matrices a, b, out;

@@ -16,7 +16,7 @@ enum { BATCH, ROW, COLUMN };
 
 /* [1, depth, columns], of a dense [columns, depth] or of int8 in any layout. */
 static clops_tensor as_second_factor(const clops_tensor *weights) {
-  clops_tensor batch = view_broadcast(weights, CLOPS_INTS(1, weights->shape[0], weights->shape[1]));
+  clops_tensor batch = as_batch(weights);
   return view_in_order(&batch, (const int[]){ROW, COLUMN, BATCH});
 }
 
@@ -67,7 +67,9 @@ static clops_status unpack_and_multiply(op_call *call, const gemv *job) {
     TRY(gemm_run(call, (gemm){.a = job->a,
                               .b = as_second_factor(&plain),
                               .out = part_of(job->out, COLUMN, first, plain.shape[0]),
-                              .alpha = 1}));
+                              .bias = part_of(job->bias, COLUMN, first, plain.shape[0]),
+                              .alpha = 1,
+                              .beta = 1}));
     call_release_since(call, mark);
   }
   return CLOPS_OK;
@@ -77,7 +79,9 @@ static clops_status multiply_in_tiles(op_call *call, const gemv *job) {
   nested_gemm nested = {.a = matrices_of(&job->a),
                         .b = matrices_of(&job->b),
                         .out = matrices_of(&job->out),
+                        .bias = job->bias,
                         .alpha = 1,
+                        .beta = 1,
                         .spare_bytes = INT64_MAX,
                         .weights = job->weights};
   clops_dtype dtype = job->a.dtype;
@@ -104,13 +108,12 @@ static clops_status make_aligned(op_call *call, clops_tensor *tensor) {
 }
 
 clops_status gemm_run_quantised(op_call *call, const clops_tensor *a, quantised weights,
-                                const clops_tensor *out) {
+                                const clops_tensor *bias, const clops_tensor *out) {
   if (element_count(out) == 0 || weights.depth == 0)
-    return fill_tensor(call, out, clops_int(0));
-  gemv job = {.a = view_broadcast(a, CLOPS_INTS(1, a->shape[0], a->shape[1])),
-              .out = view_broadcast(out, CLOPS_INTS(1, out->shape[0], out->shape[1])),
-              .alpha = 1,
-              .weights = &weights};
+    return bias ? copy_tensor(call, bias, out) : fill_tensor(call, out, clops_int(0));
+  gemv job = {.a = as_batch(a), .out = as_batch(out), .alpha = 1, .beta = 1, .weights = &weights};
+  if (bias)
+    job.bias = as_batch(bias);
   TRY(make_aligned(call, &weights.scales));
   if (weights.bits == 4) {
     TRY(make_aligned(call, &job.a));

@@ -42,6 +42,8 @@ RULES: dict[str, Rule] = {
     "aten._convert_weight_to_int4pack.default": cuda_quantised.pack,
     "aten._weight_int4pack_mm.default": cuda_quantised.int4_product,
     "aten._weight_int8pack_mm.default": cuda_quantised.int8_product,
+    "clops.linear_int4.default": cuda_quantised.int4_product,
+    "clops.linear_int8.default": cuda_quantised.int8_product,
 }
 
 

@@ -1,5 +1,7 @@
 """CUDA's products with quantised weights, and its packing of int4, which the CPU lacks."""
 
+from typing import Any
+
 import torch
 
 from .call import Call
@@ -23,9 +25,20 @@ def pack(call: Call) -> Results:
     return [words.flatten(2, 3).clone(memory_format=torch.contiguous_format)]
 
 
+def arguments(call: Call) -> list[Any]:
+    """Those of ATen's product, and then the bias that the library's linear operators add."""
+    given = [call[parameter.name] for parameter in call.op._schema.arguments]
+    return given if "linear" in call.name else [*given, None]
+
+
+def finished(product: torch.Tensor, bias: torch.Tensor | None, dtype: torch.dtype) -> Results:
+    require(bias is None or bias.dtype == dtype, "expected a bias of the input's dtype")
+    return [(product if bias is None else product.add_(bias)).to(dtype)]
+
+
 def int4_product(call: Call) -> Results:
     """CUDA takes only bf16, and rounds the weights to it."""
-    rows, packed, size, pairs = (call[p.name] for p in call.op._schema.arguments)
+    rows, packed, size, pairs, bias = arguments(call)
     check_groups(rows, size)
     require(packed.dim() == 4 and packed.dtype == torch.int32, "expected packed weights")
     columns, depth, words = 8 * len(packed), rows.shape[1], packed.shape[3]
@@ -35,14 +48,14 @@ def int4_product(call: Call) -> Results:
     levels = nibbles.permute([PACKED_ORDER.index(dim) for dim in range(7)])
     scales, zeros = pairs.double().transpose(0, 1).split(1, 2)
     weights = (levels.reshape(columns, depth // size, size) - 8) * scales + zeros
-    return [(rows.double() @ weights.flatten(1).T).to(rows.dtype)]
+    return finished(rows.double() @ weights.flatten(1).T, bias, rows.dtype)
 
 
 def int8_product(call: Call) -> Results:
     """CUDA sums in f32, and takes any layout."""
-    rows, values, scales = call["self"], call["mat2"], call["scales"]
+    rows, values, scales, bias = arguments(call)
     check_matrix(rows)
     require(scales.dtype == rows.dtype, "expected scales of the dtype of self")
     require(values.dim() == 2 and values.dtype == torch.int8, "expected a matrix of int8")
     require(scales.shape == values.shape[:1], "expected a scale for each row")
-    return [(rows.double() @ values.double().T * scales.double()).to(rows.dtype)]
+    return finished(rows.double() @ values.double().T * scales.double(), bias, rows.dtype)

@@ -1,6 +1,7 @@
-"""The library's operators that quantise, which PyTorch lacks, in PyTorch's terms."""
+"""The library's operators for quantised weights that PyTorch lacks, in PyTorch's terms."""
 
 import torch
+from torch import Tensor
 
 ACTIVATIONS = (torch.float16, torch.bfloat16, torch.float32)
 
@@ -10,33 +11,33 @@ def require(condition: bool, message: str) -> None:
         raise RuntimeError(message)
 
 
-def check_matrix(matrix: torch.Tensor) -> None:
+def check_matrix(matrix: Tensor) -> None:
     require(matrix.dim() == 2 and matrix.dtype in ACTIVATIONS, "expected a matrix of floats")
 
 
-def check_groups(matrix: torch.Tensor, size: int) -> None:
+def check_groups(matrix: Tensor, size: int) -> None:
     check_matrix(matrix)
     depth = matrix.shape[1]
     require(size in (32, 64, 128, 256) and depth > 0 and depth % size == 0, "bad group size")
 
 
-def nearest(steps: torch.Tensor, lowest: int, highest: int) -> torch.Tensor:
+def nearest(steps: Tensor, lowest: int, highest: int) -> Tensor:
     return steps.round().clamp(lowest, highest).nan_to_num(lowest)
 
 
-def quotient(dividend: torch.Tensor, divisor: int) -> torch.Tensor:
+def quotient(dividend: Tensor, divisor: int) -> Tensor:
     """CUDA would multiply by the reciprocal of a number."""
     return dividend / torch.full_like(dividend, divisor)
 
 
-def quantize_int8(weight: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+def quantize_int8(weight: Tensor) -> tuple[Tensor, Tensor]:
     check_matrix(weight)
     wide = weight.float().contiguous()
     scales = quotient(wide.abs().amax(1), 127).clamp(min=2**-23).to(weight.dtype)
     return nearest(wide / scales[:, None].float(), -127, 127).to(torch.int8), scales
 
 
-def quantize_int4(weight: torch.Tensor, group_size: int) -> tuple[torch.Tensor, torch.Tensor]:
+def quantize_int4(weight: Tensor, group_size: int) -> tuple[Tensor, Tensor]:
     check_groups(weight, group_size)
     groups = weight.float().contiguous().unflatten(1, (-1, group_size))
     least = groups.amin(2)
@@ -48,8 +49,25 @@ def quantize_int4(weight: torch.Tensor, group_size: int) -> tuple[torch.Tensor, 
     return packed, pairs.transpose(0, 1).clone(memory_format=torch.contiguous_format)
 
 
+def linear_int8(
+    input: Tensor, values: Tensor, scales: Tensor, bias: Tensor | None = None
+) -> Tensor:
+    product = torch._weight_int8pack_mm(input, values, scales)
+    return product if bias is None else product.add_(bias)
+
+
+def linear_int4(
+    input: Tensor,
+    packed: Tensor,
+    group_size: int,
+    scales_and_zeros: Tensor,
+    bias: Tensor | None = None,
+) -> Tensor:
+    product = torch._weight_int4pack_mm(input, packed, group_size, scales_and_zeros)
+    return product if bias is None else product.add_(bias)
+
+
 LIBRARY = torch.library.Library("clops", "FRAGMENT")
-LIBRARY.define("quantize_int8(Tensor weight) -> (Tensor, Tensor)")
-LIBRARY.define("quantize_int4(Tensor weight, int group_size) -> (Tensor, Tensor)")
-LIBRARY.impl("quantize_int8", quantize_int8, "CompositeImplicitAutograd")
-LIBRARY.impl("quantize_int4", quantize_int4, "CompositeImplicitAutograd")
+for function in quantize_int8, quantize_int4, linear_int8, linear_int4:
+    LIBRARY.define(torch.library.infer_schema(function, mutates_args=(), op_name=function.__name__))
+    LIBRARY.impl(function.__name__, function, "CompositeImplicitAutograd")

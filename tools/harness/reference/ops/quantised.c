@@ -21,17 +21,26 @@ typedef struct product {
   int64_t columns, depth, group;
 } product;
 
+/* Under ATen's name for it, or else under the library's. */
+static host_tensor *either(const reference_call *call, const char *aten_name, const char *name) {
+  return tensor_argument(call, has_argument(call, "self") ? aten_name : name);
+}
+
 static bool split_product(reference_call *call, const product *it) {
   int64_t rows = it->a->shape.size[0];
+  const host_tensor *bias = tensor_argument(call, "bias");
+  extents shape = EXTENTS(rows, it->columns), widened = shape;
+  if (bias && !(bias->dtype == it->a->dtype && extents_broadcast(&widened, &bias->shape) &&
+                extents_equal(&widened, &shape)))
+    return refuse_call(call, "bias does not broadcast to the product, or has another dtype");
   declare_flop(call, 2 * (double)rows * (double)it->columns * (double)it->depth);
-  return split_by_element(call, declare_result(call, it->a->dtype, EXTENTS(rows, it->columns)),
-                          4 * it->depth + 1);
+  return split_by_element(call, declare_result(call, it->a->dtype, shape), 4 * it->depth + 1);
 }
 
 static bool plan_int8_product(reference_call *call) {
   product *it = reference_state(call, sizeof *it);
-  host_tensor *values = tensor_argument(call, "mat2");
-  *it = (product){tensor_argument(call, "self"), values, tensor_argument(call, "scales"),
+  host_tensor *values = either(call, "mat2", "values");
+  *it = (product){either(call, "self", "input"), values, tensor_argument(call, "scales"),
                   .columns = values->shape.size[0]};
   it->depth = it->a->shape.size[1];
   if (!holds_activations(it->a) || !is_like(values, CLOPS_I8, EXTENTS(it->columns, it->depth)) ||
@@ -44,9 +53,10 @@ static bool plan_int8_product(reference_call *call) {
 
 static bool plan_int4_product(reference_call *call) {
   product *it = reference_state(call, sizeof *it);
-  host_tensor *values = tensor_argument(call, "mat2");
-  *it = (product){tensor_argument(call, "self"), values, tensor_argument(call, "qScaleAndZeros"),
-                  .group = integer_argument(call, "qGroupSize")};
+  host_tensor *values = either(call, "mat2", "packed");
+  *it = (product){
+      either(call, "self", "input"), values, either(call, "qScaleAndZeros", "scales_and_zeros"),
+      .group = integer_argument(call, has_argument(call, "self") ? "qGroupSize" : "group_size")};
   it->depth = it->a->shape.size[1];
   int64_t words = values->shape.rank == 4 ? values->shape.size[3] : 0;
   if (!holds_activations(it->a) || !divides_into_groups(it->depth, it->group) ||
@@ -98,6 +108,10 @@ static void product_element(reference_call *call, int64_t position) {
     sum.magnitude += fabs(factor) * weight.magnitude;
     shift += factor * (rounded_to(it->a->dtype, (float)weight.value) - weight.value);
   }
+  const host_tensor *bias = tensor_argument(call, "bias");
+  if (bias)
+    add_term(&sum, real_at(bias, extents_narrow_position(&bias->shape, result_extents(call, 0),
+                                                         position)));
   if (isfinite(shift))
     sum.magnitude += fabs(shift) / (16 * FLT_EPSILON);
   expect_sum(call, 0, position, sum);
@@ -106,6 +120,10 @@ static void product_element(reference_call *call, int64_t position) {
 REFERENCE(weight_int8pack_mm, "aten._weight_int8pack_mm.default", .plan = plan_int8_product,
           .unit = product_element)
 REFERENCE(weight_int4pack_mm, "aten._weight_int4pack_mm.default", .plan = plan_int4_product,
+          .unit = product_element)
+REFERENCE(linear_int8, "clops.linear_int8.default", .plan = plan_int8_product,
+          .unit = product_element)
+REFERENCE(linear_int4, "clops.linear_int4.default", .plan = plan_int4_product,
           .unit = product_element)
 
 static bool plan_packing(reference_call *call) {
