@@ -37,7 +37,8 @@ endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS api/*.c cli/*.c engines/*.c harness/*.c operators/*.c support/*.c)
 add_test_program(clops_tests CK_NOFORK ${sources})
-target_link_options(clops_tests PRIVATE LINKER:--wrap=clops_buffer_create,--wrap=launch_run)
+target_link_options(clops_tests PRIVATE LINKER:--wrap=clops_buffer_create,--wrap=launch_run
+                    LINKER:--wrap=clops_call)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.h)
 add_custom_command(
   OUTPUT clops_tests_generated/zeroed_calls.inc

@@ -84,10 +84,12 @@ INLINE index_t locate(int lane, int count, int access, const axis *axes, int ran
 #define PARAMETER_tensor(x, T, AS, access, rank) , global const T *x##_data, VIEW(rank) x##_view
 #define HOLD_tensor(x, T, AS, access, rank) VALUE(T) x##_values[SLOTS][COUNT];
 #define FETCH_tensor(x, T, AS, access, rank)                                                       \
+  FETCH_THROUGH(x, T, access, x##_view, rank, x##_view.offset)
+#define FETCH_THROUGH(x, T, access, view, rank, offset)                                            \
   {                                                                                                \
     index_t places_[COUNT];                                                                        \
-    LOCATE(places_, x##_view, access, rank);                                                       \
-    global const T *base_ = x##_data + x##_view.offset;                                            \
+    LOCATE(places_, view, access, rank);                                                           \
+    global const T *base_ = x##_data + offset;                                                     \
     if (access == ACCESS_VECTOR) {                                                                 \
       LOAD(T, x##_values[slot_], base_ + places_[0], COUNT);                                       \
     } else if (access == ACCESS_TWO_SPLATS) {                                                      \
@@ -102,6 +104,13 @@ INLINE index_t locate(int lane, int count, int access, const axis *axes, int ran
     }                                                                                              \
   }
 #define TAKE_tensor(x, T, AS, access, rank) CONVERTED(x, T, AS, x##_values[slot_][lane_])
+
+/* A tensor with the strides of the earlier input `other`, so that they share their arithmetic. */
+#define PARAMETER_twin PARAMETER_single
+#define HOLD_twin HOLD_tensor
+#define FETCH_twin(x, T, AS, access, other)                                                        \
+  FETCH_THROUGH(x, T, access, other##_view, RANK_OF(other##_view.walk), x##_data_offset)
+#define TAKE_twin TAKE_tensor
 
 /* Outputs, whose stages are these four. They have registers for each `step_`. */
 

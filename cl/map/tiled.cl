@@ -18,6 +18,7 @@
   local T x##_tile[TILE_ROWS][TILE_COLUMNS + (sizeof(T) < 4 ? 4 / sizeof(T) : 1)];
 #define ALLOCATE_tensor(x, T, AS, access, rank)
 #define ALLOCATE_counter(x, T, AS, access, rank)
+#define ALLOCATE_twin(x, T, AS, access, other)
 #define ALLOCATE_number(x, T, AS, access, rank)
 
 /* Places past the edge repeat it, which keeps branches from holding up the loads. */
@@ -34,6 +35,7 @@
   }
 #define STAGE_tensor(x, T, AS, access, rank)
 #define STAGE_counter(x, T, AS, access, rank)
+#define STAGE_twin(x, T, AS, access, other)
 #define STAGE_number(x, T, AS, access, rank)
 
 KERNEL map_tiled(long rows, long columns, divisor tiles_down, divisor tiles_across OPERANDS) {

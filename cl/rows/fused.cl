@@ -1,7 +1,7 @@
 /*
  * Rows with formulas made at run time. A TEAM takes a row through PASSES that find totals, and then
  * through a map that sees them all. Operands are those of map/operands.cl, found by the element's
- * number in the whole tensor.
+ * number in the whole tensor, whose rows begin `pitch` numbers apart.
  *
  * Each member has STEPS slots of a vector. Either those hold the whole row, or the kernel STREAMS:
  * each pass loads the row again, in vectors that are aligned in the whole tensor, and then the
@@ -138,7 +138,7 @@ DEFINE_TEAM_REDUCTION(min_in_team, float, min_of)
 #define RUN_PASS(pass)                                                                             \
   EACH_TOTAL_##pass(BEGIN_TOTAL) SWEEP(ADD_SLOT, pass) EACH_TOTAL_##pass(END_TOTAL)
 
-KERNEL rows_fused(long rows, long length OPERANDS) {
+KERNEL rows_fused(long rows, long length, long pitch OPERANDS) {
   local float scratch[TEAM_SCRATCH];
   index_t length_ = length, top = GROUP_ID * TEAMS;
 #if SUMS_COLUMNS
@@ -149,7 +149,7 @@ KERNEL rows_fused(long rows, long length OPERANDS) {
 #endif
   {
     bool exists_ = top + TEAM_ID < (index_t)rows; /* If not, it repeats the last row. */
-    index_t row_ = min(top + TEAM_ID, (index_t)rows - 1), start_ = row_ * length_;
+    index_t row_ = min(top + TEAM_ID, (index_t)rows - 1), start_ = row_ * (index_t)pitch;
     index_t head_ = STREAMS ? min(-start_ & (VECTOR - 1), length_) : 0;
     index_t vectors_ = (length_ - head_) / VECTOR;
 #if !STREAMS

@@ -88,21 +88,34 @@ static void add_bits(text *out, clops_dtype from, clops_dtype to, const char *op
     text_add(out, "WIDEN(%s, (%s)NARROW(%s, %s))", name, name, clops_dtype_name(from), operand);
 }
 
+/* A store rounds by itself. */
+static bool needs_rounding(const region *work, int index) {
+  clops_dtype dtype = work->steps[index].dtype;
+  if (!dtype_in(dtype, HALVES))
+    return dtype_computed_as(dtype) != dtype;
+  EACH_STEP_OF (user, work)
+    for (int at = 0; at < user->operand_count; at++)
+      if (user->operands[at] == index && user->kind != STEP_STORE)
+        return true;
+  return false;
+}
+
 void add_statement(text *out, const region *work, int index, const step_name *names) {
   const step *each = &work->steps[index];
   const char *first = names[each->operands[0]].text;
   clops_dtype computed = dtype_computed_as(each->dtype);
+  bool rounds = needs_rounding(work, index);
   text_add(out, " \\\n  %s %s = ", clops_dtype_name(computed), names[index].text);
   if (each->kind == STEP_BITS) {
     add_bits(out, work->steps[each->operands[0]].dtype, each->dtype, first);
   } else {
-    if (computed != each->dtype)
+    if (rounds)
       text_add(out, "ROUND(%s, ", clops_dtype_name(each->dtype));
     if (each->kind == STEP_CAST)
       text_add(out, "%s", first);
     else
       add_expression(out, each, names);
-    if (computed != each->dtype)
+    if (rounds)
       text_add(out, ")");
   }
   text_add(out, ";");

@@ -7,8 +7,6 @@
 #include "graph/values.h"
 #include "runtime/call/launch.h"
 
-#include <math.h>
-#include <stdlib.h>
 
 /* What the engines' own parameters leave of a kernel's. */
 enum { OPERAND_ARGUMENTS = 46, ENGINE_BYTES = 160 };
@@ -43,19 +41,31 @@ static bool has_race(const region *work, form_kind kind) {
   return false;
 }
 
+/* How many of a kernel's lists have each step. Both of a reduction's maps may take an input. */
+static void count_mentions(const region *work, const form *shape, int *mentions) {
+  bool in_term[MOST_STEPS] = {0}, in_finish[MOST_STEPS] = {0};
+  for (int i = 0; i < work->count; i++) {
+    in_finish[i] = work->steps[i].kind == STEP_STORE;
+    in_term[i] = work->steps[i].kind == STEP_REDUCE;
+  }
+  mark_operands(work, true, in_term);
+  mark_operands(work, false, in_finish);
+  for (int i = 0; i < work->count; i++)
+    mentions[i] = 1 + (shape->kind == FORM_REDUCE && in_term[i] && in_finish[i]);
+}
+
 static bool fits_a_kernel(const op_call *call, const region *work, const form *shape) {
-  int inputs = 0, outputs = 0, arguments = 0;
+  int inputs = 0, outputs = 0, arguments = 0, mentions[MOST_STEPS];
   int64_t view = (int64_t)sizeof(axis) * larger(work->rank, 1), bytes = ENGINE_BYTES + 2 * view;
+  count_mentions(work, shape, mentions);
   for (int i = 0; i < work->count; i++) {
     step_kind kind = work->steps[i].kind;
     if (kind != STEP_NUMBER && kind < STEP_COUNTER)
       continue;
     outputs += kind == STEP_STORE;
     inputs += kind != STEP_STORE;
-    /* Both of a reduction's maps may take it. */
-    int times = 1 + (shape->kind == FORM_REDUCE && !(shape->extents[i] & shape->reduced));
-    arguments += times * (kind == STEP_NUMBER ? 1 : 2);
-    bytes += times * (kind == STEP_NUMBER ? 8 : 16 + view);
+    arguments += mentions[i] * (kind == STEP_NUMBER ? 1 : 2);
+    bytes += mentions[i] * (kind == STEP_NUMBER ? 8 : 16 + view);
   }
   return outputs > 0 && outputs <= MAP_OUTPUTS && inputs <= MAP_INPUTS &&
          arguments <= OPERAND_ARGUMENTS && bytes <= most_argument_bytes(call);
@@ -176,64 +186,3 @@ bool find_form(const op_call *call, const region *work, form *found) {
   return found->kind != FORM_NONE;
 }
 
-int64_t bytes_of(const region *work, const step *each) {
-  clops_tensor view = distinct_view(work, each);
-  return element_count(&view) * dtype_size(each->dtype);
-}
-
-static bool runs_across(const region *work, const step *each) {
-  return touches_memory(each) && work->rank > 0 && llabs(each->stride[work->rank - 1]) > 1;
-}
-
-bool is_coalesced(const region *work) {
-  EACH_STEP_OF (each, work)
-    if (runs_across(work, each))
-      return false;
-  return true;
-}
-
-/* In the time of a byte of memory traffic, on a large GPU. Only their proportions matter. */
-static const double LAUNCH = 4e6, INSTRUCTION = 0.1, FUNCTION = 0.8, CACHED_BYTE = 0.1;
-static const double STAGED_BYTE = 1.3, SCATTERED_BYTE = 6, REREAD_BYTE = 0.3;
-enum { MOST_STAGED = 3, LONG_ROW = 8192, VECTOR = 8 };
-
-/* How many times a kernel evaluates a step. */
-static double evaluations(const region *work, const form *shape, int index) {
-  unsigned extent = shape->extents[index];
-  bool is_outside = shape->kind != FORM_MAP && !(extent & shape->reduced);
-  double points = (double)points_in(work, all_dims(work) & ~(is_outside ? shape->reduced : 0));
-  return work->rank > 0 && !is_outside && !(extent >> (work->rank - 1)) ? points / VECTOR : points;
-}
-
-static double cost_of_step(const region *work, const form *shape, int index, int *staged) {
-  const step *each = &work->steps[index];
-  if (shape->kind == FORM_ROWS && shape->column_sums[index] != NO_STEP)
-    return each->kind == STEP_STORE ? LAUNCH / 2 : 0;
-  double times = evaluations(work, shape, index);
-  if (!touches_memory(each)) {
-    bool is_dear = each->kind == STEP_COMPUTE && calls_functions(each->expression);
-    return each->kind == STEP_NUMBER ? 0 : times * (is_dear ? FUNCTION : INSTRUCTION);
-  }
-  double bytes = (double)bytes_of(work, each), rate = 1;
-  if (runs_across(work, each)) {
-    bool is_staged = shape->kind == FORM_MAP && each->kind == STEP_LOAD &&
-                     shape->extents[index] == all_dims(work) && ++*staged <= MOST_STAGED;
-    rate = is_staged ? STAGED_BYTE : SCATTERED_BYTE;
-  }
-  return rate * (bytes + CACHED_BYTE * times * dtype_size(each->dtype));
-}
-
-double cost_of(const op_call *call, const region *work) {
-  form shape;
-  if (!find_form(call, work, &shape))
-    return work->count == 0 && !work->has_failed ? 0 : HUGE_VAL;
-  double cost = 0;
-  for (int i = 0, staged = 0; i < work->count; i++)
-    cost += cost_of_step(work, &shape, i, &staged);
-  if (shape.kind == FORM_ROWS) { /* A row stays on one compute unit. */
-    double rows = (double)points_in(work, all_dims(work) & ~shape.reduced);
-    cost *= fmax(1, (double)compute_units(call) / 2 / rows);
-    cost *= 1 + (points_in(work, shape.reduced) > LONG_ROW ? REREAD_BYTE * shape.pass_count : 0);
-  }
-  return LAUNCH + cost;
-}

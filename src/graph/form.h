@@ -1,4 +1,4 @@
-/* Which engine can run a region, and what that costs. */
+/* Which engine can run a region. */
 #ifndef GRAPH_FORM_H
 #define GRAPH_FORM_H
 
@@ -26,15 +26,5 @@ typedef struct form {
 
 /* For a tidy region. False for FORM_NONE. */
 bool find_form(const op_call *call, const region *work, form *found);
-
-/* Whether all of the large tensors run along the loop. */
-bool is_coalesced(const region *work);
-
-/* An estimate of its time, in the bytes that memory would move meanwhile. HUGE_VAL without a form.
- */
-double cost_of(const op_call *call, const region *work);
-
-/* Of the distinct elements of a load or a store. */
-int64_t bytes_of(const region *work, const step *each);
 
 #endif

@@ -2,7 +2,7 @@
  * Choosing which regions to join. Each region in turn takes the best offer among earlier ones, for
  * as long as that lowers the estimated cost.
  */
-#include "graph/form.h"
+#include "graph/cost.h"
 #include "graph/graph.h"
 #include "graph/join.h"
 #include "runtime/tuning/tuning.h"
@@ -152,9 +152,21 @@ static bool can_join(fuser *state, size_t earlier_at, const offer *trial) {
   return (state->at - earlier_at <= NEAR || !keeps_more) && can_compute_again(state, earlier_at);
 }
 
-/* If all readers of a value computed it again, its store would go. Each gets a share of that. */
-static double share_of_saving(fuser *state, const region *rest, const graph_value *memory) {
-  if (!is_private(memory) || memory->launch_readers > 0 || memory->readers > MOST_SHARERS)
+static bool is_first_reader(const fuser *state, size_t earlier_at, const graph_value *memory) {
+  for (size_t i = earlier_at + 1; i < state->at; i++)
+    EACH_USE (each, state->nodes->each[i])
+      if (each->memory == memory)
+        return false;
+  return true;
+}
+
+/*
+ * If all readers of a value computed it again, its store would go. Each gets a share of that, unless
+ * one has declined already.
+ */
+static double share_of_saving(fuser *state, size_t earlier_at, const region *rest, const graph_value *memory) {
+  if (!is_private(memory) || memory->launch_readers > 0 || memory->readers > MOST_SHARERS ||
+      !is_first_reader(state, earlier_at, memory))
     return 0;
   bool dropped[MOST_STEPS];
   for (int i = 0; i < rest->count; i++)
@@ -181,7 +193,7 @@ static void consider(fuser *state, size_t earlier_at, const pairing *pair,
   trial->gain = cost_of(state->call, pair->earlier) + cost_of(state->call, pair->later) -
                 cost_of(state->call, &trial->joined) - cost_of(state->call, &trial->rest);
   if (!pair->merges && !loads_from(&trial->joined, memory))
-    trial->gain += share_of_saving(state, &trial->rest, memory);
+    trial->gain += share_of_saving(state, earlier_at, &trial->rest, memory);
   if (!(trial->gain > state->best.gain) || !can_join(state, earlier_at, trial))
     return;
   trial->earlier_at = earlier_at;

@@ -4,6 +4,7 @@
 #include "core/scalar.h"
 #include "engines/assemble/assemble.h"
 #include "graph/expression.h"
+#include "graph/cost.h"
 #include "graph/form.h"
 
 #include <stdlib.h>

@@ -1,4 +1,5 @@
 /* The passes that need no fusing: renaming, dropping dead work, and coalescing copies. */
+#include "graph/cost.h"
 #include "graph/form.h"
 #include "graph/graph.h"
 

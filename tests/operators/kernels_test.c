@@ -4,6 +4,7 @@
  */
 #include "case_files.h"
 #include "graphs.h"
+#include "random_program.h"
 #include "runtime/compile/source.h"
 #include "runtime/queue/state.h"
 #include "runtime/tuning/tuning.h"
@@ -47,6 +48,7 @@ static void replay_with(const char *shapes, bool *launched, case_tally *tally) {
                         CLOPS_BF16);
   assert_chain_is_right(context, chain_named("masked_softmax"), (const int64_t[]){1, 3, 259},
                         CLOPS_F16);
+  assert_program_is_right(context, 4, 8);
   ASSERT_OK(clops_profile_stop(context, tick_off, launched));
   case_list_free(&list);
   harness_free(tools);

@@ -8,7 +8,7 @@
 
 enum { LONGEST_ECHO = 400 };
 
-static bool is_asked_for(const char *variable) {
+bool is_asked_for(const char *variable) {
   const char *value = getenv(variable);
   return value && strcmp(value, "1") == 0;
 }

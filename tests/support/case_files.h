@@ -8,6 +8,9 @@
 /* Far more than `clops replay` spends, so that most cases in the tests are compared whole. */
 #define TEST_BUDGET ((sample_budget){.reads = 1 << 25, .values = 1 << 20})
 
+/* Whether an environment variable is 1. */
+bool is_asked_for(const char *variable);
+
 /* Whether CLOPS_TEST_FULL asks for true sizes and for every variant. */
 bool is_full_run(void);
 

@@ -10,6 +10,7 @@ void operands_begin(operands *all, const map *job) {
   all->count = all->output_count = 0;
   all->tensor_count = 0;
   all->widest = 1;
+  all->unbroken = 0;
 }
 
 operand *operands_add(operands *all, enum source source, char name, clops_dtype type) {
@@ -95,12 +96,12 @@ int aligned_width(const clops_tensor *tensor, int limit) {
   return vector_width(tensor, limit);
 }
 
-static enum map_access access_of(const clops_tensor *tensor, int vector) {
+static enum map_access access_of(const clops_tensor *tensor, int vector, int64_t unbroken) {
   int64_t row = tensor->shape[tensor->rank - 1];
   bool splat = tensor->stride[tensor->rank - 1] == 0;
   if (aligned_width(tensor, vector) == vector)
     return ACCESS_VECTOR;
-  if (tensor->rank == 1 || row % vector == 0)
+  if (tensor->rank == 1 || row % vector == 0 || (unbroken && row % unbroken == 0))
     return splat ? ACCESS_SPLAT : ACCESS_RUN;
   if (row >= vector - 1)
     return splat ? ACCESS_TWO_SPLATS : ACCESS_TWO_RUNS;
@@ -122,32 +123,53 @@ static void pass_view(launch *kernel, const clops_tensor *tensor) {
 
 /* What an operand's entry says beside its name and dtypes. */
 typedef struct access_class {
+  enum source source;
   enum map_access access;
-  int rank;
+  char rank; /* A digit, or a twin's letter. */
 } access_class;
 
-static access_class pass_strided(launch *kernel, const operand *each, int vector) {
+static bool same_strides(const clops_tensor *a, const clops_tensor *b) {
+  return same_shape(a, b) && memcmp(a->stride, b->stride, (size_t)a->rank * sizeof *a->stride) == 0;
+}
+
+/* Only a long job has many inputs that lie alike, such as a norm's terms for each channel. */
+static const operand *find_twin(const operands *all, const operand *each) {
+  if (!all->job->statements || each->source != SOURCE_TENSOR || each->tensor->rank == 1)
+    return NULL;
+  for (const operand *other = all->each + all->output_count; other < each; other++)
+    if (other->source == SOURCE_TENSOR && same_strides(other->tensor, each->tensor))
+      return other;
+  return NULL;
+}
+
+static access_class pass_strided(launch *kernel, const operands *all, const operand *each,
+                                 int vector) {
   merge_dimensions(each->tensor, 1); /* On its own it may merge further than beside the others. */
-  enum map_access access = access_of(each->tensor, vector);
-  if (each->source == SOURCE_STAGED)
-    access = ACCESS_RUN;
+  enum map_access access =
+      each->source == SOURCE_STAGED ? ACCESS_RUN : access_of(each->tensor, vector, all->unbroken);
+  const operand *twin = find_twin(all, each);
+  if (twin) {
+    pass_tensor(kernel, each->tensor);
+    return (access_class){SOURCE_TWIN, access, twin->name};
+  }
   if (each->source != SOURCE_COUNTER)
     pass_buffer(kernel, each->tensor->buffer);
   pass_view(kernel, each->tensor);
-  return (access_class){access, each->tensor->rank};
+  return (access_class){each->source, access, (char)('0' + each->tensor->rank)};
 }
 
-static access_class pass_operand(launch *kernel, const operand *each, int vector) {
+static access_class pass_operand(launch *kernel, const operands *all, const operand *each,
+                                 int vector) {
   kernel->needs_fp64 |= each->type == CLOPS_F64;
   switch (each->source) {
   case SOURCE_NUMBER: pass_number(kernel, each->type, each->number); break;
   case SOURCE_SINGLE:
   case SOURCE_PACKED: pass_tensor(kernel, each->tensor); break;
-  case SOURCE_LISTED: return (access_class){ACCESS_VECTOR, each->list};
+  case SOURCE_LISTED: return (access_class){each->source, ACCESS_VECTOR, (char)('0' + each->list)};
   case SOURCE_OWN: break;
-  default: return pass_strided(kernel, each, vector);
+  default: return pass_strided(kernel, all, each, vector);
   }
-  return (access_class){ACCESS_VECTOR, 0};
+  return (access_class){each->source, ACCESS_VECTOR, '0'};
 }
 
 /* Every call writes these, so it fills in a form and formats nothing. */
@@ -161,6 +183,7 @@ static char *write_entry(char *entry, const operand *each, access_class class) {
       [SOURCE_NUMBER] = "DO##_number( ?,    ,    ,?,?)   ",
       [SOURCE_COUNTER] = "DO##_counter(?,    ,    ,?,?)   ",
       [SOURCE_TENSOR] = "DO##_tensor( ?,    ,    ,?,?)   ",
+      [SOURCE_TWIN] = "DO##_twin(   ?,    ,    ,?,?)   ",
       [SOURCE_SINGLE] = "DO##_single( ?,    ,    ,?,?)   ",
       [SOURCE_STAGED] = "DO##_staged( ?,    ,    ,?,?)   ",
       [SOURCE_PACKED] = "DO##_packed( ?,    ,    ,?,?)   ",
@@ -168,21 +191,21 @@ static char *write_entry(char *entry, const operand *each, access_class class) {
       [SOURCE_ROW] = "DO##_row(    ?,    ,    ,?,?)   ",
       [SOURCE_COLUMNS] = "DO##_columns(?,    ,    ,?,?)   ",
       [SOURCE_OWN] = "DO##_own(    ?,    ,    ,?,?)   "};
-  memcpy(entry, forms[each->source], ENTRY_CHARACTERS);
+  memcpy(entry, forms[class.source], ENTRY_CHARACTERS);
   entry[NAME] = each->name;
   memcpy(entry + TYPE, dtypes[each->type], DTYPE_WIDTH);
   memcpy(entry + AS, dtypes[each->as], DTYPE_WIDTH);
   entry[ACCESS] = (char)('0' + class.access);
-  entry[RANK] = (char)('0' + class.rank);
+  entry[RANK] = class.rank;
   return entry + ENTRY_CHARACTERS;
 }
 
 /* Returns the place after the list's text. */
-static char *pass_list(launch *kernel, const char *macro, char *text, const operand *first,
-                       int count, int vector) {
+static char *pass_list(launch *kernel, const char *macro, char *text, const operands *all,
+                       int first, int past, int vector) {
   char *end = text;
-  for (const operand *each = first; each < first + count; each++)
-    end = write_entry(end, each, pass_operand(kernel, each, vector));
+  for (const operand *each = all->each + first; each < all->each + past; each++)
+    end = write_entry(end, each, pass_operand(kernel, all, each, vector));
   *end = 0;
   define_text(kernel, macro, text);
   return end + 1;
@@ -200,7 +223,7 @@ void pass_operands(launch *kernel, operands *all, int vector) {
     if (job->expressions[i])
       define_text(kernel, outputs ? results[i] : "TERM", job->expressions[i]);
   if (outputs)
-    text = pass_list(kernel, "EACH_OUTPUT(DO)", text, all->each, outputs, vector);
-  pass_list(kernel, outputs ? "EACH_INPUT(DO)" : "EACH_TERM_INPUT(DO)", text, all->each + outputs,
-            all->count - outputs, vector);
+    text = pass_list(kernel, "EACH_OUTPUT(DO)", text, all, 0, outputs, vector);
+  pass_list(kernel, outputs ? "EACH_INPUT(DO)" : "EACH_TERM_INPUT(DO)", text, all, outputs,
+            all->count, vector);
 }

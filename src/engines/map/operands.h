@@ -13,6 +13,7 @@ enum source {
   SOURCE_NUMBER,  /* An argument. */
   SOURCE_COUNTER, /* Nowhere: it is the element's offset. */
   SOURCE_TENSOR,  /* In memory, through strides of its own. */
+  SOURCE_TWIN,    /* Likewise, through those of an earlier input. Only pass_operands chooses it. */
   SOURCE_SINGLE,  /* In memory, as one element for the whole launch. */
   SOURCE_STAGED,  /* map/tiled: in a tile of local memory. */
   SOURCE_PACKED,  /* reduce/: at the offsets that the kernel walks. */
@@ -43,7 +44,8 @@ typedef struct operands {
   /* Their tensors, all of one shape. Engines permute them until row-major order is the loop's. */
   clops_tensor tensors[MOST_OPERANDS];
   size_t tensor_count;
-  int widest; /* The bytes of an element, of the tensors that are read for each. */
+  int widest;       /* The bytes of an element, of the tensors that are read for each. */
+  int64_t unbroken; /* 0, or a count of elements whose multiples no vector reaches across. */
   char lists[MOST_OPERANDS * ENTRY_CHARACTERS + 2];
 } operands;
 

@@ -21,7 +21,7 @@ TUNABLE(fused_rows_summing_items, 1024, 64, 1, 4096);
 enum { MOST_STEPS = 4, WIDE_VECTOR = 8, NARROW_VECTOR = 4, SHORT_ROW = 256, BUSY_ITEMS = 256 };
 
 typedef struct fused_plan {
-  int64_t rows, length, groups;
+  int64_t rows, length, pitch, groups;
   int vector, team, steps, group;
   bool streams;
 } fused_plan;
@@ -108,6 +108,24 @@ static void choose_groups(const op_call *call, bool sums_columns, fused_plan *pl
   plan->groups = divide_up(plan->groups, divide_up(plan->groups, resident));
 }
 
+/* Where the first whole output has padded rows, elements are numbered as if all tensors had. */
+static void choose_pitch(const fused_rows *job, operands *all, fused_plan *plan) {
+  const operand *first = all->each;
+  while (first < all->each + all->output_count - 1 && first->source != SOURCE_TENSOR)
+    first++;
+  plan->pitch = plan->length;
+  if (first->source != SOURCE_TENSOR || first->tensor->rank != job->outer_rank + 1)
+    return;
+  clops_tensor padded = *first->tensor;
+  padded.shape[job->outer_rank] = round_up(plan->length, plan->vector);
+  if (vector_width(&padded, plan->vector) < plan->vector)
+    return;
+  plan->pitch = padded.shape[job->outer_rank];
+  for (operand *each = all->each; each < all->each + all->count; each++)
+    if (each->source == SOURCE_TENSOR || each->source == SOURCE_COUNTER)
+      each->tensor->shape[job->outer_rank] = plan->pitch;
+}
+
 static clops_status launch_rows(op_call *call, const fused_rows *job, const fused_plan *plan,
                                 operands *all) {
   static const char *const statements[] = {"STATEMENTS_0", "STATEMENTS_1", "STATEMENTS_2"};
@@ -128,7 +146,9 @@ static clops_status launch_rows(op_call *call, const fused_rows *job, const fuse
   }
   pass_long(&kernel, plan->rows);
   pass_long(&kernel, plan->length);
-  launch_index_reaches(&kernel, (plan->rows + 1) * plan->length);
+  pass_long(&kernel, plan->pitch);
+  launch_index_reaches(&kernel, (plan->rows + 1) * plan->pitch);
+  all->unbroken = plan->pitch;
   pass_operands(&kernel, all, plan->vector);
   return launch_run(&kernel, plan->groups);
 }
@@ -158,6 +178,7 @@ clops_status fused_rows_run(op_call *call, const fused_rows *job) {
   plan.rows = element_count(whole) / plan.length;
   choose_team(call, classify(job, &all, &plan.vector), job->column_sums != 0, &plan);
   choose_groups(call, job->column_sums != 0, &plan);
+  choose_pitch(job, &all, &plan);
   if (!job->column_sums)
     return launch_rows(call, job, &plan, &all);
 

@@ -107,6 +107,15 @@ static void cross_entropy(clops_context *context, const clops_tensor *in, clops_
   out[1] = cast(context, &gradient, in[0].dtype);
 }
 
+/* As a product repacks a factor whose rows are not aligned. */
+static void padded_softmax(clops_context *context, const clops_tensor *in, clops_tensor *out) {
+  const int64_t *shape = in[0].shape, pitch = (shape[2] + 63) / 64 * 64;
+  clops_tensor shares = {0};
+  clops_softmax(context, &in[0], -1, false, &shares);
+  clops_tensor_create_strided(context, shares.dtype, (clops_ints){shape, 3}, CLOPS_INTS(shape[1] * pitch, pitch, 1), &out[0]);
+  clops_copy_(context, &out[0], &shares);
+}
+
 /* With copies of the running statistics, as a functional graph has them. */
 static void residual_batch_norm(clops_context *context, const clops_tensor *in, clops_tensor *out) {
   clops_tensor mean = cast(context, &in[4], CLOPS_F32), variance = cast(context, &in[5], CLOPS_F32);
@@ -153,7 +162,8 @@ static const chain chains[] = {CHAIN(gated_activation, "hh", 1, 2, 2048, 8192),
                                CHAIN(layer_norm_gradients, "hfssvf", 2, 128, 197, 768),
                                CHAIN(masked_softmax, "hm", 1, 96, 1024, 1024),
                                CHAIN(cross_entropy, "hto", 5, 8, 1024, 50257),
-                               CHAIN(residual_batch_norm, "hhcccc", 3, 128, 256, 3136),
+                               CHAIN(padded_softmax, "h", 1, 16, 128, 30522),
+    CHAIN(residual_batch_norm, "hhcccc", 3, 128, 256, 3136),
                                CHAIN(frozen_batch_norm, "hcccc", 1, 128, 2048, 49),
                                CHAIN(batch_norm_gradients, "hhhccc", 3, 128, 64, 3136),
                                CHAIN(batch_norm_gradients, "hhhccc", 2, 128, 512, 49),
