@@ -89,6 +89,16 @@ OPERATOR(linear_int4, "clops.linear_int4.default", ACTIVATIONS, (TENSOR, input),
   return multiply_int4(call, given, group_size, out);
 }
 
+OPERATOR(int_mm, "aten._int_mm.default", 1 << CLOPS_I8, (TENSOR, self), (TENSOR, mat2),
+         (RESULT, out)) {
+  TRY(check_matrix("self", self));
+  TRY(check_matrix("mat2", mat2));
+  TRY(check_if_given("mat2", mat2, CLOPS_INTS(self->shape[1], mat2->shape[1]), CLOPS_I8));
+  TRY(call_result(call, out,
+                  layout_contiguous(CLOPS_I32, CLOPS_INTS(self->shape[0], mat2->shape[1]))));
+  return gemm_run_int8(call, self, mat2, out);
+}
+
 /* Packs `blocks` times `height` rows, from row 8 * `first` on. See cl/tile/quantised.cl. */
 static clops_status pack_rows(op_call *call, const clops_tensor *bytes, const clops_tensor *packed,
                               int64_t first, int64_t blocks, int64_t height) {

@@ -4,7 +4,7 @@
 #define PRODUCTS TESTDATA "/paths/quantised.tsv"
 
 /* The file begins with two products that suit tiles, and then has two in awkward layouts. */
-enum { END_OF_TILED = 2, FIRST_THIN = 4, END_OF_THIN = 9 };
+enum { END_OF_TILED = 2, FIRST_THIN = 4, END_OF_THIN = 9, FIRST_INT_MM = 11 };
 
 START_TEST(portable_tiles_unpack_weights) {
   skip_if_builds_are_slow();
@@ -17,6 +17,7 @@ static void replay_tiles(int tier) {
   replay_on_tile(tier, PIPELINED_64x64, "gemm_splits=2", PRODUCTS, 0, END_OF_TILED + 1);
   replay_on_tile(tier, PIPELINED_64x128, "gemm_splits=1", PRODUCTS, 0, END_OF_TILED);
   replay_on_tile(tier, PIPELINED_128x64, "gemm_splits=6", PRODUCTS, 0, 1);
+  replay_on_tile(tier, PIPELINED_64x64, "", PRODUCTS, FIRST_INT_MM, SIZE_MAX);
 }
 
 START_TEST(emulated_matrix_units_unpack_weights) {

@@ -5,7 +5,7 @@ from functools import cache
 
 # Patterns for the name between "aten." and the overload. What none matches is pointwise.
 FAMILIES = {
-    "gemm": "mm addmm bmm baddbmm addmv linear matmul _weight_*_mm linear_int?",
+    "gemm": "mm addmm bmm baddbmm addmv linear matmul _int_mm _weight_*_mm linear_int?",
     "attention": "*attention*",
     "conv": "convolution*",
     "batchnorm": "*native_batch_norm*",

@@ -56,4 +56,8 @@ CLOPS_API clops_status clops_linear_int4(clops_context *context, const clops_ten
                                          const clops_tensor *scales_and_zeros,
                                          const clops_tensor *bias, clops_tensor *out);
 
+/** aten._int_mm.default: i8 [m, k] times i8 [k, n], as i32. The sums are exact, or wrap round. */
+CLOPS_API clops_status clops_int_mm(clops_context *context, const clops_tensor *self,
+                                    const clops_tensor *mat2, clops_tensor *out);
+
 #endif

@@ -12,6 +12,10 @@ clops_status gemm_run_nested(op_call *call, const nested_gemm *job);
 clops_status gemm_run_quantised(op_call *call, const clops_tensor *a, quantised weights,
                                 const clops_tensor *bias, const clops_tensor *out);
 
+/* Of two matrices of i8, exactly, into i32. */
+clops_status gemm_run_int8(op_call *call, const clops_tensor *a, const clops_tensor *b,
+                           const clops_tensor *out);
+
 /* Whether a product is faster in the GEMV engine than in tiles. */
 bool gemm_suits_gemv(op_call *call, const gemv *job);
 

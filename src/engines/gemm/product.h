@@ -22,7 +22,14 @@ static inline clops_tensor as_batch(const clops_tensor *tensor) {
   return view_broadcast(tensor, CLOPS_INTS(1, tensor->shape[0], tensor->shape[1]));
 }
 
-/* The same for matrices with nested axes. None is empty. */
+/* Cut down to `count` along one dimension, from `first` on. */
+static inline clops_tensor part_of(clops_tensor tensor, int dim, int64_t first, int64_t count) {
+  tensor.offset += first * tensor.stride[dim];
+  tensor.shape[dim] = count;
+  return tensor;
+}
+
+/* A gemm of matrices with nested axes. None is empty. */
 typedef struct nested_gemm {
   matrices a, b, out;
   clops_tensor bias; /* [batch, rows, columns], or an empty slot. */

@@ -20,12 +20,6 @@ static clops_tensor as_second_factor(const clops_tensor *weights) {
   return view_in_order(&batch, (const int[]){ROW, COLUMN, BATCH});
 }
 
-static clops_tensor part_of(clops_tensor tensor, int dim, int64_t first, int64_t count) {
-  tensor.offset += first * tensor.stride[dim];
-  tensor.shape[dim] = count;
-  return tensor;
-}
-
 /* Fills `plain` with the weights of the columns from `first` on. */
 static clops_status unpack(op_call *call, const quantised *weights, int64_t first,
                            const clops_tensor *plain) {

@@ -126,6 +126,29 @@ REFERENCE(linear_int8, "clops.linear_int8.default", .plan = plan_int8_product,
 REFERENCE(linear_int4, "clops.linear_int4.default", .plan = plan_int4_product,
           .unit = product_element)
 
+static bool plan_int_mm(reference_call *call) {
+  host_tensor *a = tensor_argument(call, "self"), *b = tensor_argument(call, "mat2");
+  int64_t rows = a->shape.size[0], depth = a->shape.size[1], columns = b->shape.size[1];
+  if (!is_like(a, CLOPS_I8, EXTENTS(rows, depth)) || !is_like(b, CLOPS_I8, EXTENTS(depth, columns)))
+    return refuse_call(call, "the tensors are not i8 [m, k] and [k, n]");
+  draw_between(a, -128, 128);
+  draw_between(b, -128, 128);
+  declare_flop(call, 2 * (double)rows * (double)columns * (double)depth);
+  return split_by_element(call, declare_result(call, CLOPS_I32, EXTENTS(rows, columns)),
+                          2 * depth + 1);
+}
+
+static void int_mm_element(reference_call *call, int64_t position) {
+  const host_tensor *a = tensor_argument(call, "self"), *b = tensor_argument(call, "mat2");
+  int64_t depth = a->shape.size[1], columns = b->shape.size[1], sum = 0;
+  for (int64_t at = 0; at < depth; at++)
+    sum += integer_at(a, position / columns * depth + at) *
+           integer_at(b, at * columns + position % columns);
+  expect_integer(call, 0, position, sum);
+}
+
+REFERENCE(int_mm, "aten._int_mm.default", .plan = plan_int_mm, .unit = int_mm_element)
+
 static bool plan_packing(reference_call *call) {
   host_tensor *self = tensor_argument(call, "self");
   int64_t tiles = integer_argument(call, "innerKTiles");
