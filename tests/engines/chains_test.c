@@ -21,4 +21,18 @@ START_TEST(chains_are_right_in_streamed_rows) {
 }
 END_TEST
 
-SUITE(chains, chains_are_right_in_held_rows, chains_are_right_in_streamed_rows)
+static void drop_weights(clops_context *context, const clops_tensor *in, clops_tensor *out) {
+  clops_tensor heads = {0};
+  clops_view_unsqueeze(&in[0], 0, &heads);
+  clops_scaled_dot_product_attention(context, &heads, &heads, &heads, NULL, 0.5, false, clops_none(), false, &out[0]);
+}
+
+/* Its kernel gets the seed inside a struct. */
+START_TEST(attention_drops_what_the_single_call_drops) {
+  skip_if_builds_are_slow();
+  const chain attention = {.name = "attention", .inputs = "h", .calls = drop_weights};
+  assert_chain_is_right(test_context(), &attention, (const int64_t[]){2, 9, 16}, CLOPS_F16);
+}
+END_TEST
+
+SUITE(chains, attention_drops_what_the_single_call_drops, chains_are_right_in_held_rows, chains_are_right_in_streamed_rows)
