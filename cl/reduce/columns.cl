@@ -44,6 +44,8 @@ KERNEL reduce_columns(WALK(KEPT_RANK) kept_walk, WALK(ROW_RANK) row_walk, long r
         state taken = take(own[i], term, row);
         own[i] = row < (index_t)rows ? taken : own[i];
       }
+      if (row < (index_t)rows && column < (index_t)results)
+        PUT_TERMS(row * (index_t)results + column);
     }
   }
 

@@ -49,6 +49,8 @@ KERNEL reduce_rows(WALK(KEPT_RANK) kept_walk, WALK(ROW_RANK) row_walk, axis alon
           MAKE_TERM(step, i);
           own = take(own, term, column + i);
         }
+      if (column < length && result < (index_t)results)
+        PUT_TERMS((read * (index_t)loads + first + step * team) * VECTOR);
     }
   }
 

@@ -24,8 +24,10 @@ bool is_coalesced(const region *work) {
 }
 
 /* In the time of a byte of memory traffic, on a large GPU. Only their proportions matter. */
-static const double LAUNCH = 4e6, INSTRUCTION = 0.1, FUNCTION = 0.8, CACHED_BYTE = 0.1;
+static const double LAUNCH = 4e6, INSTRUCTION = 0.2, FUNCTION = 1.2, CACHED_BYTE = 0.1;
 static const double STAGED_BYTE = 1.3, SCATTERED_BYTE = 6, REREAD_BYTE = 0.3;
+/* Arithmetic and memory overlap, and only this share of the lesser shows. */
+static const double EXPOSED = 0.2;
 enum { MOST_STAGED = 3, LONG_ROW = 8192, VECTOR = 8 };
 
 /* How many times a kernel evaluates a step. */
@@ -39,9 +41,11 @@ static double evaluations(const region *work, const form *shape, int index) {
 /* Vectors are aligned in a kernel's first whole output, and others may have to be written apart. */
 static bool is_skewed(const region *work, const form *shape, int index) {
   const step *store = &work->steps[index], *first = work->steps;
-  if (store->kind != STEP_STORE || shape->extents[index] != all_dims(work))
+  if (!is_whole_store(work, shape, index))
     return false;
-  while (first->kind != STEP_STORE || shape->extents[first - work->steps] != all_dims(work))
+  if (shape->kind == FORM_REDUCE && work->shape[work->rank - 1] % 2) /* It then has no vectors. */
+    return true;
+  while (!is_whole_store(work, shape, (int)(first - work->steps)))
     first++;
   int64_t differences = store->offset ^ first->offset;
   for (int dim = 0; dim < work->rank; dim++)
@@ -56,7 +60,9 @@ static double cost_of_step(const region *work, const form *shape, int index, int
   double times = evaluations(work, shape, index);
   if (!touches_memory(each)) {
     bool is_dear = each->kind == STEP_COMPUTE && calls_functions(each->expression);
-    return each->kind == STEP_NUMBER ? 0 : times * (is_dear ? FUNCTION : INSTRUCTION);
+    return each->kind == STEP_NUMBER || each->kind == STEP_BITS
+               ? 0
+               : times * (is_dear ? FUNCTION : INSTRUCTION);
   }
   double bytes = (double)bytes_of(work, each);
   double rate = is_skewed(work, shape, index) ? SCATTERED_BYTE : 1;
@@ -72,9 +78,11 @@ double cost_of(const op_call *call, const region *work) {
   form shape;
   if (!find_form(call, work, &shape))
     return work->count == 0 && !work->has_failed ? 0 : HUGE_VAL;
-  double cost = 0;
+  double memory = 0, arithmetic = 0;
   for (int i = 0, staged = 0; i < work->count; i++)
-    cost += cost_of_step(work, &shape, i, &staged);
+    *(touches_memory(&work->steps[i]) ? &memory : &arithmetic) +=
+        cost_of_step(work, &shape, i, &staged);
+  double cost = fmax(memory, arithmetic) + EXPOSED * fmin(memory, arithmetic);
   if (shape.kind == FORM_ROWS) { /* A row stays on one compute unit. */
     double rows = (double)points_in(work, all_dims(work) & ~shape.reduced);
     cost *= fmax(1, (double)compute_units(call) / 2 / rows);

@@ -7,7 +7,6 @@
 #include "graph/values.h"
 #include "runtime/call/launch.h"
 
-
 /* What the engines' own parameters leave of a kernel's. */
 enum { OPERAND_ARGUMENTS = 46, ENGINE_BYTES = 160 };
 
@@ -45,8 +44,8 @@ static bool has_race(const region *work, form_kind kind) {
 static void count_mentions(const region *work, const form *shape, int *mentions) {
   bool in_term[MOST_STEPS] = {0}, in_finish[MOST_STEPS] = {0};
   for (int i = 0; i < work->count; i++) {
-    in_finish[i] = work->steps[i].kind == STEP_STORE;
-    in_term[i] = work->steps[i].kind == STEP_REDUCE;
+    in_term[i] = work->steps[i].kind == STEP_REDUCE || is_whole_store(work, shape, i);
+    in_finish[i] = work->steps[i].kind == STEP_STORE && !in_term[i];
   }
   mark_operands(work, true, in_term);
   mark_operands(work, false, in_finish);
@@ -82,11 +81,11 @@ static bool find_common(const region *work, clops_dtype *common) {
   return true;
 }
 
-static bool stores_only(const region *work, const form *shape, unsigned extent) {
+static int count_stores(const region *work, const form *shape, unsigned extent, bool has_it) {
+  int count = 0;
   for (int i = 0; i < work->count; i++)
-    if (work->steps[i].kind == STEP_STORE && shape->extents[i] != extent)
-      return false;
-  return true;
+    count += work->steps[i].kind == STEP_STORE && (shape->extents[i] == extent) == has_it;
+  return count;
 }
 
 static bool is_f32_sum(const step *total) {
@@ -96,19 +95,22 @@ static bool is_f32_sum(const step *total) {
 static bool suits_reduce(const region *work, form *shape) {
   const step *total = &work->steps[shape->total];
   const step *second = shape->second == NO_STEP ? total : &work->steps[shape->second];
-  bool in_term[MOST_STEPS] = {0}, has_load = false;
+  bool in_term[MOST_STEPS], has_load = false;
+  for (int i = 0; i < work->count; i++)
+    in_term[i] = is_whole_store(work, shape, i);
   in_term[total->operands[0]] = in_term[second->operands[0]] = true;
   mark_operands(work, true, in_term);
-  if (second != total && (!is_f32_sum(total) || !is_f32_sum(second) ||
-                          second->dims != total->dims || in_term[shape->total]))
-    return false;
-  for (int i = 0; i < work->count; i++)
-    if (in_term[i] && work->steps[i].kind == STEP_LOAD) {
-      if (runs_backwards(work, &work->steps[i]))
-        return false;
-      has_load = true;
-    }
-  if (!has_load || !stores_only(work, shape, all_dims(work) & ~total->dims) ||
+  for (int i = 0; i < work->count; i++) {
+    const step *each = &work->steps[i];
+    if (in_term[i] &&
+        (each->kind == STEP_REDUCE || (each->kind == STEP_LOAD && runs_backwards(work, each))))
+      return false;
+    has_load |= in_term[i] && each->kind == STEP_LOAD;
+  }
+  int whole = count_stores(work, shape, all_dims(work), true);
+  bool can_pair = is_f32_sum(total) && is_f32_sum(second) && second->dims == total->dims;
+  if (!has_load || (second != total && !can_pair) || whole > TERM_OUTPUTS ||
+      count_stores(work, shape, all_dims(work) & ~total->dims, false) != whole ||
       (shape->common && dtype_computed_as(shape->common) != total->dtype))
     return false;
   shape->reduced = total->dims;
@@ -165,10 +167,15 @@ static form_kind choose_form(const op_call *call, const region *work, form *shap
     if (work->steps[i].kind == STEP_REDUCE)
       *(totals++ ? &shape->second : &shape->total) = i;
   if (totals == 0)
-    return stores_only(work, shape, all_dims(work)) ? FORM_MAP : FORM_NONE;
+    return count_stores(work, shape, all_dims(work), false) ? FORM_NONE : FORM_MAP;
+  /* The row kernel is the better at storing whole tensors, as long as it has enough rows. */
+  bool has_rows = suits_rows(call, work, shape);
+  if (has_rows && count_stores(work, shape, all_dims(work), true) > 0 &&
+      points_in(work, all_dims(work) & ~shape->reduced) >= compute_units(call))
+    return FORM_ROWS;
   if (totals <= 2 && suits_reduce(work, shape))
     return FORM_REDUCE;
-  return suits_rows(call, work, shape) ? FORM_ROWS : FORM_NONE;
+  return has_rows ? FORM_ROWS : FORM_NONE;
 }
 
 bool find_form(const op_call *call, const region *work, form *found) {
@@ -185,4 +192,3 @@ bool find_form(const op_call *call, const region *work, form *found) {
     found->kind = FORM_NONE;
   return found->kind != FORM_NONE;
 }
-

@@ -7,7 +7,7 @@
 typedef enum form_kind {
   FORM_NONE,
   FORM_MAP,    /* No totals, and every store is whole. */
-  FORM_REDUCE, /* One total or two sums, and only what is made of them is stored. */
+  FORM_REDUCE, /* One total or two sums, which feed no step that varies along them. */
   FORM_ROWS    /* Totals of the fastest dimensions feed further steps. Others are column sums. */
 } form_kind;
 
@@ -23,6 +23,11 @@ typedef struct form {
   int passes[MOST_STEPS], pass_count;
   int column_sums[MOST_STEPS]; /* The one that a step is, casts or stores; else NO_STEP. */
 } form;
+
+/* Whether a step stores a value at each point. */
+static inline bool is_whole_store(const region *work, const form *shape, int index) {
+  return work->steps[index].kind == STEP_STORE && shape->extents[index] == all_dims(work);
+}
 
 /* For a tidy region. False for FORM_NONE. */
 bool find_form(const op_call *call, const region *work, form *found);

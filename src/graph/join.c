@@ -142,14 +142,27 @@ bool align_shapes(pairing *pair) {
   return alike;
 }
 
-/* For each load and store of `later`, the store of `earlier` that has its place, or -1. */
+static void mark_made_of_totals(const region *work, bool *marked) {
+  for (int i = 0; i < work->count; i++) {
+    marked[i] = work->steps[i].kind == STEP_REDUCE;
+    for (int at = 0; at < work->steps[i].operand_count; at++)
+      marked[i] |= marked[work->steps[i].operands[at]];
+  }
+}
+
+/* Totals are never computed again. For each load and store of `later`, the store of `earlier` that
+ * has its place, or -1. */
 static void match_stores(const pairing *pair, const region *joined, int *matches) {
   static const int unnumbered[MOST_STEPS];
+  bool is_barred[MOST_STEPS] = {0};
+  if (!pair->merges)
+    mark_made_of_totals(pair->earlier, is_barred);
   for (int i = 0; i < pair->later->count; i++) {
     const step *each = &pair->later->steps[i];
     matches[i] = -1;
     EACH_STEP_OF (store, pair->earlier) {
-      if (store->kind != STEP_STORE || store->memory != each->memory)
+      if (store->kind != STEP_STORE || store->memory != each->memory ||
+          is_barred[store - pair->earlier->steps])
         continue;
       step own = transplanted(joined, pair->later, each, &pair->in_later, unnumbered);
       step other = transplanted(joined, pair->earlier, store, &pair->in_earlier, unnumbered);
@@ -174,16 +187,14 @@ bool join_regions(const pairing *pair, region *joined) {
       wanted[earlier->steps[matches[i]].operands[0]] = true;
   mark_operands(earlier, true, wanted);
 
-  for (int i = 0; i < earlier->count; i++) {
-    const step *each = &earlier->steps[i];
-    if (wanted[i] && each->kind == STEP_REDUCE && !pair->merges)
-      return false;
+  for (int i = 0; i < earlier->count; i++)
     if (wanted[i])
-      from_earlier[i] =
-          region_add(joined, transplanted(joined, earlier, each, &pair->in_earlier, from_earlier));
-  }
+      from_earlier[i] = region_add(joined, transplanted(joined, earlier, &earlier->steps[i],
+                                                        &pair->in_earlier, from_earlier));
+  bool has_taken = pair->merges;
   for (int i = 0; i < later->count; i++) {
     const step *each = &later->steps[i];
+    has_taken |= matches[i] >= 0 && each->kind == STEP_LOAD;
     if (matches[i] >= 0 && each->kind == STEP_LOAD)
       from_later[i] = region_reinterpret(
           joined, from_earlier[earlier->steps[matches[i]].operands[0]], each->dtype);
@@ -191,5 +202,5 @@ bool join_regions(const pairing *pair, region *joined) {
       from_later[i] =
           region_add(joined, transplanted(joined, later, each, &pair->in_later, from_later));
   }
-  return !joined->has_failed;
+  return has_taken && !joined->has_failed;
 }

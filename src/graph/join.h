@@ -26,7 +26,8 @@ bool align_accesses(pairing *pair, const step *anchor, const step *load);
 /* Likewise for regions of one shape that have nothing to do with each other. */
 bool align_shapes(pairing *pair);
 
-/* Loads of what `earlier` stores take its values instead. The outcome is not yet tidy. */
+/* Loads of what `earlier` stores take its values instead. False if that changes nothing. The
+ * outcome is not yet tidy. */
 bool join_regions(const pairing *pair, region *joined);
 
 #endif

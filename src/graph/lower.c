@@ -89,10 +89,15 @@ static int stored_step(const lowering *state, int store) {
   return state->work->steps[sum == NO_STEP ? store : sum].operands[0];
 }
 
+static bool is_stored_last(const lowering *state, int index) {
+  return state->work->steps[index].kind == STEP_STORE &&
+         !(state->shape.kind == FORM_REDUCE && is_whole_store(state->work, &state->shape, index));
+}
+
 /* The steps that the stores need after the last total. */
 static void mark_last_pass(const lowering *state, bool *wanted) {
   for (int i = 0; i < state->work->count; i++)
-    if (state->work->steps[i].kind == STEP_STORE)
+    if (is_stored_last(state, i))
       wanted[stored_step(state, i)] = true;
   mark_operands(state->work, false, wanted);
 }
@@ -105,7 +110,7 @@ static int add_outputs(lowering *state, unsigned collapsed, map *job,
   job->statements = statements_for(state, wanted);
   int count = 0;
   for (int i = 0; i < state->work->count; i++)
-    if (state->work->steps[i].kind == STEP_STORE) {
+    if (is_stored_last(state, i)) {
       job->expressions[count] = state->names[stored_step(state, i)].text;
       outputs[count++] = add_view(state, &state->work->steps[i], collapsed);
     }
@@ -133,10 +138,19 @@ static clops_status lower_reduce(lowering *state) {
   bool in_term[MOST_STEPS] = {0}, in_finish[MOST_STEPS] = {0};
   int first = total->operands[0], second = state->shape.second;
   int last = second == NO_STEP ? first : state->work->steps[second].operands[0];
+  for (int i = 0; i < state->work->count; i++)
+    in_term[i] = is_whole_store(state->work, &state->shape, i);
   in_term[first] = in_term[last] = true;
   mark_operands(state->work, false, in_term);
   add_inputs(state, in_term, 0, 'a', &job.term);
   job.term.statements = statements_for(state, in_term);
+  step_name stored[TERM_OUTPUTS]; /* The finish may rename them. */
+  for (int i = 0, count = 0; i < state->work->count && count < TERM_OUTPUTS; i++)
+    if (is_whole_store(state->work, &state->shape, i)) {
+      stored[count] = state->names[stored_step(state, i)];
+      job.term.expressions[1 + count] = stored[count].text;
+      job.term_outputs[count++] = add_view(state, &state->work->steps[i], 0);
+    }
   text *term = new_text(state);
   if (second == NO_STEP) {
     text_add(term, "%s", state->names[first].text);

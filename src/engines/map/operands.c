@@ -7,6 +7,7 @@
 
 void operands_begin(operands *all, const map *job) {
   all->job = job;
+  all->are_terms = false;
   all->count = all->output_count = 0;
   all->tensor_count = 0;
   all->widest = 1;
@@ -25,7 +26,8 @@ clops_status operands_add_outputs(operands *all, const clops_tensor *const *outp
   for (int i = 0; i < count; i++) {
     if (i > 0)
       TRY(check_shape("an output", outputs[i], shape_of(outputs[0])));
-    operand *added = operands_add(all, SOURCE_TENSOR, (char)('0' + i), outputs[i]->dtype);
+    operand *added = operands_add(all, SOURCE_TENSOR, (char)((all->are_terms ? 'y' : '0') + i),
+                                  outputs[i]->dtype);
     added->tensor = &all->tensors[all->tensor_count++];
     *added->tensor = *outputs[i];
     all->widest = (int)larger(all->widest, dtype_size(added->type));
@@ -214,16 +216,19 @@ static char *pass_list(launch *kernel, const char *macro, char *text, const oper
 void pass_operands(launch *kernel, operands *all, int vector) {
   static const char *const results[MAP_OUTPUTS] = {"RESULT_0", "RESULT_1", "RESULT_2", "RESULT_3",
                                                    "RESULT_4", "RESULT_5", "RESULT_6", "RESULT_7"};
+  static const char *const terms[MAP_OUTPUTS] = {"TERM", "RESULT_y", "RESULT_z"};
   const map *job = all->job;
+  bool are_terms = all->are_terms;
   int outputs = all->output_count;
   char *text = all->lists;
   if (job->statements)
-    define_text(kernel, outputs ? "STATEMENTS" : "TERM_STATEMENTS", job->statements);
-  for (int i = 0; i < larger(outputs, 1); i++)
+    define_text(kernel, are_terms ? "TERM_STATEMENTS" : "STATEMENTS", job->statements);
+  for (int i = 0; i < outputs + are_terms; i++)
     if (job->expressions[i])
-      define_text(kernel, outputs ? results[i] : "TERM", job->expressions[i]);
+      define_text(kernel, are_terms ? terms[i] : results[i], job->expressions[i]);
   if (outputs)
-    text = pass_list(kernel, "EACH_OUTPUT(DO)", text, all, 0, outputs, vector);
-  pass_list(kernel, outputs ? "EACH_INPUT(DO)" : "EACH_TERM_INPUT(DO)", text, all, outputs,
+    text = pass_list(kernel, are_terms ? "EACH_TERM_OUTPUT(DO)" : "EACH_OUTPUT(DO)", text, all, 0,
+                     outputs, vector);
+  pass_list(kernel, are_terms ? "EACH_TERM_INPUT(DO)" : "EACH_INPUT(DO)", text, all, outputs,
             all->count, vector);
 }

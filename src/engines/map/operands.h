@@ -39,6 +39,7 @@ enum { MOST_OPERANDS = MAP_OUTPUTS + MAP_INPUTS, ENTRY_CHARACTERS = 32 };
 /* It is large, so leave it unset for operands_begin. It must last until the launch has run. */
 typedef struct operands {
   const map *job;
+  bool are_terms; /* Of a reduction: see cl/reduce/terms.cl. Set it before any are added. */
   int count, output_count;
   operand each[MOST_OPERANDS]; /* The outputs come first. */
   /* Their tensors, all of one shape. Engines permute them until row-major order is the loop's. */
@@ -68,8 +69,8 @@ void operands_reorder(operands *all, const int *order);
 
 /*
  * Passes the operands of a kernel that takes `vector` adjacent elements of the loop at a time, from
- * a multiple of that on, and defines EACH_OUTPUT, EACH_INPUT and the job's texts. Without outputs
- * they are a reduction's terms: see cl/reduce/terms.cl. It merges each tensor's dimensions.
+ * a multiple of that on, and defines EACH_OUTPUT, EACH_INPUT and the job's texts. It merges each
+ * tensor's dimensions.
  */
 void pass_operands(launch *kernel, operands *all, int vector);
 

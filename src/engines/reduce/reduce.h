@@ -4,7 +4,7 @@
 
 #include "engines/map/map.h"
 
-enum { ALL_DIMS = (1 << CLOPS_MAX_RANK) - 1 };
+enum { ALL_DIMS = (1 << CLOPS_MAX_RANK) - 1, TERM_OUTPUTS = 2 };
 
 /* How terms are combined into a `total`. */
 enum reducer {
@@ -31,6 +31,8 @@ typedef struct reduce_job {
    * shape. All is computed in the VALUE type of this map's dtype.
    */
   map term;
+  /* Optional, of the term's shape. They get its further expressions, and overlap no input. */
+  const clops_tensor *term_outputs[TERM_OUTPUTS];
   /*
    * What becomes of the reducer's values; without an expression, `total`. It has the same dtype.
    * Its inputs are called A, B and so on, and broadcast to the outputs.

@@ -13,8 +13,9 @@ static unsigned broadcast_dims(const clops_tensor *tensor) {
 
 /* The input that the loops follow is the first of those with the most elements in memory. */
 static const clops_tensor *choose_leader(const operands *terms) {
-  const clops_tensor *leader = terms->tensors;
-  for (const operand *each = terms->each + 1; each < terms->each + terms->count; each++)
+  const operand *first = terms->each + terms->output_count;
+  const clops_tensor *leader = first->tensor;
+  for (const operand *each = first + 1; each < terms->each + terms->count; each++)
     if (each->source == SOURCE_TENSOR &&
         reduced_count(each->tensor, ~broadcast_dims(each->tensor)) >
             reduced_count(leader, ~broadcast_dims(leader)))
@@ -37,7 +38,8 @@ static bool is_same_for_all_terms(const operand *each, unsigned reduced) {
 /* Marks the inputs that the leader's offsets serve. False if any other differs between terms. */
 static bool choose_packed(operands *terms, const clops_tensor *leader, unsigned reduced) {
   size_t settled = 0;
-  for (operand *each = terms->each; each < terms->each + terms->count; each++) {
+  for (operand *each = terms->each + terms->output_count; each < terms->each + terms->count;
+       each++) {
     if (each->source == SOURCE_TENSOR &&
         (each->tensor == leader || lies_like(each->tensor, leader)))
       each->source = SOURCE_PACKED;
@@ -155,6 +157,9 @@ clops_status prepare_reduction(const op_call *call, const reduce_job *job, reduc
     outputs++;
   work->job = job;
   operands_begin(terms, &job->term);
+  terms->are_terms = true;
+  TRY(operands_add_outputs(terms, job->term_outputs,
+                           (job->term_outputs[0] != NULL) + (job->term_outputs[1] != NULL)));
   TRY(operands_add_inputs(terms, 'a', reduced_tensor(job)));
   operands_begin(results, &job->finish);
   TRY(operands_add_outputs(results, job->outputs, outputs));

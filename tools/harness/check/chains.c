@@ -112,7 +112,8 @@ static void padded_softmax(clops_context *context, const clops_tensor *in, clops
   const int64_t *shape = in[0].shape, pitch = (shape[2] + 63) / 64 * 64;
   clops_tensor shares = {0};
   clops_softmax(context, &in[0], -1, false, &shares);
-  clops_tensor_create_strided(context, shares.dtype, (clops_ints){shape, 3}, CLOPS_INTS(shape[1] * pitch, pitch, 1), &out[0]);
+  clops_tensor_create_strided(context, shares.dtype, (clops_ints){shape, 3},
+                              CLOPS_INTS(shape[1] * pitch, pitch, 1), &out[0]);
   clops_copy_(context, &out[0], &shares);
 }
 
@@ -142,6 +143,16 @@ static void batch_norm_gradients(clops_context *context, const clops_tensor *in,
                                    true, 1e-5, CLOPS_INTS(1, 1, 1), &out[0], &out[1], &out[2]);
 }
 
+/* At the end of a residual block, the gradient also goes on along the shortcut. */
+static void residual_norm_gradients(clops_context *context, const clops_tensor *in,
+                                    clops_tensor *out) {
+  clops_tensor sum = {0};
+  clops_add(context, &in[0], &in[1], ONE, &sum);
+  clops_threshold_backward(context, &sum, &in[2], clops_int(0), &out[3]);
+  clops_native_batch_norm_backward(context, &out[3], &in[3], &in[4], NULL, NULL, &in[5], &in[6],
+                                   true, 1e-5, CLOPS_INTS(1, 1, 1), &out[0], &out[1], &out[2]);
+}
+
 static void group_norm_and_silu(clops_context *context, const clops_tensor *in, clops_tensor *out) {
   const int64_t *shape = in[0].shape;
   clops_tensor weight = cast(context, &in[1], in[0].dtype), t[3] = {0};
@@ -163,10 +174,11 @@ static const chain chains[] = {CHAIN(gated_activation, "hh", 1, 2, 2048, 8192),
                                CHAIN(masked_softmax, "hm", 1, 96, 1024, 1024),
                                CHAIN(cross_entropy, "hto", 5, 8, 1024, 50257),
                                CHAIN(padded_softmax, "h", 1, 16, 128, 30522),
-    CHAIN(residual_batch_norm, "hhcccc", 3, 128, 256, 3136),
+                               CHAIN(residual_batch_norm, "hhcccc", 3, 128, 256, 3136),
                                CHAIN(frozen_batch_norm, "hcccc", 1, 128, 2048, 49),
                                CHAIN(batch_norm_gradients, "hhhccc", 3, 128, 64, 3136),
                                CHAIN(batch_norm_gradients, "hhhccc", 2, 128, 512, 49),
+                               CHAIN(residual_norm_gradients, "hhhhccc", 2, 128, 512, 784),
                                CHAIN(group_norm_and_silu, "hc", 2, 8, 320, 4096)};
 
 const chain *chain_at(size_t index) {
