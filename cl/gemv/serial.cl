@@ -23,12 +23,14 @@ typedef union lanes {
 #define SLICE (4096 / ROWS)
 
 INLINE float sum_of_lanes(floats terms) {
-  lanes all = {terms};
-  float sum = 0;
-  UNROLL
-  for (int i = 0; i < LANES; i++)
-    sum += all.each[i];
-  return sum;
+#if LANES == 16
+  float4 four = (terms.lo + terms.hi).lo + (terms.lo + terms.hi).hi;
+#elif LANES == 8
+  float4 four = terms.lo + terms.hi;
+#else
+  float4 four = terms;
+#endif
+  return (four.x + four.z) + (four.y + four.w);
 }
 
 #if WEIGHT_BITS == 4

@@ -46,13 +46,13 @@ KERNEL gemv_teams(GEMV_PARAMETERS) {
   index_t depth = member * DEPTH_VECTOR, pace = team * DEPTH_VECTOR;
   UNROLL
   for (int i = 0; i < AHEAD; i++)
-    fetch_step(&held[i], &from, depth + i * pace);
+    fetch_step(held[i], &from, depth + i * pace);
   NO_UNROLL
   for (; depth < from.b.depth; depth += AHEAD * pace) {
     UNROLL
     for (int i = 0; i < AHEAD; i++) {
-      multiply_step(sums, &held[i], &from, depth + i * pace);
-      fetch_step(&held[i], &from, depth + (AHEAD + i) * pace);
+      multiply_step(sums, held[i], &from, depth + i * pace);
+      fetch_step(held[i], &from, depth + (AHEAD + i) * pace);
     }
   }
 

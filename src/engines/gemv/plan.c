@@ -20,6 +20,10 @@ TUNABLE(gemv_fragment_rows, 3, 3, 1, 17);
 enum { BATCH, ROW, COLUMN };
 enum { VECTOR_BYTES = 16, SECTOR_BYTES = 32, WARP = 32, QUARTERS = 4 };
 
+static bool is_int4(const gemv *job) {
+  return job->weights && job->weights->bits == 4;
+}
+
 /* Whole vectors or single elements, so that few programs serve all sizes. */
 static int vector_along_rows(matrices lines) {
   int whole = VECTOR_BYTES / (int)dtype_size(lines.dtype);
@@ -28,7 +32,7 @@ static int vector_along_rows(matrices lines) {
 
 static void plan_loads(const op_call *call, const gemv *job, gemv_plan *plan) {
   plan->depth_vector = plan->column_vector = 1;
-  if (job->weights && job->weights->bits == 4)
+  if (is_int4(job))
     plan->depth_vector = (int)pack_depth(job->weights) / QUARTERS;
   else if (plan->k_major)
     plan->depth_vector = vector_along_rows(matrices_transposed(matrices_of(&job->b)));
@@ -42,17 +46,19 @@ static void plan_loads(const op_call *call, const gemv *job, gemv_plan *plan) {
   if (plan->rows > 2) /* They take the registers. */
     loads /= 2;
   plan->ahead = (int)larger(loads * plan->column_vector / plan->columns, 1);
+  if (has_few_registers(call->device) && is_int4(job) &&
+      job->weights->group < pack_depth(job->weights))
+    plan->columns = 2; /* Each has several scales. */
 }
 
 /* Neighbours must read whole sectors of memory: in a team if `b` is K-major, else across teams. */
 static void plan_teams(const op_call *call, const gemv *job, gemv_plan *plan) {
-  bool is_int4 = job->weights && job->weights->bits == 4;
   int64_t steps = job->a.shape[COLUMN] / plan->depth_vector;
   int64_t strips = job->out.shape[BATCH] * plan->strips;
   int64_t wanted = compute_units(call) * TUNED(call, gemv_items_per_unit);
   int64_t per_sector = divide_up(SECTOR_BYTES, plan->columns * dtype_size(job->a.dtype));
   int64_t least_teams = plan->k_major ? 1 : smaller(per_sector, plan->strips);
-  int team = (int)larger(plan->columns, is_int4 ? QUARTERS : 1); /* As the kernel needs it. */
+  int team = (int)larger(plan->columns, is_int4(job) ? QUARTERS : 1); /* As the kernel needs it. */
   int64_t turn_team = divide_up(steps, plan->ahead), least = smaller(turn_team, WARP);
   if (plan->rows <= 2 && plan->depth_vector > 1) /* Short-lived groups end more evenly. */
     least = larger(least, divide_up(turn_team, TUNED(call, gemv_turns)));
@@ -60,7 +66,7 @@ static void plan_teams(const op_call *call, const gemv *job, gemv_plan *plan) {
          (plan->blocks * strips * team < wanted || (plan->k_major && team < least)))
     team *= 2;
   plan->team = team;
-  plan->adjacent = is_int4 ? QUARTERS : plan->k_major ? team : 1;
+  plan->adjacent = is_int4(job) ? QUARTERS : plan->k_major ? team : 1;
   plan->groups = plan->blocks * divide_up(strips * team, plan->group);
 }
 
@@ -115,9 +121,11 @@ gemv_plan plan_gemv(const op_call *call, const gemv *job, int tier) {
     return plan_fragments(call, job);
   bool is_gpu = call->device->gpu_shapes;
   int64_t rows = job->out.shape[ROW], most = is_gpu && !job->weights ? MOST_BLOCK_ROWS : 4;
+  if (has_few_registers(call->device))
+    most /= 2;
   matrices b = matrices_of(&job->b);
   gemv_plan plan = {.rows = (int)power_of_two_above(smaller(rows, most)),
-                    .k_major = (job->weights && job->weights->bits == 4) || !has_long_rows(&b)};
+                    .k_major = is_int4(job) || !has_long_rows(&b)};
   plan.blocks = divide_up(rows, plan.rows);
   (is_gpu ? plan_for_gpu : plan_for_cpu)(call, job, &plan);
   return plan;
