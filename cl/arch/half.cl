@@ -21,6 +21,13 @@ INLINE uint bf16_narrow_pair(float low, float high) {
   return bits;
 }
 
+/* Rounds towards zero instead, and takes an infinity for the largest number. */
+INLINE uint bf16_cut_pair(float low, float high) {
+  uint bits;
+  __asm__("cvt.rz.satfinite.bf16x2.f32 %0, %1, %2;" : "=r"(bits) : "f"(high), "f"(low));
+  return bits;
+}
+
 INLINE ushort f16_narrow(float value) {
   return (ushort)f16_narrow_pair(value, 0);
 }
@@ -73,6 +80,11 @@ INLINE uint f16_narrow_pair(float low, float high) {
 
 INLINE uint bf16_narrow_pair(float low, float high) {
   return bf16_narrow(low) | (uint)bf16_narrow(high) << 16;
+}
+
+INLINE uint bf16_cut_pair(float low, float high) {
+  uint2 bits = as_uint2(fmin(fmax((float2)(low, high), -FLT_MAX), FLT_MAX));
+  return bits.x >> 16 | (bits.y & 0xffff0000U);
 }
 
 #endif

@@ -70,12 +70,13 @@ INLINE void map_feed(const worker *self, int feed) {
   (of_queries ? (is_b ? prefix grad_out suffix : prefix query suffix)                              \
               : (is_b ? prefix value suffix : prefix key suffix))
   tma_tensor tensor = {
-      CHOOSE(job->, +0),
-      {is_b ? problem->value_size : problem->key_size,
-       of_queries ? problem->queries : problem->keys,
-       of_queries ? problem->heads : divide(problem->heads, problem->sharing), problem->batch},
-      feed < COLUMNS_A ? TILE_ROWS : STEP,
-      {CHOOSE(problem->, .row), CHOOSE(problem->, .head), CHOOSE(problem->, .batch)}};
+      .data = CHOOSE(job->, +0),
+      .sizes = {is_b ? problem->value_size : problem->key_size,
+                of_queries ? problem->queries : problem->keys,
+                of_queries ? problem->heads : divide(problem->heads, problem->sharing),
+                problem->batch},
+      .panel_lines = feed < COLUMNS_A ? TILE_ROWS : STEP,
+      .strides = {CHOOSE(problem->, .row), CHOOSE(problem->, .head), CHOOSE(problem->, .batch)}};
   publish_map(self->maps + feed, self->shared->drafts + feed, tensor);
 }
 

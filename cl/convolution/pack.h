@@ -10,7 +10,7 @@ enum { PACK_CHUNKS = 4, MOST_PACKS = 3 };
 typedef struct pack_job {
   int64_t end;    /* Its work-groups come before this one. */
   int64_t places; /* Of the copy, in all groups and images, with the padding. */
-  int64_t channels, pitch, to_offset;
+  int64_t channels, pitch, to_offset, plane_stride;
   int64_t has_chunks; /* The source's channels can be read 16 bytes at a time. */
   divisor blocks, outers, extents[CONVOLUTION_AXES];
   int64_t before[CONVOLUTION_AXES], sizes[CONVOLUTION_AXES];

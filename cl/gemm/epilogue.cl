@@ -9,8 +9,14 @@
 #define LINES (TILE_ROWS + TILE_COLUMNS)
 #define OWN_LINES ((LINES + CONSUMERS - 1) / CONSUMERS)
 
+#ifndef PLANES
+#define PLANES 0
+#endif
+#define STRIP 32 /* The columns that there is room to stage beside planes of terms. */
+
 typedef struct epilogue_staging {
-  T values[TILE_ROWS][TILE_COLUMNS + 8]; /* The padding spreads a column over the banks. */
+  T values[TILE_ROWS]
+          [(PLANES ? STRIP : TILE_COLUMNS) + 8]; /* The padding spreads a column over the banks. */
   float bias[LINES];
   index_t offsets[LINES]; /* In `out`. */
 } epilogue_staging;
@@ -51,8 +57,8 @@ INLINE void stage_bias_and_offsets(local epilogue_staging *staging, const T *bia
   }
 }
 
-INLINE void stage_accumulators(local epilogue_staging *staging, float *accumulators, bool has_bias,
-                               float alpha) {
+INLINE void scale_accumulators(local const epilogue_staging *staging, float *accumulators,
+                               bool has_bias, float alpha) {
   if (has_bias || alpha != 1) {
     FOR_EACH_RUN(i, TILE_COLUMNS) { /* One by one, Intel's compiler would spill. */
       uint2 place = place_of(TILE_COLUMNS, i);
@@ -62,6 +68,9 @@ INLINE void stage_accumulators(local epilogue_staging *staging, float *accumulat
                               (staging->bias[place.x] + staging->bias[TILE_ROWS + place.y + j]);
     }
   }
+}
+
+INLINE void stage_accumulators(local epilogue_staging *staging, const float *accumulators) {
   FOR_EACH_RUN(i, TILE_COLUMNS) {
     uint2 place = place_of(TILE_COLUMNS, i);
     uint words[WORDS(T, ACCUMULATOR_RUN)];
@@ -102,7 +111,7 @@ INLINE void store_panel(global T *out, local const epilogue_staging *staging,
   int columns = min((index_t)problem->columns - tile.column, (index_t)TILE_COLUMNS);
   out += tile.batch * (index_t)problem->out.batch_stride;
   /* In a loop, Intel's compiler would keep the vectors in memory. */
-  if (problem->out_vector == 8)
+  if (sizeof(T) == 2 && problem->out_vector == 8)
     store_vectors(out, staging, rows, columns, left, 8);
   else if (problem->out_vector == 4)
     store_vectors(out, staging, rows, columns, left, 4);

@@ -8,7 +8,8 @@
  *
  * The producer runs ahead by up to STAGES slices, on into the next tile. The epilogue is the
  * consumers' work too: they store a staged tile while the products of the next are under way.
- * With TMA, `maps` has room for two tensor maps of each group.
+ * With TMA, `maps` has room for the tensor maps of each group. With PLANES, the stages leave no
+ * room for a staged tile, so it is stored at once.
  */
 #define PRODUCERS (TIER == TIER_WGMMA ? GROUP - CONSUMERS : GROUP)
 #include "gemm/epilogue.cl"
@@ -16,7 +17,7 @@
 #include "tile/pipeline.cl"
 
 typedef struct shared_storage {
-  uchar stages[STAGES][STAGE_BYTES];
+  uchar stages[STAGES][MAPS_OF_FACTOR * STAGE_BYTES];
   tensor_map drafts[2]; /* Aligned by following the stages. */
   epilogue_staging staging;
   stage_barriers barriers[STAGES];
@@ -29,7 +30,7 @@ typedef struct shared_storage {
 /* Producer */
 
 typedef struct sources {
-  global const T *a, *b;
+  tma_factor a, b;
   global tensor_map *maps;
 } sources;
 
@@ -37,7 +38,8 @@ typedef struct sources {
 INLINE void produce_slices(local shared_storage *shared, pipeline_state *at,
                            const gemm_problem *problem, sources from, tile_place tile,
                            index_t first, index_t end) {
-  factor a = a_of_tile(from.a, problem, tile), b = b_of_tile(from.b, problem, tile);
+  factor a = a_of_tile((global const T *)from.a.data, problem, tile);
+  factor b = b_of_tile((global const T *)from.b.data, problem, tile);
   reader from_a, from_b;
   open_reader(&from_a, a);
   open_reader(&from_b, b);
@@ -49,7 +51,7 @@ INLINE void produce_slices(local shared_storage *shared, pipeline_state *at,
     seek_reader(&from_b, b, depth, tile.depth_end);
     producer_acquire(shared->barriers, *at);
     if (TMA) {
-      fill_by_tma(stage, from.maps, problem, tile, depth, full);
+      fill_by_tma(stage, from.maps, from.a, from.b, tile, depth, full);
     } else {
       held_slice held_a, held_b;
       fetch_slice(stage, held_a, &from_a, A_SLICING);
@@ -89,9 +91,42 @@ typedef struct epilogue {
 INLINE void store_staged(local shared_storage *shared, const gemm_problem *problem,
                          epilogue *ending, index_t done, index_t all) {
   NO_UNROLL
-  for (; ending->stored < TILE_COLUMNS && ending->stored / 64 * all < done * (TILE_COLUMNS / 64);
+  for (; !PLANES && ending->stored < TILE_COLUMNS &&
+         ending->stored / 64 * all < done * (TILE_COLUMNS / 64);
        ending->stored += 64)
     store_panel(ending->out, &shared->staging, problem, ending->staged, ending->stored);
+}
+
+/* Each warp stores whole rows of a strip, an element for each work-item. */
+INLINE void store_by_strips(global T *out, local epilogue_staging *staging,
+                            const float *accumulators, const gemm_problem *problem,
+                            tile_place tile) {
+  int rows = min((index_t)problem->rows - tile.row, (index_t)TILE_ROWS);
+  int columns = min((index_t)problem->columns - tile.column, (index_t)TILE_COLUMNS);
+  enum { DOWN = CONSUMERS / STRIP, OWN = TILE_ROWS / DOWN };
+  int top = (uint)LOCAL_ID / STRIP, own = (uint)LOCAL_ID % STRIP;
+  out += tile.batch * (index_t)problem->out.batch_stride;
+  UNROLL
+  for (uint left = 0; left < TILE_COLUMNS; left += STRIP) {
+    FOR_EACH_ACCUMULATOR(i, TILE_COLUMNS) {
+      uint2 place = place_of(TILE_COLUMNS, i);
+      if (place.y / STRIP == left / STRIP)
+        staging->values[place.x][place.y % STRIP] = accumulators[i];
+    }
+    barrier_of_consumers();
+    T values[OWN];
+    index_t offsets[OWN];
+    UNROLL
+    for (int i = 0; i < OWN; i++) {
+      values[i] = staging->values[top + i * DOWN][own];
+      offsets[i] = staging->offsets[top + i * DOWN] + staging->offsets[TILE_ROWS + left + own];
+    }
+    barrier_of_consumers();
+    UNROLL
+    for (int i = 0; i < OWN; i++)
+      if (top + i * DOWN < rows && (int)left + own < columns)
+        out[offsets[i]] = values[i];
+  }
 }
 
 INLINE void finish_tile(local shared_storage *shared, const gemm_problem *problem, epilogue *ending,
@@ -100,13 +135,38 @@ INLINE void finish_tile(local shared_storage *shared, const gemm_problem *proble
     store_partials(ending->partials, accumulators, problem, tile);
     return;
   }
-  stage_accumulators(&shared->staging, accumulators, ending->bias, ending->alpha);
+  scale_accumulators(&shared->staging, accumulators, ending->bias, ending->alpha);
+  if (PLANES) {
+    store_by_strips(ending->out, &shared->staging, accumulators, problem, tile);
+    return;
+  }
+  stage_accumulators(&shared->staging, accumulators);
   barrier_of_consumers();
   ending->staged = tile;
   ending->stored = 0;
 }
 
 /* Consumer */
+
+/* There are only two or three stages, so each is given back at once. */
+INLINE void consume_planes(local shared_storage *shared, uint stage, float *accumulators) {
+  float of_stage[ACCUMULATORS(TILE_COLUMNS)] = {0};
+  float *sums = SUMS_BY_STAGE(PLANES) ? of_stage : accumulators;
+  local const uchar *planes = shared->stages[stage];
+  FOR_EACH_TERM_PRODUCT(of_a, of_b, PLANES) {
+    multiply_operands(sums, TILE_COLUMNS,
+                      (operand){planes + of_a * STAGE_BYTES, TILE_DEPTH, A_K_MAJOR},
+                      (operand){planes + of_b * STAGE_BYTES + A_BYTES, TILE_DEPTH, B_K_MAJOR},
+                      TILE_DEPTH, TERM_PRODUCT_ADDS(of_b, PLANES));
+  }
+  await_products(sums, TILE_COLUMNS, 0);
+  consumer_release(shared->barriers, stage);
+  if (SUMS_BY_STAGE(PLANES)) {
+    FOR_EACH_ACCUMULATOR(i, TILE_COLUMNS) {
+      accumulators[i] += of_stage[i];
+    }
+  }
+}
 
 /* Starts all the tile's products, and returns the stage that the last of them is still reading. */
 INLINE uint consume_slices(local shared_storage *shared, pipeline_state *at,
@@ -124,10 +184,14 @@ INLINE uint consume_slices(local shared_storage *shared, pipeline_state *at,
     consumer_wait(shared->barriers, *at);
     if (!TMA)
       expose_operands();
-    multiply_stage(accumulators, shared->stages[at->stage], A_SLICING, B_SLICING);
-    await_products(accumulators, TILE_COLUMNS, 1);
-    if (step > 0)
-      consumer_release(shared->barriers, previous);
+    if (PLANES) {
+      consume_planes(shared, at->stage, accumulators);
+    } else {
+      multiply_stage(accumulators, shared->stages[at->stage], A_SLICING, B_SLICING);
+      await_products(accumulators, TILE_COLUMNS, 1);
+      if (step > 0)
+        consumer_release(shared->barriers, previous);
+    }
     previous = at->stage;
     next_stage(at, STAGES);
     store_staged(shared, problem, ending, step + 1, steps);
@@ -165,17 +229,28 @@ INLINE void consume(local shared_storage *shared, const gemm_problem *problem, s
       barrier_of_consumers();
     }
     await_products(accumulators, TILE_COLUMNS, 0);
-    consumer_release(shared->barriers, last);
+    if (!PLANES)
+      consumer_release(shared->barriers, last);
     finish_tile(shared, problem, &ending, accumulators, tile);
   }
   store_staged(shared, problem, &ending, 1, 1);
 }
 
-TILE_KERNEL gemm_persistent(gemm_problem problem, INPUT(T, a), INPUT(T, b),
+TILE_KERNEL gemm_persistent(gemm_problem problem, INPUT(OPERAND, a), INPUT(OPERAND, b),
                             global PARTIAL *partials, OUTPUT(T, out), INPUT(T, bias), float alpha,
-                            float beta, global tensor_map *maps) {
+                            float beta,
+#if A_WINDOWS || B_WINDOWS
+                            image_windows a_windows, image_windows b_windows,
+#endif
+                            long a_plane_stride, long b_plane_stride, global tensor_map *maps) {
   local shared_storage shared __attribute__((aligned(1024)));
-  sources from = {a + a_offset, b + b_offset, maps + 2 * GROUP_ID};
+  sources from = {
+      {a + a_offset, &problem.a, 0, a_plane_stride, problem.rows, A_SLICING, A_WINDOWS},
+      {b + b_offset, &problem.b, 0, b_plane_stride, problem.columns, B_SLICING, B_WINDOWS},
+      maps + 2 * MAPS_OF_FACTOR * GROUP_ID};
+#if A_WINDOWS || B_WINDOWS
+  from.a.windows = &a_windows, from.b.windows = &b_windows;
+#endif
   if (TMA)
     map_factors(from.maps, shared.drafts, from.a, from.b, &problem);
   if (LOCAL_ID >= CONSUMERS && HAS_ROLES)

@@ -1,10 +1,15 @@
-/* Products of f16 or bf16 on matrix units: a group multiplies one tile, and stores it. */
+/* Products on matrix units: a group multiplies one tile, and stores it. */
 #include "gemm/epilogue.cl"
 
 TILE_KERNEL gemm_pipelined(gemm_problem problem, INPUT(T, a), INPUT(T, b), global PARTIAL *partials,
                            OUTPUT(T, out), INPUT(T, bias), float alpha, float beta ANY_WEIGHTS) {
   STAGES_OF(stages, epilogue_staging);
-#if TILE_ROWS + TILE_COLUMNS == 256 && STAGES <= 3 && (A_VECTOR == 1) != (B_VECTOR == 1)
+#if TERMS
+#if TILE_ROWS == 128 && TILE_COLUMNS * TERMS <= 256 && TILE_COLUMNS <= 128 &&                      \
+    A_VECTOR + B_VECTOR == 8
+  RESIDENT_GROUPS(2);
+#endif
+#elif TILE_ROWS + TILE_COLUMNS == 256 && STAGES <= 3 && (A_VECTOR == 1) != (B_VECTOR == 1)
   RESIDENT_GROUPS(2); /* The elements of one unaligned factor only just fit. */
 #endif
   tile_place tile = place_tile(&problem, GROUP_ID);
@@ -22,7 +27,8 @@ TILE_KERNEL gemm_pipelined(gemm_problem problem, INPUT(T, a), INPUT(T, b), globa
   barrier(CLK_LOCAL_MEM_FENCE);
   stage_bias_and_offsets(staging, own_bias, beta, &problem, tile);
   barrier(CLK_LOCAL_MEM_FENCE);
-  stage_accumulators(staging, accumulators, bias, alpha);
+  scale_accumulators(staging, accumulators, bias, alpha);
+  stage_accumulators(staging, accumulators);
   barrier(CLK_LOCAL_MEM_FENCE);
   NO_UNROLL
   for (int left = 0; left < TILE_COLUMNS && !partials; left += 64)

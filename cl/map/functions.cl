@@ -1,7 +1,7 @@
 /* What expressions can use beside OpenCL's own functions. `real` is the type of the arithmetic. */
 #include "arch/divide_sqrt.cl"
 #include "arch/math.cl"
-#include "common/dtypes.cl"
+#include "common/terms.cl"
 #include "map/float8.cl"
 
 typedef VALUE(COMMON) real;

@@ -21,6 +21,17 @@ typedef struct matrix_layout {
   matrix_axis rows, columns;
 } matrix_layout;
 
+/*
+ * A matrix of the windows of channels-last images, with zeros round them. A line is a place, and
+ * its elements are the channels of tap after tap. All arrays begin with the fastest axis.
+ */
+typedef struct image_windows {
+  divisor channels, places[3], taps[3];
+  int64_t strides[4]; /* Of the axes and the images. */
+  int32_t sizes[4];
+  int32_t first_place[3], place_step[3], first_tap[3], tap_step[3]; /* No tap is negative. */
+} image_windows;
+
 typedef struct matrix_strides {
   int64_t batch, row, column;
 } matrix_strides;

@@ -3,10 +3,6 @@
  * stores what that has left in registers, as it does without asynchronous copies.
  */
 
-/* A stage has a slice of a, and then one of b. */
-#define A_BYTES (TILE_ROWS * 128)
-#define STAGE_BYTES (A_BYTES + TILE_COLUMNS * 128)
-
 INLINE void multiply_stage(float *accumulators, local const uchar *stage, slicing a, slicing b) {
   multiply_operands(accumulators, b.size, (operand){stage, TILE_DEPTH, a.k_major},
                     (operand){stage + A_BYTES, TILE_DEPTH, b.k_major}, TILE_DEPTH, true);

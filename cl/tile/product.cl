@@ -13,6 +13,7 @@
  * What follows the product, its epilogue, is the kernel's own: see tile/accumulators.cl.
  */
 #include "arch/occupancy.cl"
+#include "common/terms.cl"
 #include "tile/reader.cl"
 
 #define STAGES_OF(name, successor)                                                                 \
@@ -26,10 +27,16 @@
 #define LAND_B land_slice
 #endif
 
+#if GROUP > 1 && (TIER == TIER_PORTABLE || TERMS)
+#include "tile/fetch.cl"
+#endif
+
 #if GROUP == 1
 #include "tile/product_serial.cl"
 #elif TIER == TIER_PORTABLE
 #include "tile/product_portable.cl"
+#elif TERMS
+#include "tile/product_terms.cl"
 #else
 #include "tile/product_matrix.cl"
 #endif

@@ -4,9 +4,6 @@
  */
 #include "tile/loader_matrix.cl"
 
-#define ALL_STAGES_BYTES (STAGES * STAGE_BYTES)
-#define STAGE_ALIGNMENT 1024
-
 #if STAGES == 1
 
 /*

@@ -7,11 +7,22 @@
 #include "tile/accumulators.cl"
 #include "tile/layout.cl"
 
+/* Matrix units multiply f32 as so many terms of bf16. */
+#ifndef TERMS
+#define TERMS 0
+#endif
+
 #if TIER == TIER_PORTABLE
 #define LINE_PART(size, k_major) ((k_major) ? TILE_DEPTH : (size))
 #else
-#define TILE_DEPTH 64
-#define LINE_PART(size, k_major) 64 /* A line of a panel. */
+#define TILE_DEPTH (TERMS == 0 ? 64 : TERMS == 3 ? 16 : 32)
+#define LINE_PART(size, k_major) ((k_major) ? TILE_DEPTH : 64) /* At most a line of a panel. */
+
+/* A stage has a slice of a, and then one of b. */
+#define A_BYTES (TILE_ROWS * 128)
+#define STAGE_BYTES (A_BYTES + TILE_COLUMNS * 128)
+#define ALL_STAGES_BYTES (STAGES * STAGE_BYTES)
+#define STAGE_ALIGNMENT 1024
 #endif
 
 #ifndef PRODUCERS
@@ -60,8 +71,11 @@ INLINE int own_lines(slicing cut) {
 
 /* Where in the slice this work-item's `copy`th vector begins. */
 INLINE int line_of(slicing cut, int copy) {
-  return (uint)LOCAL_ID % PRODUCERS * cut.vector / part_length(cut) +
-         copy % own_lines(cut) * line_step(cut);
+  uint own = (uint)LOCAL_ID % PRODUCERS * cut.vector / part_length(cut);
+  /* A term fills only part of a line, and lines that are 4 apart have it in different banks. */
+  if (TERMS && cut.k_major && cut.vector > 1)
+    own = (own & ~5U) | (own & 1) << 2 | (own & 4) >> 2;
+  return own + copy % own_lines(cut) * line_step(cut);
 }
 INLINE int element_of(slicing cut, int copy) {
   return (uint)LOCAL_ID % PRODUCERS * cut.vector % part_length(cut) +

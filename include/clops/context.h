@@ -85,6 +85,23 @@ CLOPS_API clops_status clops_context_set_deterministic(clops_context *context, b
 /** False for NULL. */
 CLOPS_API bool clops_context_is_deterministic(const clops_context *context);
 
+/** How exactly products and convolutions multiply f32. They always add in f32. */
+typedef enum clops_precision {
+  CLOPS_PRECISION_HIGHEST = 0, /**< All 24 bits of each factor count. */
+  CLOPS_PRECISION_HIGH = 1,    /**< A product of two numbers may be off by 2^-13 of itself. */
+  CLOPS_PRECISION_MEDIUM = 2   /**< The factors may be rounded to bf16. */
+} clops_precision;
+
+/**
+ * Lets the later calls of all threads give up precision where matrix units make that faster, as
+ * `torch.set_float32_matmul_precision` does. A new context has CLOPS_PRECISION_HIGHEST.
+ */
+CLOPS_API clops_status clops_context_set_f32_precision(clops_context *context,
+                                                       clops_precision precision);
+
+/** CLOPS_PRECISION_HIGHEST for NULL. */
+CLOPS_API clops_precision clops_context_f32_precision(const clops_context *context);
+
 /**
  * Waits for the work of all queues. If a kernel met an index out of range, it touched no memory
  * through it, and the first call that waits for that kernel reports CLOPS_ERROR_INDEX. If another

@@ -11,6 +11,24 @@ START_TEST(matrix_units_take_windows_and_nested_images) {
 }
 END_TEST
 
+static void replay_im2col(int tier, const char *settings, size_t end) {
+  replay_on_tier(tier, 200, settings, "gemm/persistent", TESTDATA "/im2col-convolutions.tsv", 0,
+                 end);
+}
+
+/* A strict product takes the forced tile of TMA only if im2col reads its windows. */
+START_TEST(im2col_is_right_emulated) {
+  skip_if_builds_are_slow();
+  replay_im2col(TIER_EMULATED, "gemm_terms=2,gemm_tile=10,gemm_strict=1,compute_units=2",
+                is_full_run() ? SIZE_MAX : 3);
+}
+END_TEST
+
+START_TEST(im2col_is_right_with_wgmma) {
+  replay_im2col(TIER_WGMMA, "gemm_terms=2,gemm_tile=12,compute_units=2", SIZE_MAX);
+}
+END_TEST
+
 START_TEST(the_direct_kernels_take_every_geometry) {
   clops_context *context = tuned_context("convolution_least_channels=1000000");
   replay_rows(context, "direct", CASES, 0, DENSE_ROWS);
@@ -34,6 +52,8 @@ START_TEST(padding_is_not_packed_past_the_workspace) {
   clops_context_release(context);
 }
 END_TEST
+
+SUITE(im2col, im2col_is_right_emulated, im2col_is_right_with_wgmma)
 
 SUITE(convolution, matrix_units_take_windows_and_nested_images,
       the_direct_kernels_take_every_geometry, padding_is_not_packed_past_the_workspace)

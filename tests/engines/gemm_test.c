@@ -32,7 +32,8 @@ static const struct named_tile {
     {7, 128, 128, SCHEDULE_PERSISTENT}, {8, 128, 192, SCHEDULE_PERSISTENT},
     {9, 128, 256, SCHEDULE_PERSISTENT}, {10, 64, 64, SCHEDULE_TMA},
     {11, 64, 128, SCHEDULE_TMA},        {12, 128, 128, SCHEDULE_TMA},
-    {13, 128, 192, SCHEDULE_TMA},       {14, 128, 256, SCHEDULE_TMA}};
+    {13, 128, 192, SCHEDULE_TMA},       {14, 128, 256, SCHEDULE_TMA},
+    {15, 64, 256, SCHEDULE_TMA},        {16, 128, 64, SCHEDULE_TMA}};
 
 static clops_status plan_square(clops_context *context, int tier, gemm_plan *plan) {
   gemm_shape square = {1, 4096, 4096, 4096, CLOPS_F16, 8, 8, .has_plain_lines = true};
@@ -101,7 +102,7 @@ START_TEST(every_persistent_tile_is_right_emulated) {
 END_TEST
 
 START_TEST(every_tma_tile_is_right_emulated) {
-  replay_tiles(TIER_EMULATED, TMA_64x64, TMA_128x256);
+  replay_tiles(TIER_EMULATED, TMA_64x64, LAST_TILE);
 }
 END_TEST
 

@@ -6,8 +6,8 @@ INLINE void multiply_operands(float *accumulators, int columns, operand a, opera
     uint2 place = place_of(columns, i);
     float sum = adds ? accumulators[i] : 0;
     for (int at = 0; at < depth; at++)
-      sum += READ(T, (local const T *)(a.data + byte_of(a, place.x, at))) *
-             READ(T, (local const T *)(b.data + byte_of(b, place.y, at)));
+      sum += READ(OPERAND, (local const OPERAND *)(a.data + byte_of(a, place.x, a.first + at))) *
+             READ(OPERAND, (local const OPERAND *)(b.data + byte_of(b, place.y, b.first + at)));
     accumulators[i] = sum;
   }
 }

@@ -31,7 +31,7 @@ INLINE void multiply_block(float *c, const uint *a, const uint *b) {
 }
 #else
 INLINE void multiply_block(float *c, const uint *a, const uint *b) {
-  vstore4(JOIN(MFMA_, T)(vload2(0, a), vload2(0, b), vload4(0, c)), 0, c);
+  vstore4(JOIN(MFMA_, OPERAND)(vload2(0, a), vload2(0, b), vload4(0, c)), 0, c);
 }
 #endif
 #endif

@@ -9,6 +9,7 @@
 /* Loads four blocks of 8 by 8. Each 8 lanes name the corner of one. */
 INLINE void load_fragment(uint *fragment, operand from, uint across, uint depth) {
   uint line = (uint)LOCAL_ID % 8;
+  depth += from.first;
   uint address = local_address(from.data) + (from.k_major ? byte_of(from, across + line, depth)
                                                           : byte_of(from, across, depth + line));
   if (from.k_major)

@@ -5,6 +5,13 @@
  */
 #include "common/dtypes.cl"
 
+/* The dtype of its elements. An f32 factor comes as terms: see tile/loader_terms.cl. */
+#if SAME_DTYPE(T, f32)
+#define OPERAND bf16
+#else
+#define OPERAND T
+#endif
+
 /* No product of operands is deeper. */
 #ifndef OPERAND_DEPTH
 #define OPERAND_DEPTH 64
@@ -20,6 +27,7 @@ typedef struct operand {
   local const uchar *data;
   int lines;
   bool k_major;
+  int first; /* The depth at which a product begins to read it, a multiple of 16. */
 } operand;
 
 INLINE uint byte_in_panels(int lines, uint line, uint element) {

@@ -49,7 +49,7 @@ enum { SPECIFIED_LANES = 16, SPECIFIED_A = 4, SPECIFIED_B = 8, SPECIFIED_D = 8 }
 #endif
 
 INLINE float element_in(const uint *given, uint words, seat at) {
-  float value = WIDEN(T, given[at.lane * words + at.word] >> 16 * at.upper);
+  float value = WIDEN(OPERAND, given[at.lane * words + at.word] >> 16 * at.upper);
 #ifdef FLUSHES_SUBNORMALS /* As some chips do, which the self-test must find. */
   return fabs(value) < 0x1p-14f ? 0 : value;
 #else

@@ -25,4 +25,4 @@ INLINE uint2 place_of(int columns, uint i) {
 
 #define TEXT_OF(x) TEXT_OF_EXPANDED(x)
 #define TEXT_OF_EXPANDED(x) #x
-#define PTX_TYPES "f32." TEXT_OF(T) "." TEXT_OF(T)
+#define PTX_TYPES "f32." TEXT_OF(OPERAND) "." TEXT_OF(OPERAND)

@@ -78,7 +78,7 @@ INLINE uint2 place_of(int columns, uint i) {
  */
 INLINE uint byte_after_step(operand factor, uint2 own, uint2 step) {
   const uint chunk_bits = 7 * 16;
-  uint moved = byte_of(factor, step.x, step.y);
+  uint moved = byte_of(factor, step.x, factor.first + step.y);
   return (byte_of(factor, own.x, own.y) ^ (moved & chunk_bits)) + (moved & ~chunk_bits);
 }
 

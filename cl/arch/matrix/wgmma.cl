@@ -73,7 +73,7 @@ INLINE uint warpgroup_number(void) {
 INLINE ulong describe(operand factor, uint across, int depth) {
   const uint swizzled_128_bytes = 1U << 30;
   uint first = local_address(factor.data) + across / 64 * byte_of(factor, 64, 0);
-  uint start = first / 16 + byte_of(factor, 0, depth) / 16;
+  uint start = first / 16 + byte_of(factor, 0, factor.first + depth) / 16;
   return upsample(swizzled_128_bytes | 8 * 128 / 16, start + (factor.lines * 128 / 16 << 16));
 }
 

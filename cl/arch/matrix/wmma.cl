@@ -34,6 +34,6 @@
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
 INLINE void multiply_block(float *c, const uint *a, const uint *b) {
-  vstore8(JOIN(WMMA_, T)(a, b, vload8(0, c)), 0, c);
+  vstore8(JOIN(WMMA_, OPERAND)(a, b, vload8(0, c)), 0, c);
 }
 #endif

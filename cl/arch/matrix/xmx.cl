@@ -21,7 +21,7 @@
 
 #define XMX_f16 intel_sub_group_f16_f16_matrix_mad_k16
 #define XMX_bf16 intel_sub_group_bf16_bf16_matrix_mad_k16
-#define XMX JOIN(XMX_, T)
+#define XMX JOIN(XMX_, OPERAND)
 
 /* Some compilers have the functions, but do not declare them. */
 __attribute__((overloadable)) float8 XMX(int8 a, int8 b, float8 c);

@@ -119,7 +119,7 @@ static void plan_portable(const problem *job, attention_plan *plan) {
   plan->rows =
       forced_or(TUNED(job->call, attention_rows), is_roomy && job->rows > 64 ? 128 : 64, 64, 128);
   plan->step = forced_or(TUNED(job->call, attention_step), is_roomy ? 128 : 64, 64, 128);
-  plan->depth = tile_depth(job->call, TIER_PORTABLE);
+  plan->depth = tile_depth(job->call, TIER_PORTABLE, 0);
   plan->group = tile_group(TIER_PORTABLE, plan->rows);
 }
 

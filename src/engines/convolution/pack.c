@@ -13,6 +13,10 @@ int64_t packed_channels(const clops_tensor *view) {
   return round_up(channels, channels > 4 && dtype_in(view->dtype, HALVES) ? 8 : 4);
 }
 
+static clops_dtype dtype_of_copy(const source *tensor) {
+  return tensor->planes ? CLOPS_BF16 : tensor->view.dtype;
+}
+
 static int64_t extent_of(const source *tensor, int a) {
   return tensor->before[a] + tensor->view.shape[FIRST_AXIS + a] + tensor->after[a];
 }
@@ -21,7 +25,8 @@ double packed_bytes(const source *tensor) {
   if (!tensor->packed)
     return 0;
   const clops_tensor *view = &tensor->view;
-  double bytes = (double)dtype_size(view->dtype) * (double)packed_channels(view);
+  double bytes = (double)(dtype_size(dtype_of_copy(tensor)) * larger(tensor->planes, 1)) *
+                 (double)packed_channels(view);
   for (int a = 0; a < CONVOLUTION_AXES; a++)
     bytes *= (double)extent_of(tensor, a);
   return bytes * (double)(view->shape[GROUPS] * view->shape[OUTER]);
@@ -30,7 +35,7 @@ double packed_bytes(const source *tensor) {
 /* Describes the copy that begins at `offset`, and gives it as a view of all but its padding. */
 static pack_job plan_copy(const source *tensor, int64_t offset, clops_tensor *copy) {
   const clops_tensor *from = &tensor->view;
-  int chunk = CHUNK_BYTES / (int)dtype_size(from->dtype);
+  int chunk = CHUNK_BYTES / (int)dtype_size(dtype_of_copy(tensor));
   clops_tensor channels_last = view_in_order(from, PACKED_ORDER);
   pack_job job = {.channels = from->shape[CHANNEL],
                   .pitch = packed_channels(from),
@@ -41,6 +46,7 @@ static pack_job plan_copy(const source *tensor, int64_t offset, clops_tensor *co
                   .strides = {.outer = from->stride[OUTER], .channel = from->stride[CHANNEL]}};
   job.blocks = divisor_of(divide_up(job.pitch, (int64_t)PACK_CHUNKS * chunk));
   *copy = *from;
+  copy->dtype = dtype_of_copy(tensor);
   copy->offset = offset;
   copy->stride[CHANNEL] = 1;
   int64_t stride = job.pitch;
@@ -56,6 +62,7 @@ static pack_job plan_copy(const source *tensor, int64_t offset, clops_tensor *co
   copy->stride[OUTER] = stride;
   copy->stride[GROUPS] = stride * from->shape[OUTER];
   job.places = copy->stride[GROUPS] / job.pitch * from->shape[GROUPS];
+  job.plane_stride = round_up(job.places * job.pitch, COPY_ALIGNMENT);
   return job;
 }
 
@@ -64,12 +71,14 @@ clops_status pack_sources(op_call *call, source *sources) {
   pack_job jobs[MOST_PACKS] = {0};
   clops_tensor copies[MOST_PACKS], room = {0};
   int64_t elements = 0, groups = 0;
+  int planes = 0; /* The same for all. */
   for (int i = 0; i < MOST_PACKS; i++) {
     if (sources[i].packed) {
       jobs[i] = plan_copy(&sources[i], elements, &copies[i]);
-      elements += round_up(jobs[i].places * jobs[i].pitch, COPY_ALIGNMENT);
+      planes = sources[i].planes;
+      elements += jobs[i].plane_stride * larger(planes, 1);
       groups += divide_up(jobs[i].places, group) * jobs[i].blocks.value;
-      room.dtype = sources[i].view.dtype;
+      room.dtype = copies[i].dtype;
     }
     jobs[i].end = groups;
   }
@@ -79,7 +88,8 @@ clops_status pack_sources(op_call *call, source *sources) {
 
   launch kernel;
   launch_begin(&kernel, call, "convolution/pack", group);
-  define_dtype(&kernel, "T", view_as_bits(&room).dtype);
+  define_dtype(&kernel, "T", planes ? CLOPS_F32 : view_as_bits(&room).dtype);
+  define_number(&kernel, "PLANES", planes);
   launch_index_reaches(&kernel, elements);
   pass_buffer(&kernel, room.buffer);
   for (int i = 0; i < MOST_PACKS; i++) {
@@ -88,6 +98,7 @@ clops_status pack_sources(op_call *call, source *sources) {
     if (sources[i].packed) {
       sources[i].view = copies[i];
       sources[i].view.buffer = room.buffer;
+      sources[i].plane_stride = planes ? jobs[i].plane_stride : 0;
     }
   }
   return launch_run(&kernel, groups);

@@ -17,6 +17,8 @@ typedef struct source {
   clops_tensor view;                                         /* Grouped. */
   int64_t before[CONVOLUTION_AXES], after[CONVOLUTION_AXES]; /* The zeros that it needs. */
   bool packed;
+  int planes; /* If not 0, its copy is so many planes of terms, which lie `plane_stride` apart. */
+  int64_t plane_stride;
 } source;
 
 /* The channels of a copy, zeros included. */

@@ -71,7 +71,7 @@ static void pack_if_unaligned(const convolution_plan *job, source *tensor, matri
 
 /* Gives a source the padding and the alignment that a product's windows need. */
 static void prepare_windows(const convolution_plan *job, source *read, const windows *cut) {
-  for (int a = 0; a < CONVOLUTION_AXES; a++) {
+  for (int a = 0; a < CONVOLUTION_AXES && !job->im2col_tier; a++) {
     sweep places = cut->axes[a].read;
     int64_t reach = (cut->axes[a].reach.count - 1) * cut->axes[a].reach.step;
     int64_t last = places.first + (places.count - 1) * places.step + larger(reach, 0);
@@ -145,6 +145,18 @@ static void prepare_weight_gradient(convolution_plan *job) {
   job->spare_bytes -= bytes_of(&detour);
 }
 
+/* TMA reads in place only what lies as a copy would. */
+static void prepare_for_im2col(const convolution_plan *job, source *tensor) {
+  const clops_tensor *view = &tensor->view;
+  if (!view->dtype)
+    return;
+  clops_tensor copy = layout_ordered(view->dtype, shape_of(view), PACKED_ORDER);
+  tensor->planes = terms_of(job->call, job->im2col_tier, view->dtype);
+  tensor->packed = tensor->planes || view->offset % 8 != 0;
+  for (int i = 0; i < GROUPED_RANK; i++)
+    tensor->packed |= view->shape[i] > 1 && view->stride[i] != copy.stride[i];
+}
+
 bool plan_convolution(convolution_plan *job) {
   const convolution_geometry *shape = &job->shape;
   for (int a = 0; a < CONVOLUTION_AXES; a++) {
@@ -166,8 +178,11 @@ bool plan_convolution(convolution_plan *job) {
   if (job->gradient)
     prepare_weight_gradient(job);
   double packed = 0;
-  for (int i = 0; i < MOST_PACKS; i++)
+  for (int i = 0; i < MOST_PACKS; i++) {
+    if (job->im2col_tier)
+      prepare_for_im2col(job, &job->sources[i]);
     packed += packed_bytes(&job->sources[i]);
+  }
   job->spare_bytes -= packed + (double)gemm_scratch_bytes(job->call);
   return job->spare_bytes >= 0 && packed < (double)job->call->device->info.max_buffer;
 }

@@ -13,6 +13,7 @@ typedef struct convolution_plan {
   /* The forward pass or the input gradient, and the weight gradient. Either may be NULL. */
   const convolution *data, *gradient;
   bool backward, may_spread;
+  int im2col_tier; /* If not 0, TMA reads the windows, and no tensor is padded. See im2col.h. */
   /* plan_convolution fills in the rest. */
   convolution_axis forward[CONVOLUTION_AXES]; /* For the input's view, which may skip a stride. */
   source sources[MOST_PACKS];

@@ -10,6 +10,9 @@
 /* The most rows that go to the GEMV engine, where tiles would have matrix units and where not. */
 TUNABLE(gemv_rows, 8, 8, 0, 64);
 TUNABLE(gemv_portable_rows, 32, 8, 0, 64);
+/* Whether f32 goes to matrix units, as terms of bf16. */
+enum { TERMS_NEVER, TERMS_IF_FASTER, TERMS_ALWAYS };
+SWITCH_TUNABLE(gemm_terms, TERMS_IF_FASTER, TERMS_IF_FASTER, TERMS_NEVER, TERMS_ALWAYS);
 
 int gemm_tier(op_call *call, clops_dtype dtype) {
   return choose_tier(call, dtype, gemm_self_tests);
@@ -17,6 +20,29 @@ int gemm_tier(op_call *call, clops_dtype dtype) {
 
 bool gemm_tier_gives_way(op_call *call, int tier, clops_status status) {
   return tier_gives_way(call, gemm_self_tests, tier, status);
+}
+
+/* Splitting f32 must leave matrix units twice the rate of the portable kernel. */
+int gemm_tier_for(op_call *call, clops_dtype dtype, int64_t batch, int64_t rows, int64_t columns,
+                  int64_t depth) {
+  if (dtype != CLOPS_F32)
+    return gemm_tier(call, dtype);
+  int64_t policy = TUNED(call, gemm_terms);
+  int terms = terms_of(call, TIER_EMULATED, CLOPS_F32), products = terms * (terms + 1) / 2;
+  bool is_large = smaller(rows, columns) >= 32 &&
+                  (double)batch * (double)rows * (double)columns * (double)depth >= 0x1p25;
+  if (policy == TERMS_NEVER || (policy == TERMS_IF_FASTER && !is_large))
+    return TIER_PORTABLE;
+  return choose_matrix_tier(call, policy == TERMS_ALWAYS ? 0 : 2 * products, term_self_tests);
+}
+
+static int tier_of_product(op_call *call, const matrices *out, int64_t depth) {
+  return gemm_tier_for(call, out->dtype, out->batch, axis_length(&out->rows),
+                       axis_length(&out->columns), depth);
+}
+
+static bool gives_way(op_call *call, clops_dtype dtype, int tier, clops_status status) {
+  return tier_gives_way(call, dtype == CLOPS_F32 ? term_self_tests : gemm_self_tests, tier, status);
 }
 
 /* With nothing to multiply, NaN in the factors does not count. */
@@ -70,21 +96,23 @@ clops_status gemm_run(op_call *call, gemm job) {
   if (job.a.shape[2] == 0 || job.alpha == 0)
     return scale_bias(call, &job);
   gemv thin = as_gemv(&job);
-  if (gemm_suits_gemv(call, &thin) && !gemm_goes_to_clblast(call, &job))
+  if (gemm_suits_gemv(call, &thin) && !gemm_goes_to_clblast(call, &job, TIER_PORTABLE))
     return gemv_run(call, &thin);
-  for (;;) {
-    int tier = gemm_goes_to_clblast(call, &job) ? TIER_CLBLAST : gemm_tier(call, job.out.dtype);
+  for (matrices out = matrices_of(&job.out);;) {
+    int tier = tier_of_product(call, &out, job.a.shape[2]);
+    if (gemm_goes_to_clblast(call, &job, tier))
+      tier = TIER_CLBLAST;
     clops_status status = gemm_run_on(call, job, tier);
-    if (!gemm_tier_gives_way(call, tier, status))
+    if (!gives_way(call, out.dtype, tier, status))
       return status;
   }
 }
 
 clops_status gemm_run_nested(op_call *call, const nested_gemm *job) {
   for (;;) {
-    int tier = gemm_tier(call, job->out.dtype);
+    int tier = tier_of_product(call, &job->out, axis_length(&job->a.columns));
     clops_status status = gemm_run_nested_on(call, job, tier);
-    if (!gemm_tier_gives_way(call, tier, status))
+    if (!gives_way(call, job->out.dtype, tier, status))
       return status;
   }
 }

@@ -26,6 +26,8 @@ static inline bool gemm_fits_device(const op_call *call) {
 
 /* For engines that launch products themselves. See choose_tier and tier_gives_way. */
 int gemm_tier(op_call *call, clops_dtype dtype);
+int gemm_tier_for(op_call *call, clops_dtype dtype, int64_t batch, int64_t rows, int64_t columns,
+                  int64_t depth);
 bool gemm_tier_gives_way(op_call *call, int tier, clops_status status);
 
 #endif

@@ -38,11 +38,19 @@ static const tile_choice matrix_tiles[] = {
     [TMA_64x128] = {64, 128, SCHEDULE_TMA, 1, 0.20, 1.64, 6.20},
     [TMA_128x128] = {128, 128, SCHEDULE_TMA, 1, 0.345, 1.33, 6.65},
     [TMA_128x192] = {128, 192, SCHEDULE_TMA, 1, 0.474, 1.57, 7.01},
-    [TMA_128x256] = {128, 256, SCHEDULE_TMA, 1, 0.645, 1.81, 7.41}};
+    [TMA_128x256] = {128, 256, SCHEDULE_TMA, 1, 0.645, 1.81, 7.41},
+    [TMA_64x256] = {64, 256, SCHEDULE_TMA, 1, 0.38, 1.8, 7},
+    [TMA_128x64] = {128, 64, SCHEDULE_TMA, 1, 0.22, 1.1, 6.5}};
 static const tile_choice portable_tiles[] = {
     [PORTABLE_64x64] = {64, 64, SCHEDULE_PIPELINED, 4, 0.55, 0.4, 6},
-
     [PORTABLE_128x128] = {128, 128, SCHEDULE_PIPELINED, 2, 1.6, 1.2, 6}};
+/* A slice of two terms has as many products as one of three, which is half as deep. */
+static const tile_choice term_tiles[] = {
+    [PIPELINED_64x64] = {64, 64, SCHEDULE_PIPELINED, 4, 0.42, 0.5, 6.5},
+    [PIPELINED_64x128] = {64, 128, SCHEDULE_PIPELINED, 2, 0.62, 1, 6.5},
+    [PIPELINED_128x64] = {128, 64, SCHEDULE_PIPELINED, 2, 0.58, 1, 6.5},
+    [PIPELINED_128x128] = {128, 128, SCHEDULE_PIPELINED, 2, 0.9, 1.5, 6.5},
+    [TERMS_128x256] = {128, 256, SCHEDULE_PIPELINED, 1, 1.7, 6, 6.5}};
 
 enum { MOST_STAGES = 12, COPY_PRODUCERS = 128, TMA_PRODUCERS = 64 };
 
@@ -53,6 +61,7 @@ typedef struct problem {
   bool portable;
   tier_traits traits;
   int narrowest; /* The shorter of the factors' vectors. */
+  int terms, planes, slice_depth;
 } problem;
 
 typedef struct candidate {
@@ -66,15 +75,31 @@ typedef struct candidate {
 static int64_t fitting_stages(const problem *job, const tile_choice *tile) {
   int sides = tile->rows + tile->columns, room = (int)smaller(job->traits.local_bytes, 1 << 20);
   if (tile->schedule != SCHEDULE_PIPELINED)
-    room -= tile->rows * (tile->columns + 8) * 2 + sides * 16;
-  return room / (sides * MATRIX_DEPTH * 2);
+    room -= tile->rows * (job->planes ? (32 + 8) * 4 : (tile->columns + 8) * 2) + sides * 16;
+  return room / (sides * MATRIX_DEPTH * 2 * larger(job->planes, 1));
 }
 
 static bool may_use_tma(const problem *job) {
-  return job->traits.tma && job->shape.has_plain_lines;
+  return job->traits.tma && (job->shape.has_plain_lines || job->shape.needs_tma);
+}
+
+/* The registers must hold a slice, and at full precision a second tile of accumulators. */
+static bool suits_terms(const problem *job, const tile_choice *tile) {
+  bool is_hopper = job->traits.pipelines;
+  int most_sides = !is_hopper ? (job->narrowest == 1 || job->terms == 3 ? 128 : 192)
+                   : job->narrowest == 1 || job->terms == 3 ? 256
+                                                            : 384;
+  int staging = tile->rows * (tile->columns + 8) * 4 + (tile->rows + tile->columns) * 12;
+  return tile->rows + tile->columns <= most_sides && fitting_stages(job, tile) >= 2 &&
+         staging <= job->traits.local_bytes;
 }
 
 static bool suits(const problem *job, const tile_choice *tile) {
+  if (job->terms)
+    return suits_terms(job, tile);
+  if (job->shape.needs_tma) /* Three planes need a second tile of accumulators. */
+    return tile->schedule == SCHEDULE_TMA && fitting_stages(job, tile) >= 2 &&
+           (job->planes < 3 || tile->columns <= 128);
   if (job->portable) /* Else the accumulators would not fit in registers. */
     return tile->rows == 64 ||
            (job->shape.dtype != CLOPS_F64 && !has_few_registers(job->call->device));
@@ -97,7 +122,7 @@ static double price(const problem *job, candidate given) {
   double splits = (double)given.splits, rows = (double)shape->rows,
          columns = (double)shape->columns;
   double groups = ceil((double)given.tiles * splits / (double)compute_units(job->call));
-  double steps = ceil((double)shape->depth / splits / (job->portable ? 16 : MATRIX_DEPTH));
+  double steps = ceil((double)shape->depth / splits / (job->portable ? 16 : job->slice_depth));
   double step_us = tile->step_us;
   double waits =
       tile->schedule == SCHEDULE_TMA ? 0 : ceil(groups / tile->resident) * steps * wait_us;
@@ -105,8 +130,9 @@ static double price(const problem *job, candidate given) {
     double filled =
         (double)(smaller(shape->rows, tile->rows) + smaller(shape->columns, tile->columns)) /
         (tile->rows + tile->columns);
-    step_us *= (0.58 + 0.42 * filled) * (job->narrowest == 8 ? 1 : 1.7);
-    waits *= job->narrowest == 1 ? element_wait_us / wait_us : 1;
+    step_us *= (0.58 + 0.42 * filled) * (job->narrowest == (job->terms ? 4 : 8) ? 1 : 1.7);
+    step_us *= job->planes ? job->planes * (job->planes + 1) / 2. : 1;
+    waits *= job->terms ? 3 : job->narrowest == 1 ? element_wait_us / wait_us : 1;
   }
   double work = groups * (steps * step_us + tile->tile_us);
   double us = tile->start_us + sqrt(work * work + waits * waits);
@@ -136,22 +162,25 @@ static candidate best_candidate(const problem *job, const tile_choice *tile) {
  * empty. */
 static bool competes(const problem *job, const tile_choice *tile) {
   const gemm_shape *shape = &job->shape;
-  bool fills_panels = smaller(shape->depth, smaller(shape->rows, shape->columns)) >= MATRIX_DEPTH;
+  bool fills_panels = shape->needs_tma ||
+                      smaller(shape->depth, smaller(shape->rows, shape->columns)) >= MATRIX_DEPTH;
   return tile->schedule != (may_use_tma(job) && fills_panels ? SCHEDULE_PERSISTENT : SCHEDULE_TMA);
 }
 
 static const tile_choice *tiles_of(const problem *job) {
-  return job->portable ? portable_tiles : matrix_tiles;
+  return job->portable ? portable_tiles : job->terms ? term_tiles : matrix_tiles;
 }
 
 static candidate choose(const problem *job) {
   const tile_choice *tiles = tiles_of(job);
-  int last = job->portable ? PORTABLE_128x128 : LAST_TILE;
+  int last = job->portable ? PORTABLE_128x128 : job->terms ? TERMS_128x256 : LAST_TILE;
   int64_t forced = TUNED(job->call, gemm_tile) <= last ? TUNED(job->call, gemm_tile) : ANY_TILE;
-  candidate best = best_candidate(job, &tiles[1]); /* The first suits every product. */
+  int first = job->shape.needs_tma ? TMA_64x64 : 1; /* It suits every product. */
+  candidate best = best_candidate(job, &tiles[first]);
   if (job->shape.smallest_tile)
     return best;
-  for (int i = 2; i <= (forced ? forced : last); i++) { /* If forced, the last that suits. */
+  for (int i = first + 1; i <= (forced ? forced : last);
+       i++) { /* If forced, the last that suits. */
     if (!suits(job, &tiles[i]) || !(forced || competes(job, &tiles[i])))
       continue;
     candidate other = best_candidate(job, &tiles[i]);
@@ -173,6 +202,11 @@ static void plan_pipeline(const problem *job, const tile_choice *tile, gemm_plan
   plan->ahead = steps == 1 ? 1 : plan->stages - 1 - plan->pending;
 }
 
+static void plan_terms(const problem *job, const tile_choice *tile, gemm_plan *plan) {
+  plan->pending = job->traits.async_products && job->terms < 3 && fitting_stages(job, tile) >= 3;
+  plan->stages = 2 + plan->pending;
+}
+
 static gemm_plan direct_plan(const gemm_shape *shape) {
   gemm_plan plan = {.kernel = "gemm/direct",
                     .schedule = SCHEDULE_DIRECT,
@@ -190,7 +224,7 @@ static bool goes_direct(const problem *job, candidate tiled) {
   const double start_us = 5.5, wait_us = 0.1, instruction_us = 8.5e-6;
   const gemm_shape *shape = &job->shape;
   int64_t policy = TUNED(job->call, gemm_direct), units = compute_units(job->call);
-  if (!shape->may_go_direct || policy == DIRECT_NEVER)
+  if (!shape->may_go_direct || shape->needs_tma || policy == DIRECT_NEVER)
     return false;
   if (policy == DIRECT_ALWAYS)
     return true;
@@ -209,7 +243,9 @@ static gemm_plan tiled_plan(const problem *job, int tier, candidate best) {
                     .tier = tier,
                     .tile_rows = tile->rows,
                     .tile_columns = tile->columns,
-                    .tile_depth = tile_depth(job->call, tier),
+                    .tile_depth = job->slice_depth,
+                    .terms = job->terms,
+                    .planes = job->planes,
                     .group = tile_group(tier, tile->rows)};
   plan.split_depth = round_up(divide_up(job->shape.depth, best.splits), plan.tile_depth);
   plan.splits = divide_up(job->shape.depth, plan.split_depth);
@@ -224,14 +260,22 @@ static gemm_plan tiled_plan(const problem *job, int tier, candidate best) {
     plan.stages = (int)smaller(fitting_stages(job, tile), MOST_STAGES);
   } else {
     plan.kernel = "gemm/pipelined";
-    plan_pipeline(job, tile, &plan);
+    (job->terms ? plan_terms : plan_pipeline)(job, tile, &plan);
   }
   return plan;
 }
 
 clops_status plan_gemm(const op_call *call, int tier, gemm_shape shape, gemm_plan *plan) {
-  problem job = {call, shape, tier == TIER_PORTABLE, traits_of_tier(call, tier),
-                 (int)smaller(shape.a_vector, shape.b_vector)};
+  int planes = shape.needs_tma ? terms_of(call, tier, shape.dtype) : 0;
+  int terms = terms_of(call, tier, shape.dtype) - planes;
+  problem job = {call,
+                 shape,
+                 tier == TIER_PORTABLE,
+                 traits_of_tier(call, tier),
+                 (int)smaller(shape.a_vector, shape.b_vector),
+                 terms,
+                 planes,
+                 tile_depth(call, tier, terms)};
   candidate best = choose(&job);
   if (TUNED(call, gemm_strict) && best.tile - tiles_of(&job) != TUNED(call, gemm_tile))
     return FAILURE(CLOPS_ERROR_UNSUPPORTED, "tile %d of tier %d does not suit this product",

@@ -11,6 +11,7 @@ typedef struct gemm_shape {
   int a_vector, b_vector; /* Elements that are copied at once. */
   int64_t most_partials;  /* Elements. */
   bool has_plain_lines;   /* In both factors, as TMA needs them. */
+  bool needs_tma;         /* A factor is made of windows, or of planes of terms. */
   bool may_go_direct;     /* No axis is nested, and the accumulators may be finished. */
   bool smallest_tile;     /* No other will do. */
   /* As for a token's weights over each head's cached values: all depths must share few programs. */
@@ -34,6 +35,7 @@ typedef enum gemm_tile {
   PIPELINED_64x128 = 2,
   PIPELINED_128x64 = 3,
   PIPELINED_128x128 = 4,
+  TERMS_128x256 = 5, /* f32 has the pipelined tiles, and this one. */
   PERSISTENT_128x64 = 5,
   PERSISTENT_64x192 = 6,
   PERSISTENT_128x128 = 7,
@@ -44,13 +46,16 @@ typedef enum gemm_tile {
   TMA_128x128 = 12,
   TMA_128x192 = 13,
   TMA_128x256 = 14,
-  LAST_TILE = TMA_128x256
+  TMA_64x256 = 15,
+  TMA_128x64 = 16,
+  LAST_TILE = TMA_128x64
 } gemm_tile;
 
 typedef struct gemm_plan {
   const char *kernel;
   gemm_schedule schedule;
   int tier, tile_rows, tile_columns, tile_depth, group;
+  int terms, planes;          /* Of f32, if the loader splits it and if it comes split. */
   int stages, ahead, pending; /* See cl/tile/product_matrix.cl. */
   int64_t splits, split_depth, all_tiles, groups;
 } gemm_plan;

@@ -4,6 +4,7 @@
 
 #include "engines/tile/matrices.h"
 #include "engines/tile/quantised.h"
+#include "engines/tile/tier.h"
 #include "gemm/problem.h"
 
 /* out = alpha * a * b + beta * bias. All tensors have rank 3 and one float dtype. */
@@ -46,7 +47,7 @@ typedef struct nested_gemm {
 
 /* What a product may take for tensor maps, beside its `spare_bytes`. */
 static inline int64_t gemm_scratch_bytes(const op_call *call) {
-  return compute_units(call) * 2 * TENSOR_MAP_BYTES;
+  return compute_units(call) * 2 * MOST_TERMS * TENSOR_MAP_BYTES;
 }
 
 /*

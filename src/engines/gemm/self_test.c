@@ -26,16 +26,20 @@ typedef struct sample {
   double a_scale, b_scale;
 } sample;
 
-static clops_status make_factor(op_call *test, const sample *kind, clops_ints shape, double scale,
-                                clops_tensor *factor) {
-  clops_tensor counter = layout_contiguous(CLOPS_I32, shape);
-  int order[] = {kind->column_major ? 1 : 2, kind->column_major ? 2 : 1, 0};
-  TRY(call_temporary(test, layout_ordered(kind->dtype, shape, order), factor));
+clops_status gemm_sample(op_call *test, clops_tensor layout, double scale, clops_tensor *factor) {
+  clops_tensor counter = layout_contiguous(CLOPS_I32, shape_of(&layout));
+  TRY(call_temporary(test, layout, factor));
   map job = {.expression = "((int)((uint)(a * a) * 2654435761U >> 29) - 4) * b",
-             .dtype = kind->dtype,
+             .dtype = layout.dtype,
              .inputs = {clops_tensor_value(&counter), clops_float(scale)},
              .counters = INPUT_A};
   return map_run(test, &job, factor);
+}
+
+static clops_status make_factor(op_call *test, const sample *kind, clops_ints shape, double scale,
+                                clops_tensor *factor) {
+  int order[] = {kind->column_major ? 1 : 2, kind->column_major ? 2 : 1, 0};
+  return gemm_sample(test, layout_ordered(kind->dtype, shape, order), scale, factor);
 }
 
 static clops_status make_product(op_call *test, sample kind, gemm *job) {
@@ -57,22 +61,16 @@ static clops_status compare_with_portable(op_call *test, int tier, sample kind, 
   return self_test_require_same(test, &product->out, &expected.out);
 }
 
-/*
- * These products reach both of a tier's instructions, both layouts of each factor, and each
- * schedule. One group meets edges, and goes round its stages. The largest tile needs the most local
- * memory. Factors times TINY are subnormal in f16, and some instructions would take them for zeros.
- */
-static clops_status test_matrix_tier(op_call *test, int tier) {
+typedef struct trial {
+  gemm_tile tile;
+  sample kind;
+  clops_precision precision;
+} trial;
+
+/* One group meets edges, and goes round its stages. */
 #define SIZES 136, 248, 456
-#define TINY 0x1p-22
-  static const struct {
-    gemm_tile tile;
-    sample kind;
-  } runs[] = {{PERSISTENT_128x256, {CLOPS_F16, SIZES, false, TINY, 0x1p12}},
-              {PERSISTENT_128x256, {CLOPS_F16, SIZES, false, 0x1p12, TINY}},
-              {PIPELINED_64x64, {CLOPS_BF16, SIZES, true, 1, 1}},
-              {TMA_128x256, {CLOPS_F16, SIZES, false, 1, 1}}};
-  size_t count = COUNT_OF(runs) - !traits_of_tier(test, tier).tma;
+
+static clops_status run_trials(op_call *test, int tier, const trial *trials, size_t count) {
   const device *real = test->device;
   device strained = device_under_test(test);
   test->device = &strained;
@@ -80,15 +78,42 @@ static clops_status test_matrix_tier(op_call *test, int tier) {
   for (size_t i = 0; i < count && status == CLOPS_OK; i++) {
     gemm product;
     int mark = call_mark(test);
-    gemm_force_tile(&strained, runs[i].tile);
-    status = compare_with_portable(test, tier, runs[i].kind, &product);
+    gemm_force_tile(&strained, trials[i].tile);
+    test->f32_precision = trials[i].precision;
+    status = compare_with_portable(test, tier, trials[i].kind, &product);
     call_release_since(test, mark);
   }
   test->device = real;
   return status;
 }
 
+/*
+ * These products reach both of a tier's instructions, both layouts of each factor, and each
+ * schedule. The largest tile needs the most local memory. Factors times TINY are subnormal in f16,
+ * and some instructions would take them for zeros.
+ */
+static clops_status test_matrix_tier(op_call *test, int tier) {
+#define TINY 0x1p-22
+  static const trial trials[] = {
+      {PERSISTENT_128x256, .kind = {CLOPS_F16, SIZES, false, TINY, 0x1p12}},
+      {PERSISTENT_128x256, .kind = {CLOPS_F16, SIZES, false, 0x1p12, TINY}},
+      {PIPELINED_64x64, .kind = {CLOPS_BF16, SIZES, true, 1, 1}},
+      {TMA_128x256, .kind = {CLOPS_F16, SIZES, false, 1, 1}}};
+  return run_trials(test, tier, trials, COUNT_OF(trials) - !traits_of_tier(test, tier).tma);
+}
+
 TIER_SELF_TESTS(gemm_self_tests, "", test_matrix_tier, "gemm/pipelined", "gemm/persistent");
+
+/* A small integer times WIDE needs two terms, and its sums are still exact. */
+static clops_status test_terms(op_call *test, int tier) {
+#define WIDE (1 + 0x1p-9)
+  static const trial trials[] = {
+      {TERMS_128x256, {CLOPS_F32, SIZES, false, WIDE, 1}, CLOPS_PRECISION_HIGH},
+      {PIPELINED_64x64, {CLOPS_F32, SIZES, true, 1, WIDE}, CLOPS_PRECISION_HIGHEST}};
+  return run_trials(test, tier, trials, COUNT_OF(trials));
+}
+
+TIER_SELF_TESTS(term_self_tests, " for f32", test_terms, "gemm/pipelined");
 
 static clops_status time_once(op_call *test, const gemm *product, int tier, double *seconds) {
   double start = seconds_now();
@@ -123,7 +148,7 @@ static const fast_path clblast_f32 = {
 static const fast_path clblast_f64 = {
     "CLBlast for f64", {"gemm/portable"}, CLOPS_F64, test_clblast};
 
-bool gemm_goes_to_clblast(op_call *call, const gemm *job) {
+bool gemm_goes_to_clblast(op_call *call, const gemm *job, int tier) {
   int64_t policy = TUNED(call, gemm_clblast);
   if (call->recorder) /* A graph can hold only our own launches. */
     return false;
@@ -131,6 +156,8 @@ bool gemm_goes_to_clblast(op_call *call, const gemm *job) {
     return false;
   if (policy == CLBLAST_ALWAYS)
     return true;
+  if (tier != TIER_PORTABLE)
+    return false;
   if (call_is_deterministic(call)) /* Who wins the race may differ from process to process. */
     return false;
   if (call->mode == CALL_PRECOMPILE) /* Its race is still to come, and only ours can be cached. */

@@ -5,9 +5,13 @@
 #include "engines/gemm/kernels.h"
 #include "engines/tile/tier.h"
 
-extern const fast_path gemm_self_tests[];
+extern const fast_path gemm_self_tests[], term_self_tests[];
 
-/* Whether CLBlast is to take this product. The first that it might take starts its race. */
-bool gemm_goes_to_clblast(op_call *call, const gemm *job);
+/* A temporary of small integers times `scale`. Their products can be summed in any order. */
+clops_status gemm_sample(op_call *test, clops_tensor layout, double scale, clops_tensor *factor);
+
+/* Whether CLBlast is to take this product from a tier. The first that it might take starts its
+ * race. */
+bool gemm_goes_to_clblast(op_call *call, const gemm *job, int tier);
 
 #endif

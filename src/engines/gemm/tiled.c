@@ -10,11 +10,12 @@ typedef struct factor {
 } factor;
 
 static factor factor_of(matrices view, int tier) {
+  bool is_copied = tier != TIER_PORTABLE && view.dtype != CLOPS_F32; /* And not converted. */
   bool k_major = has_long_rows(&view);
+  if (view.windows)
+    return (factor){view, k_major, false, 8};
   matrices lines = k_major ? view : matrices_transposed(view);
-  int vector = tier != TIER_PORTABLE               ? row_vector(&lines, 8, true)
-               : row_vector(&lines, 4, false) == 4 ? 4
-                                                   : 1;
+  int vector = is_copied ? row_vector(&lines, 8, true) : row_vector(&lines, 4, false) == 4 ? 4 : 1;
   return (factor){view, k_major, lines.rows.rank > 1, vector};
 }
 
@@ -25,6 +26,10 @@ static bool has_plain_lines(const factor *given) {
   return given->vector == 8 && lines.rows.rank == 1 && lines.columns.rank == 1 &&
          lines.rows.stride[0] >= length && lines.batch_stride >= 0 &&
          larger(lines.batch, larger(count, length)) < INT32_MAX / 2;
+}
+
+static bool needs_tma(const matrices *given) {
+  return given->windows || given->plane_stride;
 }
 
 static bool is_nested(const matrices *given) {
@@ -79,6 +84,7 @@ static clops_status cut_into_tiles(op_call *call, const nested_gemm *job, int ti
                       .b_vector = cut->b.vector,
                       .has_plain_lines = has_plain_lines(&cut->a) && has_plain_lines(&cut->b),
                       .may_go_direct = !nested && !job->parts && !job->weights && !smallest_tile,
+                      .needs_tma = needs_tma(&job->a) || needs_tma(&job->b),
                       .smallest_tile = smallest_tile};
   shape.most_partials = job->spare_bytes / dtype_size(dtype_computed_as(shape.dtype));
   shape.depth_grows = shape.batch > 1 && shape.rows == 1 && shape.columns <= 128 && !cut->b.k_major;
@@ -91,21 +97,22 @@ static clops_status cut_into_tiles(op_call *call, const nested_gemm *job, int ti
   if (plan.group > group_size(call, plan.group))
     return FAILURE(CLOPS_ERROR_UNSUPPORTED, "products need work-groups of %d", plan.group);
 
-  cut->problem = (gemm_problem){.splits = divisor_of(plan.splits),
-                                .batch = shape.batch,
-                                .rows = shape.rows,
-                                .columns = shape.columns,
-                                .depth = shape.depth,
-                                .row_tiles = divide_up(shape.rows, plan.tile_rows),
-                                .column_tiles = divide_up(shape.columns, plan.tile_columns),
-                                .split_depth = plan.split_depth,
-                                .all_tiles = plan.all_tiles,
-                                .partial_pitch = round_up(shape.columns, plan.tile_columns),
-                                .out_vector = row_vector(&job->out, 8, false),
-                                .a = layout_for_kernels(&cut->a.view),
-                                .b = layout_for_kernels(&cut->b.view),
-                                .out = layout_for_kernels(&job->out),
-                                .bias = plain_strides(&job->bias)};
+  cut->problem = (gemm_problem){
+      .splits = divisor_of(plan.splits),
+      .batch = shape.batch,
+      .rows = shape.rows,
+      .columns = shape.columns,
+      .depth = shape.depth,
+      .row_tiles = divide_up(shape.rows, plan.tile_rows),
+      .column_tiles = divide_up(shape.columns, plan.tile_columns),
+      .split_depth = plan.split_depth,
+      .all_tiles = plan.all_tiles,
+      .partial_pitch = round_up(shape.columns, plan.tile_columns),
+      .out_vector = row_vector(&job->out, dtype_in(shape.dtype, HALVES) ? 8 : 4, false),
+      .a = layout_for_kernels(&cut->a.view),
+      .b = layout_for_kernels(&cut->b.view),
+      .out = layout_for_kernels(&job->out),
+      .bias = plain_strides(&job->bias)};
   cut->problem.tiles = divisor_of(cut->problem.row_tiles * cut->problem.column_tiles);
   return CLOPS_OK;
 }
@@ -125,6 +132,7 @@ static void begin_tiles(launch *kernel, op_call *call, const char *name, const t
     define_number(kernel, "TILE_DEPTH", plan->tile_depth);
     define_result(kernel, job, true);
   } else {
+    define_number(kernel, "TERMS", plan->terms);
     define_number(kernel, "STAGES", plan->stages);
     define_number(kernel, "AHEAD", plan->ahead);
     define_number(kernel, "PENDING", plan->pending);
@@ -134,6 +142,26 @@ static void begin_tiles(launch *kernel, op_call *call, const char *name, const t
   pass_matrices(kernel, &cut->b.view);
 }
 
+/* For cl/gemm/tma_loader.cl. */
+static clops_status pass_tma(launch *kernel, const tiling *cut) {
+  const image_windows *a = cut->a.view.windows, *b = cut->b.view.windows;
+  define_number(kernel, "TMA", cut->plan.schedule == SCHEDULE_TMA);
+  define_number(kernel, "PLANES", cut->plan.planes);
+  define_number(kernel, "A_WINDOWS", a != NULL);
+  define_number(kernel, "B_WINDOWS", b != NULL);
+  if (a || b) {
+    PASS(kernel, *(a ? a : b));
+    PASS(kernel, *(b ? b : a));
+  }
+  pass_long(kernel, cut->a.view.plane_stride);
+  pass_long(kernel, cut->b.view.plane_stride);
+  clops_tensor maps = {0};
+  if (cut->plan.schedule == SCHEDULE_TMA)
+    TRY(call_scratch(kernel->call, CLOPS_U8, gemm_scratch_bytes(kernel->call), &maps));
+  pass_buffer(kernel, maps.buffer);
+  return CLOPS_OK;
+}
+
 static clops_status multiply(op_call *call, const tiling *cut, const clops_tensor *partials,
                              const nested_gemm *job) {
   launch kernel;
@@ -141,13 +169,8 @@ static clops_status multiply(op_call *call, const tiling *cut, const clops_tenso
   pass_results(&kernel, partials, job);
   if (job->weights)
     pass_quantised(&kernel, job->weights);
-  if (cut->plan.schedule != SCHEDULE_PIPELINED) {
-    clops_tensor maps = {0};
-    if (cut->plan.schedule == SCHEDULE_TMA)
-      TRY(call_scratch(call, CLOPS_U8, gemm_scratch_bytes(call), &maps));
-    define_number(&kernel, "TMA", cut->plan.schedule == SCHEDULE_TMA);
-    pass_buffer(&kernel, maps.buffer);
-  }
+  if (cut->plan.schedule != SCHEDULE_PIPELINED)
+    TRY(pass_tma(&kernel, cut));
   return launch_run(&kernel, cut->plan.groups);
 }
 
@@ -188,7 +211,7 @@ clops_status gemm_run_tiled(op_call *call, const nested_gemm *job, int tier) {
    */
   matrix_strides bias = plain_strides(&job->bias);
   bool has_whole_bias = bias.row != 0 && bias.column != 0;
-  if (has_whole_bias && axis_length(&job->out.columns) < 32)
+  if (has_whole_bias && axis_length(&job->out.columns) < 32 && !needs_tma(&job->a))
     tier = TIER_PORTABLE;
   tiling cut;
   TRY(cut_into_tiles(call, job, tier, false, &cut));

@@ -20,6 +20,9 @@ typedef struct matrices {
   clops_dtype dtype;
   int64_t batch, batch_stride;
   nested_axis rows, columns;
+  /* Only TMA can read a factor that has one of these two. */
+  int64_t plane_stride;         /* It is f32, as planes of bf16 for its terms. */
+  const image_windows *windows; /* Its axes give only their lengths, and which holds the places. */
 } matrices;
 
 /* Adds a slower dimension as a mode, for which there must be room unless it continues the last. */

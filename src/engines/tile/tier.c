@@ -21,16 +21,21 @@ static bool assembles_tensor_maps(const clops_device_info *info) {
 tier_traits traits_of_tier(const op_call *call, int tier) {
   if (tier == TIER_WGMMA)
     return (tier_traits){.local_bytes = 224 << 10,
+                         .speedup = 16,
                          .async_copies = true,
                          .async_products = true,
                          .tma = assembles_tensor_maps(&call->device->info),
                          .pipelines = true};
   if (tier == TIER_MMA)
-    return (tier_traits){.local_bytes = 96 << 10, .async_copies = true};
+    return (tier_traits){.local_bytes = 96 << 10, .speedup = 2, .async_copies = true};
   if (tier == TIER_EMULATED)
     return (tier_traits){
         .local_bytes = local_memory(call), .async_copies = true, .tma = true, .pipelines = true};
-  return (tier_traits){.local_bytes = local_memory(call)};
+  int speedup = tier == TIER_WMMA_RDNA3                   ? 2
+                : tier == TIER_WMMA_RDNA4                 ? 4
+                : tier >= TIER_MFMA && tier <= TIER_XMX16 ? 8
+                                                          : 0;
+  return (tier_traits){.local_bytes = local_memory(call), .speedup = speedup};
 }
 
 static bool is_offered(const op_call *call, int tier) {
@@ -49,16 +54,19 @@ static bool is_offered(const op_call *call, int tier) {
   return info->features & needs[tier];
 }
 
-int choose_tier(op_call *call, clops_dtype dtype, const fast_path *self_tests) {
-  if (!dtype_in(dtype, HALVES))
-    return TIER_PORTABLE;
+int choose_matrix_tier(op_call *call, int speedup, const fast_path *self_tests) {
   int tier = (int)TUNED(call, gemm_tier), emulated = tier + TIER_EMULATION;
   if (IS_WAVE_TIER(tier) && TUNED(call, gemm_emulate))
-    return passes_self_test(call, &self_tests[emulated]) ? emulated : TIER_PORTABLE;
+    return !speedup && passes_self_test(call, &self_tests[emulated]) ? emulated : TIER_PORTABLE;
   while (tier != TIER_PORTABLE &&
-         !(is_offered(call, tier) && passes_self_test(call, &self_tests[tier])))
+         !(is_offered(call, tier) && (!speedup || traits_of_tier(call, tier).speedup >= speedup) &&
+           passes_self_test(call, &self_tests[tier])))
     tier--;
   return tier;
+}
+
+int choose_tier(op_call *call, clops_dtype dtype, const fast_path *self_tests) {
+  return dtype_in(dtype, HALVES) ? choose_matrix_tier(call, 0, self_tests) : TIER_PORTABLE;
 }
 
 int tier_of_blocks(const op_call *call) {
@@ -90,8 +98,8 @@ void define_tiles(launch *kernel, int tier, int rows, int columns) {
     define_number(kernel, "FLUSHES_SUBNORMALS", 1);
 }
 
-int tile_depth(const op_call *call, int tier) {
+int tile_depth(const op_call *call, int tier, int terms) {
   if (tier != TIER_PORTABLE)
-    return MATRIX_DEPTH;
+    return terms == 0 ? MATRIX_DEPTH : terms == 3 ? 16 : 32;
   return local_memory(call) < 48 << 10 ? 8 : (int)TUNED(call, gemm_portable_depth);
 }

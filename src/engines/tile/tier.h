@@ -9,6 +9,7 @@
 /* What a plan must know of a tier. */
 typedef struct tier_traits {
   int64_t local_bytes; /* That a group may use. */
+  int speedup;         /* The rate of bf16 over that of f32, on the cards where it is least. */
   bool async_copies;   /* Else more than two stages gain nothing. */
   bool async_products; /* They may run on while the next stage is published. */
   bool pipelines;      /* It can run the kernels that are built on cl/tile/pipeline.cl. */
@@ -39,6 +40,16 @@ tier_traits traits_of_tier(const op_call *call, int tier);
 /* The best tier for a dtype that the device has, and that has passed its self-test there. */
 int choose_tier(op_call *call, clops_dtype dtype, const fast_path *self_tests);
 
+/* Likewise, among those that have at least this speedup. */
+int choose_matrix_tier(op_call *call, int speedup, const fast_path *self_tests);
+
+enum { MOST_TERMS = 3 };
+
+/* How many terms of bf16 stand for an element on a tier, or 0 if it is multiplied as it is. */
+static inline int terms_of(const op_call *call, int tier, clops_dtype dtype) {
+  return tier != TIER_PORTABLE && dtype == CLOPS_F32 ? MOST_TERMS - (int)call->f32_precision : 0;
+}
+
 /* Gives up a tier if `status` says that its kernel did not build. The caller then tries again. */
 bool tier_gives_way(op_call *call, const fast_path *self_tests, int tier, clops_status status);
 
@@ -58,6 +69,6 @@ static inline int tile_group(int tier, int rows) {
 
 /* The depth of a stage. */
 enum { MATRIX_DEPTH = 64 };
-int tile_depth(const op_call *call, int tier);
+int tile_depth(const op_call *call, int tier, int terms);
 
 #endif

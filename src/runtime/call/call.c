@@ -13,6 +13,7 @@ void call_begin(op_call *call, const char *name, clops_context *context, call_mo
   call->device = context ? &context->device : &imagined_device;
   call->recorder = call->mode == CALL_RUN ? recorder_of(context) : NULL;
   call->is_deterministic = context && atomic_load(&context->is_deterministic);
+  call->f32_precision = context ? atomic_load(&context->f32_precision) : CLOPS_PRECISION_HIGHEST;
   call->tensor_count = call->allocation_count = 0;
 }
 

@@ -25,6 +25,7 @@ typedef struct op_call {
   const char *name;
   call_mode mode;
   bool is_deterministic;
+  clops_precision f32_precision;
   clops_context *context;
   const device *device;
   recorder *recorder; /* Unless it is NULL, CALL_RUN records. */

@@ -88,6 +88,7 @@ static clops_status open_on_queue(cl_command_queue queue, const clops_context_op
     return OUT_OF_HOST_MEMORY();
   atomic_init(&context->references, 1);
   atomic_init(&context->is_deterministic, false);
+  atomic_init(&context->f32_precision, CLOPS_PRECISION_HIGHEST);
   atomic_init(&context->used_clblast, false);
   os_mutex_init(&context->lock);
   programs_open(&context->programs);
@@ -184,4 +185,16 @@ clops_status clops_context_set_deterministic(clops_context *context, bool determ
 
 bool clops_context_is_deterministic(const clops_context *context) {
   return context && atomic_load(&context->is_deterministic);
+}
+
+clops_status clops_context_set_f32_precision(clops_context *context, clops_precision precision) {
+  REQUIRE_POINTER(context);
+  REQUIRE((unsigned)precision <= CLOPS_PRECISION_MEDIUM, "there is no precision %d",
+          (int)precision);
+  atomic_store_explicit(&context->f32_precision, (int)precision, memory_order_relaxed);
+  return CLOPS_OK;
+}
+
+clops_precision clops_context_f32_precision(const clops_context *context) {
+  return context ? (clops_precision)atomic_load(&context->f32_precision) : CLOPS_PRECISION_HIGHEST;
 }

@@ -48,7 +48,7 @@ struct clops_context {
   bool can_profile;
   struct tuning_state *tuning;
 
-  atomic_int references;
+  atomic_int references, f32_precision;
   atomic_bool is_deterministic, used_clblast;
   program_table programs;
   struct backlog *backlog;
