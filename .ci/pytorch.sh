@@ -50,7 +50,7 @@ sample() {
 }
 
 attention() {
-  with_intel opinfo "$1" --op '*scaled_dot_product_attention' --forms forward --require 100
+  with_intel opinfo "$1" --op '*scaled_dot_product_attention' --require 100
 }
 
 # The parts are one translation unit here too.

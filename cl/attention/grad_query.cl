@@ -21,6 +21,8 @@ TILE_KERNEL attention_grad_query(ATTENTION_PARAMETERS) {
     reweigh_scores(weights, logsumexps, &job, &tile, head, column);
     multiply_rows(gradients, stages, GRAD_OUTS(&job, &tile, head), VALUES(&job, &tile), &tile,
                   column);
+    if (FEW_KEYS)
+      refine_deltas(deltas, gradients, weights, &job, &tile, dropout, (local row_scratch *)stages);
     differentiate(gradients, weights, deltas, &job, &tile, dropout, column);
     store_mask_gradient(gradients, &job, &tile, column);
     add_weighted_rows(of_queries, stages, gradients, KEYS(&job, &tile), &tile, column);

@@ -67,15 +67,40 @@ INLINE void reweigh_scores(score_tile scores, STATISTICS const float *logsumexps
   }
 }
 
+/* The gradient of a weight before its dropout. */
+INLINE float before_dropout(float gradient, bool dropped, const attention_job *job) {
+  return !HAS_DROPOUT ? gradient : dropped ? 0 : gradient * job->problem->survivor_scale;
+}
+
+/*
+ * Where one step has all of a query's weight, its delta need not come from `out`, which is rounded.
+ * The step has less if the caller passes only a part of the keys, as ring attention does.
+ */
+INLINE void refine_deltas(float *deltas, const score_tile gradients, const score_tile weights,
+                          const attention_job *job, const attention_tile *tile, ulong key,
+                          local row_scratch *scratch) {
+  float sums[OWN_ROWS] = {0}, totals[OWN_ROWS] = {0};
+  FOR_EACH_ACCUMULATOR(i, STEP) {
+    sums[own_row(i)] +=
+        weights[i] * before_dropout(gradients[i], is_dropped(job, tile, key, 0, i), job);
+    totals[own_row(i)] += weights[i];
+  }
+  reduce_rows(sums, ROW_SUM, scratch);
+  reduce_rows(totals, ROW_SUM, scratch);
+  FOR_EACH_OWN_ROW(row) {
+    deltas[row] = fabs(totals[row] - 1) < 0x1p-13F ? sums[row] / totals[row] : deltas[row];
+    if (ROW_SHARER == 0 && tile->left == 0)
+      statistics_of(job, tile, tile->first_head, 1)[tile->row + row_of(row)] = deltas[row];
+  }
+}
+
 /* Turns the gradients of the weights into those of the scores, and drops weights as forward did. */
 INLINE void differentiate(score_tile gradients, score_tile weights, STATISTICS const float *deltas,
                           const attention_job *job, const attention_tile *tile, ulong key,
                           int column) {
   FOR_EACH_ACCUMULATOR(i, STEP) {
     bool dropped = is_dropped(job, tile, key, column, i);
-    float gradient = !HAS_DROPOUT ? gradients[i]
-                     : dropped    ? 0
-                                  : gradients[i] * job->problem->survivor_scale;
+    float gradient = before_dropout(gradients[i], dropped, job);
     gradients[i] = weights[i] * (gradient - deltas[statistic_of(i)]);
     weights[i] = dropped ? 0 : weights[i];
   }

@@ -3,6 +3,7 @@
 #include "engines/attention/attention.h"
 
 #include "engines/attention/kernels.h"
+#include "engines/attention/plan.h"
 #include "engines/attention/self_test.h"
 #include "engines/map/copy.h"
 
@@ -114,7 +115,9 @@ clops_status attention_backward(op_call *call, const attention *job) {
                    &is_copy[i]));
   if (job->grad_mask.dtype && job->is_causal) /* The kernel skips the empty tiles. */
     TRY(fill_tensor(call, &aligned.grad_mask, clops_int(0)));
-  TRY(run_on_best_tier(call, &aligned, attention_backward_self_tests, attention_backward_on));
+  TRY(needs_no_matrix_units(call, job)
+          ? attention_backward_on(call, &aligned, TIER_PORTABLE)
+          : run_on_best_tier(call, &aligned, attention_backward_self_tests, attention_backward_on));
   for (int i = 0; i < GRADIENTS; i++) {
     clops_tensor gradient = unpadded(made[i], wanted[i]);
     if (is_copy[i])

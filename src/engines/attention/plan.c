@@ -10,6 +10,7 @@
 TUNABLE(attention_rows, 0, 0, 0, 3);
 TUNABLE(attention_step, 0, 0, 0, 2);
 SWITCH_TUNABLE(attention_persistent, 1, 1, 0, 1);
+SWITCH_TUNABLE(attention_few_keys, 16, 16, 0, 64);
 
 enum { PANEL = 64, WARPGROUP = 128, MOST_STAGES = 4 };
 
@@ -150,6 +151,16 @@ attention_plan plan_attention(const op_call *call, const attention *job, attenti
     plan.group = 1, plan.rows = 32, plan.step = PANEL, plan.depth = 32;
   plan.parts = (int)divide_up(work.result_size, plan.result_columns);
   return plan;
+}
+
+bool has_few_keys(const op_call *call, const attention *job) {
+  return dtype_in(job->key.dtype, HALVES) && job->key.shape[ROW] <= TUNED(call, attention_few_keys);
+}
+
+bool needs_no_matrix_units(const op_call *call, const attention *job) {
+  const int64_t *shape = job->query.shape;
+  return has_few_keys(call, job) &&
+         shape[BATCH] * shape[HEAD] * divide_up(shape[ROW], PANEL) <= 4 * compute_units(call);
 }
 
 void attention_allow_persistent(device *target, bool allows) {

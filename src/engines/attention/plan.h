@@ -20,4 +20,11 @@ attention_plan plan_attention(const op_call *call, const attention *job, attenti
 /* For self-tests. */
 void attention_allow_persistent(device *target, bool allows);
 
+/*
+ * With few keys in f16 or bf16, the roundings of a backward pass do not average out. The portable
+ * kernels avoid them, and also serve matrix units where such a problem is too small to fill them.
+ */
+bool has_few_keys(const op_call *call, const attention *job);
+bool needs_no_matrix_units(const op_call *call, const attention *job);
+
 #endif

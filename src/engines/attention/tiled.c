@@ -47,6 +47,8 @@ static clops_status run_pass(op_call *call, const attention *job, attention_pass
   launch kernel;
   launch_begin(&kernel, call, plan->kernel, plan->group);
   define_plan(&kernel, plan, tier);
+  if (pass == PASS_GRAD_QUERY)
+    define_number(&kernel, "FEW_KEYS", tier == TIER_PORTABLE && has_few_keys(call, job));
   pass_attention(&kernel, job, pass, &problem, statistics);
   launch_index_reaches(&kernel, groups);
   if (plan->is_persistent) {
