@@ -192,7 +192,7 @@ static void consider(fuser *state, size_t earlier_at, const pairing *pair,
   trial->merges = pair->merges;
   trial->gain = cost_of(state->call, pair->earlier) + cost_of(state->call, pair->later) -
                 cost_of(state->call, &trial->joined) - cost_of(state->call, &trial->rest);
-  if (!pair->merges && !loads_from(&trial->joined, memory))
+  if (memory && !pair->merges && !loads_from(&trial->joined, memory))
     trial->gain += share_of_saving(state, earlier_at, &trial->rest, memory);
   if (!(trial->gain > state->best.gain) || !can_join(state, earlier_at, trial))
     return;

@@ -3,10 +3,12 @@
 
 #include "core/scalar.h"
 #include "engines/assemble/assemble.h"
-#include "graph/expression.h"
+#include "engines/map/copy.h"
 #include "graph/cost.h"
+#include "graph/expression.h"
 #include "graph/form.h"
 
+#include <clops/view.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -225,12 +227,34 @@ static bool lift_halves(lifter *state, const clops_tensor *const halves[2], clop
   return lift_end(state, true);
 }
 
+/* Each part is a copy, so that what computes it can write it in its place. */
+static bool lift_parts(lifter *state, const offered_join *job) {
+  size_t others = 0;
+  for (size_t i = 0; i < job->parts.count && others <= 1; i++)
+    others += !was_just_computed(state, &job->parts.data[i]);
+  if (others > 1 || others == job->parts.count)
+    return false;
+  clops_tensor place = *job->out;
+  for (size_t i = 0; i < job->parts.count && state->status == CLOPS_OK; i++) {
+    clops_tensor part = job->parts.data[i];
+    if (element_count(&part) == 0)
+      continue;
+    if (part.rank < place.rank)
+      clops_view_unsqueeze(&part, job->dim, &part);
+    place.shape[job->dim] = part.shape[job->dim];
+    state->status = copy_tensor(state->call, &part, &place);
+    place.offset += place.shape[job->dim] * place.stride[job->dim];
+  }
+  return true;
+}
+
 static bool lift_join(lifter *state, const void *offered) {
   const offered_join *job = offered;
-  if (job->parts.count != 2 || job->dim != job->out->rank - 1)
-    return false;
-  const clops_tensor *halves[] = {&job->parts.data[0], &job->parts.data[1]};
-  return lift_halves(state, halves, clops_int(0), job->out);
+  const clops_tensor *parts = job->parts.data;
+  if (job->parts.count == 2 && job->dim == job->out->rank - 1 &&
+      lift_halves(state, (const clops_tensor *[]){&parts[0], &parts[1]}, clops_int(0), job->out))
+    return true;
+  return lift_parts(state, job);
 }
 
 static bool lift_frame(lifter *state, const void *offered) {

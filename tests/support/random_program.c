@@ -119,8 +119,10 @@ static bool add_binary(program *run, term x) {
     keep(run, CLOPS_OK, &(term){mask, 1, 0});
     return keep(run, status, &made);
   case 4:
-    return keep(run, clops_cat(context, (clops_tensors){(clops_tensor[]){*a, *b}, 2}, -1, out),
-                &made);
+    return keep(
+        run,
+        clops_cat(context, (clops_tensors){(clops_tensor[]){*a, *b}, 2}, any_dim(run, &x), out),
+        &made);
   default: return keep(run, clops_add(context, a, b, clops_int(1), out), &made);
   }
 }

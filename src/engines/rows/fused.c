@@ -81,7 +81,8 @@ static void choose_team(const op_call *call, int held, bool must_hold, fused_pla
   int aligned = (int)power_of_two_in(plan->length, plan->vector);
   int64_t vectors = plan->length / aligned,
           most = largest_group(call, TUNED(call, fused_rows_team));
-  int64_t steps = clamped(TUNED(call, fused_rows_held) / aligned / larger(held, 1), 1, MOST_STEPS);
+  int64_t elements = TUNED(call, fused_rows_held) >> has_few_registers(call->device);
+  int64_t steps = clamped(elements / aligned / larger(held, 1), 1, MOST_STEPS);
   int64_t team = power_of_two_above(divide_up(vectors, steps));
   while (team < vectors && plan->rows * team < compute_units(call) * BUSY_ITEMS)
     team *= 2;
