@@ -12,6 +12,7 @@ import os
 import statistics
 import subprocess
 import sys
+import time
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,6 +24,7 @@ from wall_clock import open_device, seconds_a_call
 
 SETUPS = {
     "clops": Setup("clops", False),
+    "clops-compiled": Setup("clops", True),
     "cuda": Setup("cuda", False),
     "cuda-compiled": Setup("cuda", True),
 }
@@ -56,18 +58,20 @@ def run_one(options: argparse.Namespace) -> None:
     os.dup2(2, 1)  # Libraries print too.
     module = open_device(SETUPS[name].device)
     step = JOBS[job](SETUPS[name])
+    start = time.perf_counter()
     first = step().item()
+    figures = {"first": first, "first_s": time.perf_counter() - start}
     for _ in range(WARM_STEPS):
         step().item()
-    figures = {"first": first, "gb": module.max_memory_allocated() / 1e9}
+    figures.update(gb=module.max_memory_allocated() / 1e9)
     module.empty_cache()
     print(READY, file=report)
     sys.stdin.readline()
     step().item()
     whole, host = seconds_a_call(step, options.steps or (1 if job.endswith("-decode") else 4))
-    if options.profile and name == "clops":
+    if options.profile and SETUPS[name].device == "clops":
         options.profile.mkdir(parents=True, exist_ok=True)
-        write_profile(step, options.profile / job)
+        write_profile(step, options.profile / (job + name.removeprefix("clops")))
     figures.update(ms=whole * 1e3, host_ms=host * 1e3, device=module.get_device_name())
     print(json.dumps(figures), file=report)
 
@@ -98,24 +102,22 @@ def run_together(
 def run_all(options: argparse.Namespace) -> int:
     runs = [(job, setup) for setup, job in itertools.product(options.setups, options.models)]
     times = {}
-    print("job           setup              ms  host ms  peak GB  first value  device")
+    print("job           setup                ms  host ms  peak GB  first s  first value  device")
     for first in range(0, len(runs), options.together):
         wave = runs[first : first + options.together]
         for (job, setup), figures in zip(wave, run_together(wave, options), strict=True):
-            row = "{ms:8.1f} {host_ms:8.1f} {gb:8.2f} {first:12.4f}  {device}"
+            row = "{ms:8.1f} {host_ms:8.1f} {gb:8.2f} {first_s:8.1f} {first:12.4f}  {device}"
             print(
-                f"{job:13} {setup:13}" + (row.format(**figures) if figures else " failed"),
+                f"{job:13} {setup:15}" + (row.format(**figures) if figures else " failed"),
                 flush=True,
             )
             if figures:
                 times[job, setup] = figures["ms"]
-    for theirs in options.setups:
-        jobs = [job for job in options.models if (job, "clops") in times and (job, theirs) in times]
-        if jobs and theirs != "clops":
-            ratio = statistics.geometric_mean(
-                times[job, theirs] / times[job, "clops"] for job in jobs
-            )
-            print(f"Over {len(jobs)} jobs, clops has {ratio:.2f} times the speed of {theirs}")
+    for ours, theirs in itertools.product(options.setups, repeat=2):
+        jobs = [job for job in options.models if (job, ours) in times and (job, theirs) in times]
+        if jobs and (SETUPS[ours].device, SETUPS[theirs].device) == ("clops", "cuda"):
+            ratio = statistics.geometric_mean(times[job, theirs] / times[job, ours] for job in jobs)
+            print(f"Over {len(jobs)} jobs, {ours} has {ratio:.2f} times the speed of {theirs}")
     return int(len(times) < len(runs))
 
 

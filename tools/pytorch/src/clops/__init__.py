@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from . import _build, _decompositions, _exit
+from . import _build, _compile, _decompositions, _exit
 from ._device import *  # noqa: F403
 from ._device import _is_in_bad_fork, _lazy_init  # noqa: F401
 from ._observe import Launch as Launch
@@ -44,6 +44,7 @@ def _register() -> tuple[list[str], set[Any]]:
     decomposed = _decompositions.register()
     torch.ops.clops.start_missing_autograd_threads()
     set_strict(os.environ.get("CLOPS_STRICT") == "1")
+    _compile.register()
     _exit.register()
     return bound, decomposed
 

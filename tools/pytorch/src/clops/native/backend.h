@@ -80,7 +80,10 @@ at::Generator new_generator(int64_t index);
 // Until it is set to none again, this thread draws from `generator` in place of the default ones.
 void set_thread_generator(std::optional<at::Generator> generator);
 // The seed for one call, from the given generator or else from the thread's or the device's.
-uint64_t draw_seed(const std::optional<at::Generator> &given, int64_t index);
+uint64_t draw_seed(const std::optional<at::Generator> &given, int64_t index, uint64_t calls = 1);
+// Seeds the device's context for that many calls, which are to be made while the lock is held.
+std::unique_lock<std::mutex> seed_library(const std::optional<at::Generator> &given, int64_t index,
+                                          uint64_t calls);
 
 // fallback.cpp
 

@@ -92,16 +92,13 @@ private:
   clops_status call(const Arguments &arguments, c10::ArrayRef<c10::IValue> given,
                     Slots &slots) const {
     clops_context *context = context_of(arguments.device.index());
-    static std::mutex seeding;
-    std::unique_lock lock(seeding, std::defer_lock);
+    std::unique_lock<std::mutex> seeded;
     if (binding_.is_random &&
         (binding_.dropout == absent || given[binding_.dropout].toDouble() != 0)) {
       std::optional<at::Generator> generator;
       if (binding_.generator != absent)
         generator = given[binding_.generator].toOptional<at::Generator>();
-      uint64_t seed = draw_seed(generator, arguments.device.index());
-      lock.lock();
-      check(clops_context_seed(context, seed));
+      seeded = seed_library(generator, arguments.device.index(), 1);
     }
     check(clops_context_set_deterministic(context, at::globalContext().deterministicAlgorithms()));
     check(clops_context_set_f32_precision(context, f32_precision()));

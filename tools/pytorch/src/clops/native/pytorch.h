@@ -14,9 +14,11 @@
 #include <ATen/native/TypeProperties.h>
 #include <c10/core/CPUAllocator.h>
 #include <c10/core/CachingDeviceAllocator.h>
+#include <c10/core/impl/TorchDispatchModeTLS.h>
 #include <c10/util/Load.h>
 #include <c10/util/strides.h>
 #include <torch/csrc/autograd/engine.h>
+#include <torch/custom_class.h>
 #include <torch/library.h>
 
 #include <atomic>

@@ -47,11 +47,12 @@ struct Generator final : c10::GeneratorImpl {
   }
 
   // Scrambles the seed first, or seed 1 would repeat seed 0 a call later. This is SplitMix64.
-  uint64_t next_seed() {
+  uint64_t next_seed(uint64_t calls) {
     std::lock_guard lock(mutex_);
     uint64_t bits = (state.seed ^ state.seed >> 30) * 0xbf58476d1ce4e5b9;
     bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return (bits ^ bits >> 31) + state.calls++ * 0x9e3779b97f4a7c15;
+    return (bits ^ bits >> 31) +
+           std::exchange(state.calls, state.calls + calls) * 0x9e3779b97f4a7c15;
   }
 };
 
@@ -77,12 +78,21 @@ void set_thread_generator(std::optional<at::Generator> generator) {
   thread_generator = std::move(generator);
 }
 
-uint64_t draw_seed(const std::optional<at::Generator> &given, int64_t index) {
+uint64_t draw_seed(const std::optional<at::Generator> &given, int64_t index, uint64_t calls) {
   const std::optional<at::Generator> &wanted = given ? given : thread_generator;
   const at::Generator &chosen = wanted ? *wanted : default_generator(index);
   TORCH_CHECK(chosen.device().type() == device_type, "Expected a 'clops' device type for generator",
               " but found '", chosen.device().type(), "'");
-  return chosen.get<Generator>()->next_seed();
+  return chosen.get<Generator>()->next_seed(calls);
+}
+
+std::unique_lock<std::mutex> seed_library(const std::optional<at::Generator> &given, int64_t index,
+                                          uint64_t calls) {
+  static std::mutex seeding;
+  uint64_t seed = draw_seed(given, index, calls);
+  std::unique_lock lock(seeding);
+  check(clops_context_seed(context_of(index), seed));
+  return lock;
 }
 
 } // namespace clops

@@ -1,0 +1,85 @@
+"""From Dynamo's graph to the ATen graphs of a forward and a backward pass."""
+
+from collections.abc import Sequence
+from typing import Any
+from unittest import mock
+
+import torch
+from torch._decomp import get_decompositions
+from torch._dynamo.backends.common import aot_autograd
+from torch._functorch import partitioners
+from torch.fx import GraphModule
+
+from . import layouts
+from .program import Program
+
+aten = torch.ops.aten
+
+# The library fuses these too. Told so, the partitioner saves the logits of a cross-entropy, and has
+# the backward compute their softmax again.
+FUSIBLE = [aten.nll_loss_forward, aten.nll_loss_backward, aten._log_softmax_backward_data]
+VIEWS = [aten.transpose, aten._unsafe_view, aten.detach]
+
+ATTENTION_BACKWARD = aten._scaled_dot_product_efficient_attention_backward.default
+_library = torch.library.Library("clops", "FRAGMENT")
+_library.define("attention_backward(" + str(ATTENTION_BACKWARD._schema).partition("(")[2])
+_library.impl("attention_backward", ATTENTION_BACKWARD, "PrivateUse1")
+
+
+def _attention_gradients(grad: torch.Tensor, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+    """PyTorch 2.10 would give the gradients of grouped keys and values the heads of the queries."""
+    *_, grad_bias = ATTENTION_BACKWARD(grad, *args, **kwargs)
+    return *(x.new_empty(x.transpose(1, 2).shape).transpose(1, 2) for x in args[:3]), grad_bias
+
+
+torch.library.register_fake("clops::attention_backward", _attention_gradients, lib=_library)
+
+# All else stays whole, since the library's own operators fuse best.
+DECOMPOSITIONS = {
+    **get_decompositions([aten._log_softmax.default]),
+    ATTENTION_BACKWARD: torch.ops.clops.attention_backward.default,
+}
+
+
+def _partition(joint: GraphModule, inputs: Any, *, num_fwd_outputs: int, **options: Any) -> Any:
+    for node in joint.graph.find_nodes(
+        op="call_function", target=aten.native_batch_norm_backward.default
+    ):
+        if node.args[7]:  # Training reads no running statistics, and unsaved they change in place.
+            node.args = (*node.args[:3], None, None, *node.args[5:])
+    kinds = partitioners.get_default_op_list()
+    kinds.fusible_ops.update(FUSIBLE + VIEWS)
+    kinds.recomputable_ops.update(VIEWS)
+    kinds.view_ops.update(VIEWS)
+    layouts.pin_visible(joint.graph, num_fwd_outputs)
+    primals = joint.graph.find_nodes(op="placeholder")
+    with mock.patch.object(partitioners, "get_default_op_list", lambda: kinds):
+        forward, backward = partitioners.min_cut_rematerialization_partition(
+            joint, inputs, num_fwd_outputs=num_fwd_outputs, **options
+        )
+    layouts.pin_visible(forward.graph, num_fwd_outputs)
+    layouts.pin_gradients(backward.graph, primals)
+    return forward, backward
+
+
+def _compile_pass(module: GraphModule, _: Any) -> Program:
+    context = torch._guards.TracingContext.try_get()
+    if context and context.fw_metadata:
+        # No saved tensor is overwritten, so any backward may retain the graph.
+        context.fw_metadata.bw_donated_idxs = []
+    return Program(module, layouts.with_free_strides(module.graph))
+
+
+def _compile_inference(module: GraphModule, inputs: Any) -> Program:
+    layouts.pin_visible(module.graph, None)
+    return _compile_pass(module, inputs)
+
+
+def compile_module(module: GraphModule, inputs: Sequence[Any]) -> Any:
+    return aot_autograd(
+        fw_compiler=_compile_pass,
+        inference_compiler=_compile_inference,
+        partition_fn=_partition,
+        decompositions=DECOMPOSITIONS,
+        keep_inference_input_mutations=True,
+    )(module, inputs)
