@@ -82,10 +82,12 @@ DEFINE_TEAM_REDUCTION(min_in_team, float, min_of)
 #define ADD_SLOT(pass, slot, first, count)                                                         \
   {                                                                                                \
     const int slot_ = slot;                                                                        \
-    EACH_TOTAL_##pass(BEGIN_SLOT) UNROLL                                                           \
+    EACH_TOTAL_##pass(BEGIN_SLOT);                                                                 \
+    UNROLL                                                                                         \
     for (int lane_ = 0; lane_ < count; lane_++) {                                                  \
       EACH_INPUT(TAKE)                                                                             \
-      STATEMENTS_##pass EACH_TOTAL_##pass(ADD_TERM)                                                \
+      STATEMENTS_##pass;                                                                           \
+      EACH_TOTAL_##pass(ADD_TERM)                                                                  \
     }                                                                                              \
     EACH_TOTAL_##pass(END_SLOT)                                                                    \
   }
@@ -136,7 +138,9 @@ DEFINE_TEAM_REDUCTION(min_in_team, float, min_of)
 #endif
 
 #define RUN_PASS(pass)                                                                             \
-  EACH_TOTAL_##pass(BEGIN_TOTAL) SWEEP(ADD_SLOT, pass) EACH_TOTAL_##pass(END_TOTAL)
+  EACH_TOTAL_##pass(BEGIN_TOTAL);                                                                  \
+  SWEEP(ADD_SLOT, pass);                                                                           \
+  EACH_TOTAL_##pass(END_TOTAL)
 
 KERNEL rows_fused(long rows, long length, long pitch OPERANDS) {
   local float scratch[TEAM_SCRATCH];

@@ -154,7 +154,8 @@ static bool suits_rows(const op_call *call, const region *work, form *shape) {
   unsigned dims = work->steps[shape->total].dims, all = all_dims(work);
   shape->reduced = dims >> (work->rank - 1) ? dims : all & ~dims;
   unsigned outer = all & ~shape->reduced;
-  bool suits = (outer & (outer + 1)) == 0;
+  bool suits =
+      (outer & (outer + 1)) == 0 && fused_rows_can_take(call, points_in(work, shape->reduced));
   for (int i = 0; suits && i < work->count; i++)
     suits = place_in_rows(call, work, shape, i);
   return suits;

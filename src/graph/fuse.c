@@ -5,18 +5,17 @@
 #include "graph/cost.h"
 #include "graph/graph.h"
 #include "graph/join.h"
+#include "graph/order.h"
 #include "runtime/tuning/tuning.h"
-
-#include <string.h>
 
 /* 0 gives each job its own kernel. */
 SWITCH_TUNABLE(graph_fuses, 1, 1, 0, 1);
 
-enum { MOST_SHARERS = 3 };
 enum {
-  NEAR = 64,             /* Nodes. Moving work further would keep its tensors for long. */
-  FAR = 512,             /* For unrelated work, which is small: */
-  SMALL_BYTES = 32 << 20 /* at most this much. */
+  FAR = 512,                 /* The nodes that may lie between unrelated maps, */
+  SMALL_BYTES = 16 << 20,    /* and what each of those may store. */
+  LINGERING_BYTES = 1 << 19, /* What may be kept longer to compute a distant value again. */
+  MOST_SHARERS = 3
 };
 
 /* Each round also tries what the earlier ones did, which could otherwise be crowded out. */
@@ -32,7 +31,7 @@ typedef struct offer {
 typedef struct fuser {
   const op_call *call;
   node_list *nodes;
-  uint64_t stamp;
+  ordering order;
   size_t at; /* The node that looks for offers. */
   offer best, trial;
   region untidy;
@@ -44,76 +43,6 @@ static void count_uses(const node *work, int sign) {
     each->memory->launch_readers += sign * (work->launch != NULL);
     each->memory->writers += sign * each->writes;
   }
-}
-
-/* Adds a node to the set that the present stamp stands for. */
-static void stamp_node(const fuser *state, const node *work) {
-  EACH_USE (each, work)
-    *(each->writes ? &each->memory->family->write_stamp : &each->memory->family->read_stamp) =
-        state->stamp;
-}
-
-/* Whether the order between a node and that set matters. */
-static bool conflicts(const fuser *state, const node *work) {
-  EACH_USE (each, work) {
-    const graph_value *family = each->memory->family;
-    if (family->write_stamp == state->stamp || (each->writes && family->read_stamp == state->stamp))
-      return true;
-  }
-  return false;
-}
-
-static bool can_move_up(fuser *state, size_t earlier_at) {
-  state->stamp++;
-  stamp_node(state, state->nodes->each[state->at]);
-  for (size_t i = earlier_at + 1; i < state->at; i++)
-    if (conflicts(state, state->nodes->each[i]))
-      return false;
-  return true;
-}
-
-/*
- * Marks the nodes in between that must follow the earlier one, and so would move behind the pair.
- * False if the later one needs one of those.
- */
-static bool can_move_down(fuser *state, size_t earlier_at, bool follows[NEAR]) {
-  node **each = state->nodes->each + earlier_at;
-  size_t distance = state->at - earlier_at;
-  if (distance > NEAR)
-    return false;
-  state->stamp++;
-  stamp_node(state, each[0]);
-  for (size_t i = 1; i < distance; i++) {
-    follows[i] = conflicts(state, each[i]);
-    if (follows[i])
-      stamp_node(state, each[i]);
-  }
-  state->stamp++;
-  for (size_t i = 1; i < distance; i++)
-    if (follows[i])
-      stamp_node(state, each[i]);
-  return !conflicts(state, each[distance]);
-}
-
-/* Whether all that the earlier node used is still as it left it, and as it found it. */
-static bool can_compute_again(fuser *state, size_t earlier_at) {
-  const node *earlier = state->nodes->each[earlier_at];
-  state->stamp++;
-  for (int writes = 0; writes <= 1; writes++)
-    EACH_USE (each, earlier)
-      if (each->writes == writes) {
-        if (writes && each->memory->family->write_stamp == state->stamp)
-          return false;
-        *(writes ? &each->memory->family->read_stamp : &each->memory->family->write_stamp) =
-            state->stamp;
-      }
-  state->stamp++;
-  EACH_USE (each, earlier)
-    each->memory->family->read_stamp = state->stamp;
-  for (size_t i = earlier_at + 1; i < state->at; i++)
-    if (conflicts(state, state->nodes->each[i]))
-      return false;
-  return true;
 }
 
 static bool loads_from(const region *work, const graph_value *memory) {
@@ -143,13 +72,13 @@ static int64_t bytes_moved(const region *work, step_kind kind, bool counts_held)
 }
 
 static bool can_join(fuser *state, size_t earlier_at, const offer *trial) {
-  bool follows[NEAR];
   if (trial->merges)
-    return can_move_up(state, earlier_at) || can_move_down(state, earlier_at, follows);
+    return can_bring_together(&state->order, earlier_at, state->at);
   const region *later = state->nodes->each[state->at]->region;
   bool keeps_more = bytes_moved(&trial->joined, STEP_LOAD, false) >
-                    bytes_moved(later, STEP_LOAD, false) + SMALL_BYTES / NEAR;
-  return (state->at - earlier_at <= NEAR || !keeps_more) && can_compute_again(state, earlier_at);
+                    bytes_moved(later, STEP_LOAD, false) + LINGERING_BYTES;
+  return (state->at - earlier_at <= NEAR || !keeps_more) &&
+         can_compute_again(&state->order, earlier_at, state->at);
 }
 
 static bool is_first_reader(const fuser *state, size_t earlier_at, const graph_value *memory) {
@@ -161,10 +90,11 @@ static bool is_first_reader(const fuser *state, size_t earlier_at, const graph_v
 }
 
 /*
- * If all readers of a value computed it again, its store would go. Each gets a share of that, unless
- * one has declined already.
+ * If all readers of a value computed it again, its store would go. Each gets a share of that,
+ * unless one has declined already.
  */
-static double share_of_saving(fuser *state, size_t earlier_at, const region *rest, const graph_value *memory) {
+static double share_of_saving(fuser *state, size_t earlier_at, const region *rest,
+                              const graph_value *memory) {
   if (!is_private(memory) || memory->launch_readers > 0 || memory->readers > MOST_SHARERS ||
       !is_first_reader(state, earlier_at, memory))
     return 0;
@@ -223,7 +153,7 @@ static bool is_small_map(const region *work) {
   EACH_STEP_OF (each, work)
     if (each->kind == STEP_REDUCE)
       return false;
-  return bytes_moved(work, STEP_STORE, true) <= SMALL_BYTES / 2;
+  return bytes_moved(work, STEP_STORE, true) <= SMALL_BYTES;
 }
 
 /* Small maps of one shape, such as the casts of a model's weights, can share a launch. */
@@ -264,31 +194,14 @@ static clops_status replace(node_list *nodes, size_t at, const region *work) {
   return CLOPS_OK;
 }
 
-/* Makes a pair neighbours, in its order. */
-static void bring_together(fuser *state, size_t *earlier_at) {
-  node **each = state->nodes->each + *earlier_at, *moved[NEAR];
-  size_t distance = state->at - *earlier_at, stayed = 0, count = 0;
-  node *earlier = each[0], *later = each[distance];
-  bool follows[NEAR] = {0};
-  if (can_move_up(state, *earlier_at)) {
-    memmove(each + 2, each + 1, (distance - 1) * sizeof(node *));
-  } else {
-    can_move_down(state, *earlier_at, follows);
-    for (size_t i = 1; i < distance; i++)
-      *(follows[i] ? &moved[count++] : &each[stayed++]) = each[i];
-    memcpy(each + stayed + 2, moved, count * sizeof(node *));
-  }
-  each[stayed] = earlier, each[stayed + 1] = later;
-  *earlier_at += stayed;
-  state->at = *earlier_at + 1;
-}
-
 /* Afterwards `at` is the joined node, or the next if nothing is left of it. */
 static clops_status accept_offer(fuser *state) {
   offer *best = &state->best;
   node_list *nodes = state->nodes;
-  if (best->merges)
-    bring_together(state, &best->earlier_at);
+  if (best->merges) {
+    best->earlier_at = bring_together(&state->order, best->earlier_at, state->at);
+    state->at = best->earlier_at + 1;
+  }
   TRY(replace(nodes, state->at, &best->joined));
   TRY(replace(nodes, best->earlier_at, &best->rest));
   state->at -= best->rest.count == 0;
@@ -298,7 +211,7 @@ static clops_status accept_offer(fuser *state) {
 clops_status fuse_regions(const op_call *call, clops_graph *graph) {
   if (!TUNED(call, graph_fuses))
     return CLOPS_OK;
-  fuser state = {.call = call, .nodes = &graph->nodes};
+  fuser state = {.call = call, .nodes = &graph->nodes, .order = {.nodes = &graph->nodes}};
   for (size_t i = 0; i < graph->nodes.count; i++)
     count_uses(graph->nodes.each[i], 1);
   for (round_kind round = 0; round < ROUNDS; round++)

@@ -24,7 +24,8 @@ END_TEST
 static void drop_weights(clops_context *context, const clops_tensor *in, clops_tensor *out) {
   clops_tensor heads = {0};
   clops_view_unsqueeze(&in[0], 0, &heads);
-  clops_scaled_dot_product_attention(context, &heads, &heads, &heads, NULL, 0.5, false, clops_none(), false, &out[0]);
+  clops_scaled_dot_product_attention(context, &heads, &heads, &heads, NULL, 0.5, false,
+                                     clops_none(), false, &out[0]);
 }
 
 /* Its kernel gets the seed inside a struct. */
@@ -35,4 +36,5 @@ START_TEST(attention_drops_what_the_single_call_drops) {
 }
 END_TEST
 
-SUITE(chains, attention_drops_what_the_single_call_drops, chains_are_right_in_held_rows, chains_are_right_in_streamed_rows)
+SUITE(chains, attention_drops_what_the_single_call_drops, chains_are_right_in_held_rows,
+      chains_are_right_in_streamed_rows)

@@ -19,6 +19,7 @@ POWER_OF_TWO_TUNABLE(fused_rows_summing_group, 256, 8, 1, 512);
 TUNABLE(fused_rows_summing_items, 1024, 64, 1, 4096);
 
 enum { MOST_STEPS = 4, WIDE_VECTOR = 8, NARROW_VECTOR = 4, SHORT_ROW = 256, BUSY_ITEMS = 256 };
+enum { MOST_ITEM_TERMS = 1 << 16 };
 
 typedef struct fused_plan {
   int64_t rows, length, pitch, groups;
@@ -30,6 +31,11 @@ typedef struct fused_plan {
 static int largest_group(const op_call *call, int64_t wanted) {
   int64_t fitting = power_of_two_below(local_memory(call) / (2 * WIDE_VECTOR * (int)sizeof(float)));
   return group_size(call, smaller(wanted, fitting));
+}
+
+bool fused_rows_can_take(const op_call *call, int64_t length) {
+  return length <=
+         (int64_t)MOST_ITEM_TERMS * group_size(call, TUNED(call, fused_rows_streaming_team));
 }
 
 bool fused_rows_can_sum_columns(const op_call *call, int64_t length) {

@@ -24,6 +24,9 @@ typedef struct fused_rows {
   unsigned column_sums;
 } fused_rows;
 
+/* A member adds up its terms one by one, so their count bounds the rounding error. */
+bool fused_rows_can_take(const op_call *call, int64_t length);
+
 /* Their sums stay in registers, and so the row must too. */
 bool fused_rows_can_sum_columns(const op_call *call, int64_t length);
 
