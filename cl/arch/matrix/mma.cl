@@ -18,13 +18,6 @@ INLINE void load_fragment(uint *fragment, operand from, uint across, uint depth)
     LOAD_BLOCKS(".trans");
 }
 
-INLINE void multiply_block(float *c, const uint *a, const uint *b) {
-  __asm__("mma.sync.aligned.m16n8k16.row.col." PTX_TYPES ".f32 "
-          "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-          : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
-          : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
-}
-
 /* Adds the 16 depths from `at` on. `a` has a fragment for each 16 of the warp's rows. */
 INLINE void multiply_fragments(float *accumulators, int columns, const uint *a, operand b, int at) {
   enum { MOST_ACROSS = TILE_COLUMNS / WARPS_ACROSS / 8 };

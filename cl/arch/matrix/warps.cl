@@ -1,4 +1,5 @@
-/* What NVIDIA's instructions share: where the accumulators lie, and the names of their types. */
+/* What NVIDIA's instructions share: where the accumulators lie. */
+#include "arch/matrix/block.cl"
 
 #define TILE_KERNEL KERNEL
 #define ACCUMULATOR_RUN 2
@@ -22,7 +23,3 @@ INLINE uint2 place_of(int columns, uint i) {
   return warp_corner(columns) + (uint2)(block / blocks_across * 16 + i / 2 % 2 * 8 + lane / 4,
                                         block % blocks_across * 8 + lane % 4 * 2 + i % 2);
 }
-
-#define TEXT_OF(x) TEXT_OF_EXPANDED(x)
-#define TEXT_OF_EXPANDED(x) #x
-#define PTX_TYPES "f32." TEXT_OF(OPERAND) "." TEXT_OF(OPERAND)
