@@ -91,8 +91,8 @@ typedef struct epilogue {
 INLINE void store_staged(local shared_storage *shared, const gemm_problem *problem,
                          epilogue *ending, index_t done, index_t all) {
   NO_UNROLL
-  for (; !PLANES && ending->stored < TILE_COLUMNS &&
-         ending->stored / 64 * all < done * (TILE_COLUMNS / 64);
+  for (;
+       !PLANES && ending->stored < TILE_COLUMNS && ending->stored / 64 * all < done * COLUMN_PANELS;
        ending->stored += 64)
     store_panel(ending->out, &shared->staging, problem, ending->staged, ending->stored);
 }

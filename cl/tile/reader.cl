@@ -19,8 +19,9 @@
 #define LINE_PART(size, k_major) ((k_major) ? TILE_DEPTH : 64) /* At most a line of a panel. */
 
 /* A stage has a slice of a, and then one of b. */
+#define COLUMN_PANELS ((TILE_COLUMNS + 63) / 64)               /* Only TMA fills a part of one. */
 #define A_BYTES (TILE_ROWS * 128)
-#define STAGE_BYTES (A_BYTES + TILE_COLUMNS * 128)
+#define STAGE_BYTES (A_BYTES + COLUMN_PANELS * 64 * 128)
 #define ALL_STAGES_BYTES (STAGES * STAGE_BYTES)
 #define STAGE_ALIGNMENT 1024
 #endif

@@ -33,7 +33,9 @@ static const struct named_tile {
     {9, 128, 256, SCHEDULE_PERSISTENT}, {10, 64, 64, SCHEDULE_TMA},
     {11, 64, 128, SCHEDULE_TMA},        {12, 128, 128, SCHEDULE_TMA},
     {13, 128, 192, SCHEDULE_TMA},       {14, 128, 256, SCHEDULE_TMA},
-    {15, 64, 256, SCHEDULE_TMA},        {16, 128, 64, SCHEDULE_TMA}};
+    {15, 64, 256, SCHEDULE_TMA},        {16, 128, 64, SCHEDULE_TMA},
+    {17, 64, 32, SCHEDULE_TMA},         {18, 128, 160, SCHEDULE_TMA},
+    {19, 192, 128, SCHEDULE_TMA}};
 
 static clops_status plan_square(clops_context *context, int tier, gemm_plan *plan) {
   gemm_shape square = {1, 4096, 4096, 4096, CLOPS_F16, 8, 8, .has_plain_lines = true};

@@ -6,29 +6,35 @@
 #define SM90A(instruction) "//SM90A " instruction "\n"
 
 /* clang-format off */
-#define REGISTERS_64 \
-  "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15" \
+#define REGISTERS_32 "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15"
+#define REGISTERS_64 REGISTERS_32 \
   ",%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31"
-#define REGISTERS_128 REGISTERS_64 \
-  ",%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47" \
+#define REGISTERS_96 REGISTERS_64 \
+  ",%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47"
+#define REGISTERS_128 REGISTERS_96 \
   ",%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
-#define REGISTERS_192 REGISTERS_128 \
-  ",%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79" \
+#define REGISTERS_160 REGISTERS_128 \
+  ",%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79"
+#define REGISTERS_192 REGISTERS_160 \
   ",%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95"
-#define REGISTERS_256 REGISTERS_192 \
-  ",%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111" \
+#define REGISTERS_224 REGISTERS_192 \
+  ",%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111"
+#define REGISTERS_256 REGISTERS_224 \
   ",%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
 
 #define OPERANDS_8(s) "+f"((s)[0]), "+f"((s)[1]), "+f"((s)[2]), "+f"((s)[3])
 #define OPERANDS_32(s) OPERANDS_8(s), OPERANDS_8(s + 4), OPERANDS_8(s + 8), OPERANDS_8(s + 12)
 #define OPERANDS_64(s) OPERANDS_32(s), OPERANDS_32(s + 16)
 #define OPERANDS_128(s) OPERANDS_64(s), OPERANDS_64(s + 32)
+#define OPERANDS_160(s) OPERANDS_128(s), OPERANDS_32(s + 64)
 #define OPERANDS_192(s) OPERANDS_128(s), OPERANDS_64(s + 64)
 #define OPERANDS_256(s) OPERANDS_128(s), OPERANDS_128(s + 64)
 
 /* Does `statement(n)`, where n is the literal number that the constant `columns` equals. */
 #define WITH_LITERAL(columns, statement) \
-  if (columns == 64) { statement(64); } \
+  if (columns == 32) { statement(32); } \
+  else if (TILE_COLUMNS >= 64 && columns == 64) { statement(64); } \
+  else if (TILE_COLUMNS == 160 && columns == 160) { statement(160); } \
   else if (TILE_COLUMNS >= 128 && columns == 128) { statement(128); } \
   else if (TILE_COLUMNS >= 192 && columns == 192) { statement(192); } \
   else if (TILE_COLUMNS >= 256 && columns == 256) { statement(256); }

@@ -40,7 +40,10 @@ static const tile_choice matrix_tiles[] = {
     [TMA_128x192] = {128, 192, SCHEDULE_TMA, 1, 0.474, 1.57, 7.01},
     [TMA_128x256] = {128, 256, SCHEDULE_TMA, 1, 0.645, 1.81, 7.41},
     [TMA_64x256] = {64, 256, SCHEDULE_TMA, 1, 0.38, 1.8, 7},
-    [TMA_128x64] = {128, 64, SCHEDULE_TMA, 1, 0.22, 1.1, 6.5}};
+    [TMA_128x64] = {128, 64, SCHEDULE_TMA, 1, 0.22, 1.1, 6.5},
+    [TMA_64x32] = {64, 32, SCHEDULE_TMA, 1, 0.13, 0.9, 6},
+    [TMA_128x160] = {128, 160, SCHEDULE_TMA, 1, 0.42, 1.45, 6.85},
+    [TMA_192x128] = {192, 128, SCHEDULE_TMA, 1, 0.49, 1.57, 7.05}};
 static const tile_choice portable_tiles[] = {
     [PORTABLE_64x64] = {64, 64, SCHEDULE_PIPELINED, 4, 0.55, 0.4, 6},
     [PORTABLE_128x128] = {128, 128, SCHEDULE_PIPELINED, 2, 1.6, 1.2, 6}};
@@ -73,7 +76,8 @@ typedef struct candidate {
 /* A persistent group also keeps its epilogue's staging. 16 bytes a line cover its mbarriers and
  * maps too. */
 static int64_t fitting_stages(const problem *job, const tile_choice *tile) {
-  int sides = tile->rows + tile->columns, room = (int)smaller(job->traits.local_bytes, 1 << 20);
+  int sides = tile->rows + (int)round_up(tile->columns, 64),
+      room = (int)smaller(job->traits.local_bytes, 1 << 20);
   if (tile->schedule != SCHEDULE_PIPELINED)
     room -= tile->rows * (job->planes ? (32 + 8) * 4 : (tile->columns + 8) * 2) + sides * 16;
   return room / (sides * MATRIX_DEPTH * 2 * larger(job->planes, 1));
@@ -97,6 +101,10 @@ static bool suits_terms(const problem *job, const tile_choice *tile) {
 static bool suits(const problem *job, const tile_choice *tile) {
   if (job->terms)
     return suits_terms(job, tile);
+  if (tile->rows > 128 && group_size(job->call, 512) < 512)
+    return false;
+  if (job->shape.needs_tma && (tile->columns % 64 || (job->planes && tile->rows > 128)))
+    return false; /* A panel of windows lies within one tap, and planes need the registers. */
   if (job->shape.needs_tma) /* Three planes need a second tile of accumulators. */
     return tile->schedule == SCHEDULE_TMA && fitting_stages(job, tile) >= 2 &&
            (job->planes < 3 || tile->columns <= 128);
@@ -162,6 +170,9 @@ static candidate best_candidate(const problem *job, const tile_choice *tile) {
  * empty. */
 static bool competes(const problem *job, const tile_choice *tile) {
   const gemm_shape *shape = &job->shape;
+  if (tile->columns % 64 &&
+      !shape->is_b_k_major) /* Its panels would straddle lines of the cache. */
+    return false;
   bool fills_panels = shape->needs_tma ||
                       smaller(shape->depth, smaller(shape->rows, shape->columns)) >= MATRIX_DEPTH;
   return tile->schedule != (may_use_tma(job) && fills_panels ? SCHEDULE_PERSISTENT : SCHEDULE_TMA);

@@ -12,8 +12,9 @@ typedef struct gemm_shape {
   int64_t most_partials;  /* Elements. */
   bool has_plain_lines;   /* In both factors, as TMA needs them. */
   bool needs_tma;         /* A factor is made of windows, or of planes of terms. */
-  bool may_go_direct;     /* No axis is nested, and the accumulators may be finished. */
-  bool smallest_tile;     /* No other will do. */
+  bool is_b_k_major;
+  bool may_go_direct; /* No axis is nested, and the accumulators may be finished. */
+  bool smallest_tile; /* No other will do. */
   /* As for a token's weights over each head's cached values: all depths must share few programs. */
   bool depth_grows;
 } gemm_shape;
@@ -48,7 +49,10 @@ typedef enum gemm_tile {
   TMA_128x256 = 14,
   TMA_64x256 = 15,
   TMA_128x64 = 16,
-  LAST_TILE = TMA_128x64
+  TMA_64x32 = 17,
+  TMA_128x160 = 18,
+  TMA_192x128 = 19,
+  LAST_TILE = TMA_192x128
 } gemm_tile;
 
 typedef struct gemm_plan {

@@ -85,6 +85,7 @@ static clops_status cut_into_tiles(op_call *call, const nested_gemm *job, int ti
                       .has_plain_lines = has_plain_lines(&cut->a) && has_plain_lines(&cut->b),
                       .may_go_direct = !nested && !job->parts && !job->weights && !smallest_tile,
                       .needs_tma = needs_tma(&job->a) || needs_tma(&job->b),
+                      .is_b_k_major = cut->b.k_major,
                       .smallest_tile = smallest_tile};
   shape.most_partials = job->spare_bytes / dtype_size(dtype_computed_as(shape.dtype));
   shape.depth_grows = shape.batch > 1 && shape.rows == 1 && shape.columns <= 128 && !cut->b.k_major;
