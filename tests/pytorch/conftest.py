@@ -1,5 +1,6 @@
 """Tests of the installed clops package. All run in strict mode unless they say otherwise."""
 
+import logging
 import os
 import subprocess
 import sys
@@ -45,6 +46,14 @@ def operators_of(tmp_path):
         return {line.split(".")[1] for line in lines if line.startswith("Operator")}
 
     return record
+
+
+@pytest.fixture
+def recordings(caplog):
+    """Gives the launches of each graph that torch.compile has recorded so far."""
+    torch.compiler.reset()
+    caplog.set_level(logging.INFO, "clops.compile")
+    return lambda: [text.splitlines()[1:] for text in caplog.messages if "calls became" in text]
 
 
 @pytest.fixture

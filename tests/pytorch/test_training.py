@@ -59,11 +59,12 @@ def gpt():
     return Gpt(), batch, lambda parameters: torch.optim.AdamW(parameters, 3e-3)
 
 
-def loss_curve(model, batch, make_optimiser, device, mixed=False):
+def loss_curve(model, batch, make_optimiser, device, mixed=False, compiled=False):
     model = copy.deepcopy(model).to(device)
     inputs, targets = (tensor.to(device) for tensor in batch)
     optimiser = make_optimiser(model.parameters())
     scaler = torch.amp.GradScaler(device, init_scale=256, enabled=mixed)
+    model = torch.compile(model, fullgraph=True) if compiled else model
     losses = []
     for _ in range(STEPS):
         optimiser.zero_grad()
@@ -85,3 +86,11 @@ def test_the_loss_follows_the_cpu(task, mixed, tolerance):
     wanted = loss_curve(*setup, "cpu")
     assert wanted[-1] < 0.8 * wanted[0]
     assert_close(loss_curve(*setup, "clops", mixed), wanted, rtol=tolerance, atol=0)
+
+
+@pytest.mark.parametrize(("task", "mixed", "tolerance"), [(resnet, False, 1e-3), (gpt, True, 2e-3)])
+def test_the_compiled_loss_follows_the_eager_one(task, mixed, tolerance, recordings):
+    setup = task()
+    wanted = loss_curve(*setup, "clops", mixed)
+    assert_close(loss_curve(*setup, "clops", mixed, compiled=True), wanted, rtol=tolerance, atol=0)
+    assert len(recordings()) == 2  # The forward and the backward.

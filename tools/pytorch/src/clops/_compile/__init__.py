@@ -5,9 +5,13 @@ from importlib import import_module
 from typing import Any
 
 import torch
+from torch._prims_common import suggest_memory_format
 from torch.utils._pytree import tree_leaves
 
 from . import generation
+
+_inductor = torch._TorchCompileInductorWrapper.__call__
+_pytorch_format = torch._C._conv_determine_backend_memory_format
 
 
 def backend(module: torch.fx.GraphModule, inputs: Sequence[Any], **_: Any) -> Any:
@@ -23,14 +27,22 @@ def _uses_device(module: torch.fx.GraphModule) -> bool:
     )
 
 
-def register() -> None:
+def _choose_backend(self: Any, module: torch.fx.GraphModule, inputs: Any, **options: Any) -> Any:
     """Takes the graphs that use the device from the default backend, which would want Triton."""
-    inductor = torch._TorchCompileInductorWrapper.__call__
+    if _uses_device(module):
+        return backend(module, inputs)
+    return _inductor(self, module, inputs, **options)
 
-    def choose(self: Any, module: torch.fx.GraphModule, inputs: Any, **options: Any) -> Any:
-        if _uses_device(module):
-            return backend(module, inputs)
-        return inductor(self, module, inputs, **options)
 
-    torch._TorchCompileInductorWrapper.__call__ = choose
+def _convolution_format(x: torch.Tensor, weight: torch.Tensor, kind: Any) -> torch.memory_format:
+    """The tracer would take every result for row-major, and refuse views that work."""
+    if x.device.type != "clops" or x.dtype == torch.float64:
+        return _pytorch_format(x, weight, kind)
+    formats = {suggest_memory_format(x), suggest_memory_format(weight)} - {torch.contiguous_format}
+    return formats.pop() if formats else torch.contiguous_format
+
+
+def register() -> None:
+    torch._TorchCompileInductorWrapper.__call__ = _choose_backend
+    torch._C._conv_determine_backend_memory_format = _convolution_format
     generation.register()

@@ -39,7 +39,7 @@ def _is_view(node: Node) -> bool:
     return node.target is aten._unsafe_view.default or getattr(node.target, "is_view", False)
 
 
-def base_of(node: Node) -> Node:
+def _base_of(node: Node) -> Node:
     while _is_view(node):
         node = node.args[0]
     return node
@@ -51,9 +51,15 @@ def pin_visible(graph: Graph, output_count: int | None) -> None:
     for node in graph.nodes:
         if node.target in READS_STRIDES or not is_library_call(node):
             seen += node.all_input_nodes if node.op == "call_function" else []
-    for base in (base_of(node) for node in seen if isinstance(node, Node)):
-        if base.op == "call_function":
-            base.meta[PINNED] = _dim_order(base)
+    for base in (_base_of(node) for node in seen if isinstance(node, Node)):
+        base.meta[PINNED] = _dim_order(base)
+
+
+def may_be_copied(node: Node) -> bool:
+    """Whether it is an input that is only read, and whose place nobody sees."""
+    schemas = [user.target._schema for user in node.users if hasattr(user.target, "_schema")]
+    is_written = any(schema.is_mutable for schema in schemas)
+    return node.op == "placeholder" and PINNED not in node.meta and not is_written
 
 
 def pin_gradients(graph: Graph, primals: Sequence[Node]) -> None:

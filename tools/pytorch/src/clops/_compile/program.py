@@ -11,7 +11,7 @@ import torch
 from torch.fx import Graph, GraphModule, Node, map_arg
 from torch.utils._pytree import tree_leaves
 
-from .layouts import is_library_call
+from .layouts import is_library_call, may_be_copied
 
 MOST_GRAPHS = 32  # Of one segment, for different shapes and numbers.
 MOST_SIGHTINGS = 1024
@@ -115,6 +115,11 @@ class Segment:
         self.last_uses = [node for node in self.inputs if node in ended]
         self.kinds: tuple[list[Node], list[Node]] | None = None  # Inputs on the device, and others.
         self.recordings: list[Recording] = []  # The latest in use comes first.
+        self.copyable = list(filter(may_be_copied, self.inputs))
+        self.offsets: dict[Node, int] = {}
+        self.moving: list[
+            Node
+        ] = []  # Inputs such as data[i : i + n], which a graph gets a copy of.
         self.sightings: dict[int, None] = {}
         self.parts: Sequence[Step] | None = None  # In its place, if it cannot be recorded whole.
         self.lock = threading.Lock()
@@ -137,12 +142,15 @@ class Segment:
                 [node for node in self.inputs if _is_on_device(values[node])],
                 [node for node in self.inputs if not _is_on_device(values[node])],
             )
+        values.update({node: values[node].clone() for node in self.moving})
         tensors, others = ([values[node] for node in nodes] for nodes in self.kinds)
         numbers = repr([x.item() if isinstance(x, torch.Tensor) else x for x in others])
         for place, known in enumerate(self.recordings):
             if known.numbers == numbers and known.bind(tensors):
                 self.recordings.insert(0, self.recordings.pop(place))
                 return known
+        if self._finds_moving(values):
+            return self._bound_recording(values)
         if self.recordings and not self._has_seen(numbers, tensors):
             return None
         recording = self._record(numbers, tensors, {node: values[node] for node in self.inputs})
@@ -150,6 +158,14 @@ class Segment:
             return None
         self.recordings = [recording, *self.recordings[: MOST_GRAPHS - 1]]
         return recording
+
+    def _finds_moving(self, values: Values) -> bool:
+        count = len(self.moving)
+        for node in self.copyable:
+            if _is_on_device(values[node]) and node not in self.moving:
+                offset = values[node].storage_offset()
+                self.moving += [node] if self.offsets.setdefault(node, offset) != offset else []
+        return len(self.moving) > count
 
     def _has_seen(self, numbers: str, tensors: list[torch.Tensor]) -> bool:
         """Shapes and numbers that never come again are not worth a recording."""

@@ -10,7 +10,7 @@ from torch._dynamo.backends.common import aot_autograd
 from torch._functorch import partitioners
 from torch.fx import GraphModule
 
-from . import layouts
+from . import attention, checkpoints, layouts
 from .program import Program
 
 aten = torch.ops.aten
@@ -20,24 +20,10 @@ aten = torch.ops.aten
 FUSIBLE = [aten.nll_loss_forward, aten.nll_loss_backward, aten._log_softmax_backward_data]
 VIEWS = [aten.transpose, aten._unsafe_view, aten.detach]
 
-ATTENTION_BACKWARD = aten._scaled_dot_product_efficient_attention_backward.default
-_library = torch.library.Library("clops", "FRAGMENT")
-_library.define("attention_backward(" + str(ATTENTION_BACKWARD._schema).partition("(")[2])
-_library.impl("attention_backward", ATTENTION_BACKWARD, "PrivateUse1")
-
-
-def _attention_gradients(grad: torch.Tensor, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
-    """PyTorch 2.10 would give the gradients of grouped keys and values the heads of the queries."""
-    *_, grad_bias = ATTENTION_BACKWARD(grad, *args, **kwargs)
-    return *(x.new_empty(x.transpose(1, 2).shape).transpose(1, 2) for x in args[:3]), grad_bias
-
-
-torch.library.register_fake("clops::attention_backward", _attention_gradients, lib=_library)
-
 # All else stays whole, since the library's own operators fuse best.
 DECOMPOSITIONS = {
     **get_decompositions([aten._log_softmax.default]),
-    ATTENTION_BACKWARD: torch.ops.clops.attention_backward.default,
+    **attention.DECOMPOSITIONS,
 }
 
 
@@ -47,6 +33,8 @@ def _partition(joint: GraphModule, inputs: Any, *, num_fwd_outputs: int, **optio
     ):
         if node.args[7]:  # Training reads no running statistics, and unsaved they change in place.
             node.args = (*node.args[:3], None, None, *node.args[5:])
+    attention.drop_plain_masks(joint.graph)
+    joint.graph.eliminate_dead_code()
     kinds = partitioners.get_default_op_list()
     kinds.fusible_ops.update(FUSIBLE + VIEWS)
     kinds.recomputable_ops.update(VIEWS)
@@ -67,10 +55,16 @@ def _compile_pass(module: GraphModule, _: Any) -> Program:
     if context and context.fw_metadata:
         # No saved tensor is overwritten, so any backward may retain the graph.
         context.fw_metadata.bw_donated_idxs = []
-    return Program(module, layouts.with_free_strides(module.graph))
+    graph = layouts.with_free_strides(module.graph)
+    for node in graph.nodes:
+        node.target = checkpoints.SUBSTITUTES.get(node.target, node.target)
+    return Program(module, graph)
 
 
 def _compile_inference(module: GraphModule, inputs: Any) -> Program:
+    attention.drop_plain_masks(module.graph)
+    attention.share_grouped_heads(module.graph)
+    module.graph.eliminate_dead_code()
     layouts.pin_visible(module.graph, None)
     return _compile_pass(module, inputs)
 

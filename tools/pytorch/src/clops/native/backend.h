@@ -92,6 +92,10 @@ bool is_strict();
 void report_fallback(const std::string &name, const std::string &reason);
 void run_on_cpu(const c10::OperatorHandle &op, c10::Stack *stack, const std::string &reason);
 
+// graph.cpp
+
+void refuse_in_graph(const char *what); // Throws if this thread records one.
+
 // recorder.cpp
 
 // clops_call, noted down if a recording is under way.

@@ -96,6 +96,7 @@ bool is_strict() {
 }
 
 void report_fallback(const std::string &name, const std::string &reason) {
+  refuse_in_graph("a call that runs on the CPU");
   TORCH_CHECK_NOT_IMPLEMENTED(!is_strict(), "clops: ", name,
                               " would run on the CPU, which strict mode forbids: ", reason);
   static std::mutex mutex;

@@ -4,6 +4,14 @@
 namespace clops {
 namespace {
 
+thread_local bool is_in_graph = false;
+
+// `counter` takes the place of the device's generator, which must not move before a replay.
+void set_recording(std::optional<at::Generator> counter) {
+  is_in_graph = counter.has_value();
+  set_thread_generator(std::move(counter));
+}
+
 class Graph final : public torch::CustomClassHolder {
 public:
   // Until `end` or `abandon`, this thread's calls on the device are recorded.
@@ -12,7 +20,7 @@ public:
     check(clops_graph_begin(prepared_context(), {described.data(), described.size()}, &graph_));
     for (const at::Tensor &input : inputs)
       storages_.push_back(input.storage().unsafeGetStorageImpl());
-    set_thread_generator(counter_);
+    set_recording(counter_);
   }
   ~Graph() override {
     if (is_usable())
@@ -20,12 +28,12 @@ public:
   }
 
   void abandon() {
-    set_thread_generator(std::nullopt);
+    set_recording(std::nullopt);
     clops_graph_release(std::exchange(graph_, nullptr));
   }
 
   void end(const std::vector<at::Tensor> &outputs) {
-    set_thread_generator(std::nullopt);
+    set_recording(std::nullopt);
     std::vector<clops_tensor> described = describe_ports(outputs);
     check(clops_graph_end(graph_, {described.data(), described.size()}));
     for (const at::Tensor &output : outputs) {
@@ -117,6 +125,10 @@ private:
 };
 
 } // namespace
+
+void refuse_in_graph(const char *what) {
+  TORCH_CHECK_NOT_IMPLEMENTED(!is_in_graph, what, " cannot be recorded");
+}
 
 TORCH_LIBRARY_FRAGMENT(clops, library) {
   library.class_<Graph>("Graph")

@@ -79,6 +79,8 @@ void set_thread_generator(std::optional<at::Generator> generator) {
 }
 
 uint64_t draw_seed(const std::optional<at::Generator> &given, int64_t index, uint64_t calls) {
+  if (given)
+    refuse_in_graph("a draw from another generator");
   const std::optional<at::Generator> &wanted = given ? given : thread_generator;
   const at::Generator &chosen = wanted ? *wanted : default_generator(index);
   TORCH_CHECK(chosen.device().type() == device_type, "Expected a 'clops' device type for generator",
