@@ -7,7 +7,7 @@ TILE_KERNEL attention_forward(ATTENTION_PARAMETERS) {
   STAGES_OF(stages, row_scratch);
   OPEN_JOB(job);
   attention_tile tile;
-  place_group(&tile, &problem);
+  place_group(&tile, &job);
   online_softmax softmax;
   begin_softmax(&softmax, &job, &tile);
   result_tile outs = {0};

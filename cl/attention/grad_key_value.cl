@@ -8,7 +8,7 @@ TILE_KERNEL attention_grad_key_value(ATTENTION_PARAMETERS) {
   STAGES_OF(stages, char);
   OPEN_JOB(job);
   attention_tile tile;
-  place_group(&tile, &problem);
+  place_group(&tile, &job);
   result_tile of_keys = {0}, of_values = {0};
   NO_UNROLL
   for (int head = tile.first_head; head < tile.end_head; head++) {

@@ -8,7 +8,7 @@ TILE_KERNEL attention_grad_query(ATTENTION_PARAMETERS) {
   STAGES_OF(stages, row_scratch);
   OPEN_JOB(job);
   attention_tile tile;
-  place_group(&tile, &problem);
+  place_group(&tile, &job);
   int head = tile.first_head;
   float logsumexps[OWN_ROWS], deltas[OWN_ROWS];
   gather_statistics(logsumexps, deltas, &job, &tile, (local row_scratch *)stages);

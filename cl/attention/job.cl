@@ -7,6 +7,7 @@
  */
 #include "arch/math.cl"
 #include "attention/problem.h"
+#include "attention/survey.h"
 #include "common/vectors.cl"
 #include "common/walk.cl"
 
@@ -14,7 +15,7 @@
   attention_problem problem, INPUT(T, query), INPUT(T, key), INPUT(T, value), INPUT(MASK, mask),   \
       INPUT(T, out), INPUT(T, grad_out), OUTPUT(T, result), OUTPUT(SECOND, second_result),         \
       OUTPUT(f32, logsumexp), OUTPUT(i64, seed), OUTPUT(i64, subsequence),                         \
-      global float *statistics
+      global float *statistics, global const mask_span *spans
 
 typedef struct attention_job {
   const attention_problem *problem;
@@ -24,6 +25,7 @@ typedef struct attention_job {
   global SECOND *second_result;
   global float *logsumexp, *statistics;
   global long *seed, *subsequence;
+  global const mask_span *spans; /* NULL unless the mask has been surveyed. */
 } attention_job;
 
 #define OPEN_JOB(name)                                                                             \
@@ -39,7 +41,8 @@ typedef struct attention_job {
                               logsumexp + logsumexp_offset,                                        \
                               statistics,                                                          \
                               seed + seed_offset,                                                  \
-                              subsequence + subsequence_offset}
+                              subsequence + subsequence_offset,                                    \
+                              spans}
 
 /* Where a row of a head begins. */
 INLINE index_t offset_of_row(const head_strides *strides, int batch, int head, int row) {

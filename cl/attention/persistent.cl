@@ -23,6 +23,9 @@ enum { ROWS_A, ROWS_B, COLUMNS_A, COLUMNS_B, FEEDS };
 
 #define ROWS_BYTES (TILE_ROWS * RESULT_COLUMNS * 2)
 #define COLUMNS_BYTES (STEP * RESULT_COLUMNS * 2)
+/* Those of a work-item. Reading a mask's span takes a producer a few more. */
+#define PRODUCER_REGISTERS (CONSUMERS > 256 ? 32 : HAS_MASK ? 40 : 24)
+#define CONSUMER_REGISTERS (CONSUMERS > 256 ? 160 : HAS_MASK ? 232 : 240)
 #define FIRST_PRODUCER (GROUP - 32 * FEEDS)
 
 typedef struct shared_storage {
@@ -50,8 +53,8 @@ INLINE bool take_tile(worker *self, attention_tile *tile) {
   index_t head = self->item;
   bool exists = head < (index_t)problem->all_items;
   int number = take_digit(&head, problem->items), partner = problem->row_tiles - 1 - number;
-  place_tile(tile, problem, head, self->is_second ? partner : number, 0);
-  self->is_second = problem->is_causal && !self->is_second && partner != number;
+  place_tile(tile, self->job, head, self->is_second ? partner : number, 0);
+  self->is_second = problem->pairs_tiles && !self->is_second && partner != number;
   self->item += self->is_second ? 0 : get_num_groups(0);
   return exists;
 }
@@ -199,12 +202,12 @@ INLINE void play_roles(local shared_storage *shared, const attention_job *job,
   barrier_of_roles();
   if (LOCAL_ID >= CONSUMERS && HAS_ROLES) {
     if (CONSUMERS > 128) /* One warpgroup has enough already. */
-      shrink_registers(CONSUMERS == 256 ? 24 : 32);
+      shrink_registers(PRODUCER_REGISTERS);
     if (has_feed && LOCAL_ID % 32 == 0)
       produce(&self, feed);
   } else {
     if (CONSUMERS > 128)
-      grow_registers(CONSUMERS == 256 ? 240 : 160);
+      grow_registers(CONSUMER_REGISTERS);
     if (LOCAL_ID >= CONSUMERS - 128)
       pass_turn();
     attention_tile tile;

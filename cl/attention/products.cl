@@ -22,10 +22,11 @@ typedef struct head_matrix {
 #define KEYS(job, tile) HEAD_OF(job, key, tile, (tile)->key_head, keys, key_size)
 #define VALUES(job, tile) HEAD_OF(job, value, tile, (tile)->key_head, keys, value_size)
 
-INLINE void place_group(attention_tile *tile, const attention_problem *problem) {
+INLINE void place_group(attention_tile *tile, const attention_job *job) {
+  const attention_problem *problem = job->problem;
   index_t head = GROUP_ID;
   int part = take_digit(&head, problem->parts), number = take_digit(&head, problem->items);
-  place_tile(tile, problem, head, number, part);
+  place_tile(tile, job, head, number, part);
 }
 
 /* The dot products of the tile's rows of `a`, and the rows of `b` from `column` on. */

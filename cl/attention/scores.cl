@@ -14,9 +14,7 @@ INLINE void apply_given_mask(score_tile scores, const attention_job *job,
   FOR_EACH_ACCUMULATOR(i, STEP) {
     int2 at = min(query_and_key(tile, column, i), (int2)(problem->queries, problem->keys) - 1);
     MASK given =
-        HAS_MASK
-            ? mask[at.x * (index_t)problem->mask.row + at.y * (index_t)problem->mask_column_stride]
-            : 0;
+        mask[at.x * (index_t)problem->mask.row + at.y * (index_t)problem->mask_column_stride];
     scores[i] = masked_score(scores[i], given, problem);
   }
 }
@@ -31,8 +29,13 @@ INLINE int2 visible_columns(const attention_problem *problem, int row) {
 INLINE void mask_scores(score_tile scores, const attention_job *job, const attention_tile *tile,
                         int head, int column) {
   const attention_problem *problem = job->problem;
-  if (HAS_MASK || PRESCALED)
+  if (HAS_MASK && (column < tile->first_open || column + STEP > tile->end_open)) {
     apply_given_mask(scores, job, tile, head, column);
+  } else if (PRESCALED) {
+    FOR_EACH_ACCUMULATOR(i, STEP) {
+      scores[i] = scaled(scores[i], problem);
+    }
+  }
   if ((!ROWS_ARE_KEYS || column >= visible_columns(problem, tile->row + TILE_ROWS - 1).x) &&
       column + STEP <= visible_columns(problem, tile->row).y)
     return;

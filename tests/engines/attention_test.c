@@ -3,6 +3,7 @@
 #include "tier_replay.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #define CASES TESTDATA "/paths/attention.tsv"
 
@@ -110,7 +111,98 @@ START_TEST(huge_scores_keep_their_weights_on_the_way_back) {
 }
 END_TEST
 
-SUITE(attention, dropout_is_independent_between_weights_and_calls, neither_pass_stores_its_scores,
+enum { QUERIES = 330, KEYS = 400, HEAD_SIZE = 8 };
+
+static clops_tensor rounded(clops_context *context, clops_dtype dtype, clops_ints shape,
+                            const float *values) {
+  clops_tensor exact = tensor_holding(context, CLOPS_F32, shape, values), made = {0};
+  ASSERT_OK(clops_tensor_create(context, dtype, shape, &made));
+  ASSERT_OK(clops_copy_(context, &made, &exact));
+  clops_tensor_release(&exact);
+  return made;
+}
+
+/* A window that slides past the keys, with a hole in it, and then only padding. */
+static clops_tensor window_mask(clops_context *context, clops_dtype dtype) {
+  static float added[2][QUERIES][KEYS];
+  for (int query = 0; query < QUERIES; query++)
+    for (int key = 0; key < KEYS; key++) {
+      bool is_near =
+          key <= 2 * query - 150 && key > 2 * query - 600 && !(query == 300 && key == 70);
+      float shown = dtype == CLOPS_B8        ? 1
+                    : query == 5 && key == 9 ? 2
+                                             : 0,
+            hidden = dtype == CLOPS_B8 ? 0 : -INFINITY;
+      added[0][query][key] = is_near ? shown : hidden;
+      added[1][query][key] = key < 250 ? shown : hidden;
+    }
+  return rounded(context, dtype, CLOPS_INTS(2, 1, QUERIES, KEYS), &added[0][0][0]);
+}
+
+/* Gives all results one after another, and the launches that they took. */
+static uint64_t attend_in_window(const char *tuning, clops_dtype dtype, clops_dtype mask_dtype,
+                                 float *found) {
+  static float noise[2 * 2 * KEYS * HEAD_SIZE];
+  for (size_t i = 0; i < COUNT_OF(noise); i++)
+    noise[i] = sinf((float)(i * i % 1009));
+  clops_context *context = tuned_context(tuning);
+  clops_tensor given[] = {rounded(context, dtype, CLOPS_INTS(2, 2, QUERIES, HEAD_SIZE), noise),
+                          rounded(context, dtype, CLOPS_INTS(2, 1, KEYS, HEAD_SIZE), noise + 3),
+                          window_mask(context, mask_dtype)};
+  clops_tensor made[RESULTS] = {{0}};
+  uint64_t launches = statistics_of(context).launches;
+  ASSERT_OK(clops_scaled_dot_product_efficient_attention(
+      context, &given[0], &given[1], &given[1], &given[2], true, 0, false, clops_none(), &made[OUT],
+      &made[LOGSUMEXP], &made[SEED], &made[OFFSET]));
+  ASSERT_OK(clops_scaled_dot_product_efficient_attention_backward(
+      context, &given[0], &given[0], &given[1], &given[1], &given[2], &made[OUT], &made[LOGSUMEXP],
+      &made[SEED], &made[OFFSET], 0, CLOPS_INTS(1, 1, 1, 0), false, clops_none(), &made[GRAD_QUERY],
+      &made[GRAD_KEY], &made[GRAD_VALUE], &made[GRAD_BIAS]));
+  launches = statistics_of(context).launches - launches;
+  const int compared[] = {OUT, GRAD_QUERY, GRAD_KEY, GRAD_VALUE};
+  for (size_t i = 0; i < COUNT_OF(compared); i++) {
+    const clops_tensor *result = &made[compared[i]];
+    clops_tensor widened = {0};
+    ASSERT_OK(clops_tensor_create(context, CLOPS_F32, (clops_ints){result->shape, 4}, &widened));
+    ASSERT_OK(clops_copy_(context, &widened, result));
+    ASSERT_OK(
+        clops_tensor_download(&widened, found, (size_t)clops_tensor_count(result) * sizeof *found));
+    found += clops_tensor_count(result);
+    clops_tensor_release(&widened);
+  }
+  release_all(made, RESULTS);
+  release_all(given, COUNT_OF(given));
+  clops_context_release(context);
+  return launches;
+}
+
+/* Hidden tiles add only zeros, so skipping them changes no bit. */
+static void check_survey(const char *settings, clops_dtype dtype, clops_dtype mask_dtype) {
+  enum { COUNT = 4 * (2 * QUERIES + KEYS) * HEAD_SIZE, SURVEY_LAUNCHES = 3 * 2 };
+  static float found[2][COUNT];
+  uint64_t launches[2];
+  for (int i = 0; i < 2; i++) {
+    char tuning[128];
+    snprintf(tuning, sizeof tuning, "attention_survey_length=%d,%s", i ? 1 : 9999, settings);
+    launches[i] = attend_in_window(tuning, dtype, mask_dtype, found[i]);
+  }
+  ck_assert_uint_eq(launches[1], launches[0] + SURVEY_LAUNCHES);
+  for (int i = 0; i < COUNT; i++)
+    if (found[1][i] != found[0][i])
+      ck_abort_msg("with %s, element %d is %g, and not %g", settings, i, found[1][i], found[0][i]);
+}
+
+START_TEST(a_surveyed_mask_gives_the_same_bits) {
+  skip_if_builds_are_slow();
+  check_survey("skip_proofs=1,compute_units=2", CLOPS_F16, CLOPS_F16);
+  check_survey("as_gpu=1,compute_units=2", CLOPS_F32, CLOPS_B8);
+  if (is_full_run())
+    check_survey("as_gpu=1,compute_units=2,gemm_tier=1,skip_proofs=1", CLOPS_F16, CLOPS_B8);
+}
+END_TEST
+
+SUITE(attention, a_surveyed_mask_gives_the_same_bits,
+      dropout_is_independent_between_weights_and_calls, neither_pass_stores_its_scores,
       huge_scores_keep_their_weights_on_the_way_back)
 
 START_TEST(an_infinite_key_does_not_meet_the_padding_of_a_tile) {

@@ -67,7 +67,8 @@ static void pass_if_given(launch *kernel, const clops_tensor *tensor) {
 }
 
 void pass_attention(launch *kernel, const attention *job, attention_pass pass,
-                    const attention_problem *problem, const clops_tensor *statistics) {
+                    const attention_problem *problem, const clops_tensor *statistics,
+                    clops_buffer *spans) {
   const clops_tensor *second = result_of(job, pass, 1);
   clops_dtype dtype = job->query.dtype, mask_dtype = job->mask.dtype ? job->mask.dtype : CLOPS_B8;
   bool is_added = mask_dtype != CLOPS_B8;
@@ -92,5 +93,6 @@ void pass_attention(launch *kernel, const attention *job, attention_pass pass,
   for (size_t i = 0; i < COUNT_OF(tensors); i++)
     pass_if_given(kernel, tensors[i]);
   pass_buffer(kernel, statistics->buffer);
+  pass_buffer(kernel, spans);
   launch_index_reaches(kernel, element_count(statistics));
 }

@@ -13,6 +13,7 @@ typedef enum attention_pass { PASS_FORWARD, PASS_GRAD_QUERY, PASS_GRAD_KEY_VALUE
 attention_problem attention_problem_of(op_call *call, const attention *job, attention_pass pass);
 
 void pass_attention(launch *kernel, const attention *job, attention_pass pass,
-                    const attention_problem *problem, const clops_tensor *statistics);
+                    const attention_problem *problem, const clops_tensor *statistics,
+                    clops_buffer *spans);
 
 #endif

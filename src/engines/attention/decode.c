@@ -39,7 +39,7 @@ clops_status attention_decode(op_call *call, const attention *job) {
   define_number(&kernel, "LANES", lanes);
   define_number(&kernel, "DEPTH", DEPTH);
   define_number(&kernel, "ROWS", rows);
-  pass_attention(&kernel, job, PASS_FORWARD, &problem, &partials);
+  pass_attention(&kernel, job, PASS_FORWARD, &problem, &partials, NULL);
   TRY(launch_run(&kernel, groups * problem.splits.value));
   return combine_splits(call, job, problem, &partials);
 }

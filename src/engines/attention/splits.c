@@ -26,6 +26,6 @@ clops_status combine_splits(op_call *call, const attention *job, attention_probl
   problem.row_heads = divisor_of(problem.heads);
   launch kernel;
   launch_begin(&kernel, call, "attention/combine", group_size(call, 128));
-  pass_attention(&kernel, job, PASS_FORWARD, &problem, partials);
+  pass_attention(&kernel, job, PASS_FORWARD, &problem, partials, NULL);
   return launch_run(&kernel, partials->shape[0]);
 }

@@ -2,6 +2,7 @@
 #include "engines/attention/kernels.h"
 #include "engines/attention/plan.h"
 #include "engines/attention/splits.h"
+#include "engines/attention/survey.h"
 #include "engines/tile/tier.h"
 
 enum { FEEDS = 4 }; /* See cl/attention/persistent.cl. */
@@ -30,8 +31,16 @@ static clops_status run_pass(op_call *call, const attention *job, attention_pass
   const int64_t *owner = pass == PASS_GRAD_KEY_VALUE ? job->key.shape : job->query.shape;
   int64_t tiles =
       divide_up(pass == PASS_GRAD_QUERY ? statistics->shape[COLUMN] : owner[ROW], plan->rows);
-  int64_t items = plan->is_persistent && job->is_causal ? divide_up(tiles, 2) : tiles;
+  clops_tensor spans = {0};
+  bool surveys = survey_pays(call, job);
+  if (surveys)
+    TRY(survey_mask(call, job, pass, plan->rows, tiles, &spans));
+  bool pairs =
+      plan->is_persistent &&
+      (job->is_causal || (surveys && owner[BATCH] * owner[HEAD] * tiles > compute_units(call)));
+  int64_t items = pairs ? divide_up(tiles, 2) : tiles;
   attention_problem problem = attention_problem_of(call, job, pass);
+  problem.pairs_tiles = pairs;
   problem.row_heads = divisor_of(owner[HEAD]);
   problem.items = divisor_of(items);
   problem.parts = divisor_of(plan->parts);
@@ -49,7 +58,7 @@ static clops_status run_pass(op_call *call, const attention *job, attention_pass
   define_plan(&kernel, plan, tier);
   if (pass == PASS_GRAD_QUERY)
     define_number(&kernel, "FEW_KEYS", tier == TIER_PORTABLE && has_few_keys(call, job));
-  pass_attention(&kernel, job, pass, &problem, statistics);
+  pass_attention(&kernel, job, pass, &problem, statistics, spans.buffer);
   launch_index_reaches(&kernel, groups);
   if (plan->is_persistent) {
     clops_tensor maps;
