@@ -24,7 +24,7 @@ bool is_coalesced(const region *work) {
 }
 
 /* In the time of a byte of memory traffic, on a large GPU. Only their proportions matter. */
-static const double LAUNCH = 4e6, INSTRUCTION = 0.2, FUNCTION = 1.2, CACHED_BYTE = 0.1;
+static const double LAUNCH = 4e6, INSTRUCTION = 0.1, CACHED_BYTE = 0.1;
 static const double STAGED_BYTE = 1.3, SCATTERED_BYTE = 6, REREAD_BYTE = 0.3;
 /* Arithmetic and memory overlap, and only this share of the lesser shows. */
 static const double EXPOSED = 0.2;
@@ -59,10 +59,8 @@ static double cost_of_step(const region *work, const form *shape, int index, int
     return each->kind == STEP_STORE ? LAUNCH / 2 : 0;
   double times = evaluations(work, shape, index);
   if (!touches_memory(each)) {
-    bool is_dear = each->kind == STEP_COMPUTE && calls_functions(each->expression);
-    return each->kind == STEP_NUMBER || each->kind == STEP_BITS
-               ? 0
-               : times * (is_dear ? FUNCTION : INSTRUCTION);
+    int count = each->kind == STEP_COMPUTE ? instructions_of(each->expression) : 2;
+    return each->kind == STEP_NUMBER || each->kind == STEP_BITS ? 0 : times * count * INSTRUCTION;
   }
   double bytes = (double)bytes_of(work, each);
   double rate = is_skewed(work, shape, index) ? SCATTERED_BYTE : 1;

@@ -44,11 +44,17 @@ bool needs_common(const char *expression) {
   return false;
 }
 
-bool calls_functions(const char *expression) {
-  for (word found = {expression, 0}; next_word(&found, NULL);)
+int instructions_of(const char *expression) {
+  enum { PLAIN = 2, FUNCTION = 12, LONG_FUNCTION = 60 };
+  static const char *const long_functions[] = {"sin", "cos", "tan", "pow", "power", "fmod"};
+  int most = PLAIN;
+  for (word found = {expression, 0}; next_word(&found, NULL);) {
     if (found.begin[found.length] == '(')
-      return true;
-  return false;
+      most = (int)larger(most, FUNCTION);
+    for (size_t i = 0; i < COUNT_OF(long_functions); i++)
+      most = is_word(found, long_functions[i]) ? LONG_FUNCTION : most;
+  }
+  return most;
 }
 
 void add_finish(text *out, const char *expression) {

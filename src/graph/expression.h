@@ -16,7 +16,8 @@ typedef struct step_name {
  */
 bool needs_common(const char *expression);
 
-bool calls_functions(const char *expression);
+/* A rough count, by the dearest function that it calls. */
+int instructions_of(const char *expression);
 
 /* Adds a reduction's finishing expression, with a for its total and b, c... for its inputs. */
 void add_finish(text *out, const char *expression);
