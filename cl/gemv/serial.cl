@@ -41,35 +41,42 @@ INLINE int place_in_slice(uint at) {
          at / 32 % PACK_WORDS;
 }
 
-INLINE void add_column(float *sums, local floats a[ROWS][SLICE / LANES], const quantised *b,
-                       index_t column, index_t offset, index_t first, int depth) {
-  floats totals[ROWS] = {0};
-  for (int at = 0; at < depth; at += PACK_DEPTH) {
-    JOIN(int, LANES) words = JOIN(vload, LANES)(0, b->values + word_offset(b, column, first + at));
-    words ^= (int)0x88888888; /* Now each nibble is its level less 8, in two's complement. */
-    lanes scale, zero;
-    UNROLL
-    for (int i = 0; i < LANES; i++) {
-      int group = i % PACK_WORDS * STEP_GROUPS / PACK_WORDS;
-      global const T *pair = scale_of(b, column, first + at + group * PACK_DEPTH / STEP_GROUPS);
-      scale.each[i] = READ(T, pair), zero.each[i] = READ(T, pair + 1);
-    }
-    floats of_pack[ROWS] = {0};
-    UNROLL
-    for (int nibble = 0; nibble < 8; nibble++) {
-      floats weights =
-          JOIN(convert_float, LANES)(words << (28 - 4 * nibble) >> 28) * scale.whole + zero.whole;
-      UNROLL
-      for (int row = 0; row < ROWS; row++)
-        of_pack[row] += weights * a[row][at / LANES + nibble];
-    }
-    UNROLL
-    for (int row = 0; row < ROWS; row++)
-      totals[row] += of_pack[row];
+/* Adds one pack of one column. `a` points to that pack in its first row. */
+INLINE void add_pack(floats *totals, local const floats *a, const quantised *b, index_t column,
+                     index_t depth) {
+  JOIN(int, LANES) words = JOIN(vload, LANES)(0, b->values + word_offset(b, column, depth));
+  words ^= (int)0x88888888; /* Now each nibble is its level less 8, in two's complement. */
+  lanes scale, zero;
+  UNROLL
+  for (int i = 0; i < LANES; i++) {
+    int group = i % PACK_WORDS * STEP_GROUPS / PACK_WORDS;
+    global const T *pair = scale_of(b, column, depth + group * PACK_DEPTH / STEP_GROUPS);
+    scale.each[i] = READ(T, pair), zero.each[i] = READ(T, pair + 1);
   }
   UNROLL
-  for (int row = 0; row < ROWS; row++)
-    sums[row] += sum_of_lanes(totals[row]);
+  for (int nibble = 0; nibble < 8; nibble++) {
+    floats weights =
+        JOIN(convert_float, LANES)(words << (28 - 4 * nibble) >> 28) * scale.whole + zero.whole;
+    UNROLL
+    for (int row = 0; row < ROWS; row++)
+      totals[row] += weights * a[row * (SLICE / LANES) + nibble];
+  }
+}
+
+/* So many columns take turns in memory. */
+#define TOGETHER 8
+
+INLINE void add_columns(float sums[TOGETHER][ROWS], local floats a[ROWS][SLICE / LANES],
+                        const quantised *b, index_t column, index_t offset, index_t first,
+                        int depth) {
+  floats totals[TOGETHER][ROWS] = {{0}};
+  for (int at = 0; at < depth; at += PACK_DEPTH) {
+    NO_UNROLL
+    for (int i = 0; i < TOGETHER; i++)
+      add_pack(totals[i], a[0] + at / LANES, b, column + i, first + at);
+  }
+  for (int i = 0; i < TOGETHER * ROWS; i++)
+    sums[i / ROWS][i % ROWS] += sum_of_lanes(totals[i / ROWS][i % ROWS]);
 }
 
 #else
@@ -86,8 +93,11 @@ INLINE floats read_weights(global const WEIGHT *from) {
   return weights.whole;
 }
 
-INLINE void add_column(float *sums, local floats a[ROWS][SLICE / LANES], const quantised *b,
-                       index_t column, index_t offset, index_t first, int depth) {
+#define TOGETHER 1
+
+INLINE void add_columns(float sums[TOGETHER][ROWS], local floats a[ROWS][SLICE / LANES],
+                        const quantised *b, index_t column, index_t offset, index_t first,
+                        int depth) {
   global const WEIGHT *line = b->values + offset + first;
   floats totals[ROWS] = {0};
   int at = 0;
@@ -99,9 +109,9 @@ INLINE void add_column(float *sums, local floats a[ROWS][SLICE / LANES], const q
   }
   UNROLL
   for (int row = 0; row < ROWS; row++) {
-    sums[row] += sum_of_lanes(totals[row]);
+    sums[0][row] += sum_of_lanes(totals[row]);
     for (int i = at; i < depth; i++)
-      sums[row] += READ(WEIGHT, line + i) * ((local float *)a[row])[i];
+      sums[0][row] += READ(WEIGHT, line + i) * ((local float *)a[row])[i];
   }
 }
 
@@ -148,13 +158,12 @@ KERNEL gemv_serial(GEMV_PARAMETERS) {
         ((local float *)slice[row])[place_in_slice(at)] = READ(T, line + at * problem.a.column);
     }
 #if K_MAJOR
-    for (int i = 0; i < columns; i++) {
-      float of_column[ROWS] = {0};
-      add_column(of_column, slice, &b, left + i, offset_in(problem.b, matrix, 0, left + i), first,
-                 depth);
-      UNROLL
-      for (int row = 0; row < ROWS; row++)
-        ((local float *)sums[row])[i] += of_column[row];
+    for (int i = 0; i < columns; i += TOGETHER) {
+      float added[TOGETHER][ROWS] = {{0}};
+      add_columns(added, slice, &b, left + i, offset_in(problem.b, matrix, 0, left + i), first,
+                  depth);
+      for (int j = 0; j < TOGETHER * ROWS; j++)
+        ((local float *)sums[j % ROWS])[i + j / ROWS] += added[j / ROWS][j % ROWS];
     }
 #else
     index_t stride = problem.b.row;
