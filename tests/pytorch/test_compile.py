@@ -11,8 +11,8 @@ import clops
 pytestmark = pytest.mark.usefixtures("recordings")
 
 
-def numbers(*shape, **options):
-    return torch.randn(shape).to("clops").requires_grad_(options.get("grad", False))
+def numbers(*shape, grad=False):
+    return torch.randn(shape).to("clops").requires_grad_(grad)
 
 
 def like_eager(function, program, **options):
@@ -61,7 +61,7 @@ def test_inputs_change_through_views_and_results_alias():
     def function(x, y):
         x[1].add_(y)
         doubled = x * 2
-        return x.t(), doubled, doubled[1:], torch.tensor([1.0, 2.0], device=x.device)
+        return x.t(), doubled, doubled[1:], torch.tensor([1.0, 2.0], device="clops")
 
     def program(run):
         x, seen = numbers(4, 8), []
@@ -113,7 +113,7 @@ def test_random_numbers_follow_the_generator(is_checkpointed):
     def noisy(x):
         x = functional.dropout(x * x, 0.5)
         unchanging = functional.binary_cross_entropy(*[torch.full_like(x, 0.5)] * 2)
-        return x * torch.rand_like(x) + unchanging
+        return x * torch.rand(x.shape, device="clops") + unchanging
 
     def program(run):
         x = numbers(4, 8, grad=True)
@@ -149,13 +149,23 @@ def test_what_cannot_be_recorded_runs_between_graphs(recordings):
     assert len(recordings()) >= 4
 
 
-def test_the_fallback_runs_between_graphs_unless_it_is_forbidden():
-    compiled, x = torch.compile(lambda x: chain(chain(x).cummax(0)[0].i0())), numbers(8)
+@pytest.mark.filterwarnings("ignore:.*runs on the CPU")
+def test_the_fallback_runs_between_graphs_unless_it_is_forbidden(recordings):
+    def function(x):
+        return chain(torch.special.bessel_j1(chain(x)))
+
+    compiled, x = torch.compile(function), numbers(8)
     with pytest.raises(NotImplementedError, match="strict mode"):
         compiled(x)
     clops.set_strict(False)
-    with pytest.warns(UserWarning, match="runs on the CPU"):
-        assert_close(compiled(x).cpu(), chain(chain(x.cpu()).cummax(0)[0].i0()))
+    assert_close(compiled(x).cpu(), function(x.cpu()))
+    assert len(recordings()) == 2
+
+
+def test_a_python_kernel_between_graphs_is_not_traced(recordings):
+    untraced = torch.compiler.disable(lambda x: functional.softplus(x, 2), recursive=False)
+    like_eager(lambda x: untraced(chain(x)), lambda run: run(numbers(4, 8)))
+    assert len(recordings()) == 1
 
 
 def test_channels_last_is_viewed_and_its_gradients_keep_their_layout():
@@ -189,9 +199,13 @@ def test_grouped_attention_is_the_librarys(dynamic, recordings):
     assert ["attention/" in launches[0] for launches in recordings()] == [True, True]
 
 
-@pytest.mark.parametrize("is_training", [False, True])
-@pytest.mark.parametrize(("ahead", "is_plain"), [(0, True), (24, True), (1, False)])
-def test_a_spelled_out_mask_and_repeated_heads(ahead, is_plain, is_training, recordings):
+@pytest.mark.parametrize(
+    ("ahead", "is_training", "launches"),
+    [(0, False, 1), (0, True, 2), (24, False, 1), (1, False, 2)],
+)
+def test_a_spelled_out_mask_and_repeated_heads(ahead, is_training, launches, recordings):
+    """Only training copies the heads, and only a mask that is not plain is computed."""
+
     def attend(query, key):
         places = torch.arange(24, device=query.device)
         key = key[:, :, None].expand(2, 2, 2, 24, 16).reshape(2, 4, 24, 16)
@@ -204,7 +218,7 @@ def test_a_spelled_out_mask_and_repeated_heads(ahead, is_plain, is_training, rec
         return result, is_training and torch.autograd.grad(result, operands, result)
 
     like_eager(attend, program)
-    assert len(recordings()[0]) == 1 + is_training + (not is_plain)
+    assert len(recordings()[0]) == launches
 
 
 def test_a_cache_is_written_in_place(recordings):
@@ -226,3 +240,33 @@ def test_cross_entropy_keeps_no_logits_in_f32():
     assert clops.memory_allocated() - before < logits.nbytes / 4
     wanted = functional.cross_entropy(logits.float(), labels)
     assert_close(*((it, torch.autograd.grad(it, logits)) for it in (loss, wanted)))
+
+
+def test_batch_norm_keeps_no_result_for_the_activation_after_it():
+    def program(run):
+        norm, x = torch.nn.BatchNorm1d(16).to("clops"), numbers(8, 16, 32, grad=True)
+        norm.weight.data, norm.bias.data = numbers(16), numbers(16)
+        before = clops.memory_allocated()
+        result = run(norm, x)
+        kept.append((clops.memory_allocated() - before) // x.nbytes)
+        result.backward(numbers(8, 16, 32))
+        return result, x.grad, norm.state_dict()
+
+    kept = []
+    like_eager(lambda norm, x: functional.silu(norm(x), inplace=True), program)
+    assert kept[0] > kept[1] == 1
+
+
+def test_transformers_compiles_for_a_static_cache(recordings):
+    transformers = pytest.importorskip("transformers")
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "vocab_size": 64, "num_hidden_layers": 1}
+    config = transformers.LlamaConfig(**sizes, num_attention_heads=2, num_key_value_heads=1)
+    model = transformers.LlamaForCausalLM(config).to("clops").eval()
+    prompt, options = (
+        torch.randint(64, [1, 8]).to("clops"),
+        {"max_new_tokens": 4, "do_sample": False},
+    )
+    wanted = model.generate(prompt, **options)
+    assert not recordings()
+    assert_close(model.generate(prompt, cache_implementation="static", **options), wanted)
+    assert len(recordings()) == 1

@@ -20,6 +20,7 @@ __all__ = [
     "initial_seed",
     "is_available",
     "is_bf16_supported",
+    "is_initialized",
     "manual_seed",
     "manual_seed_all",
     "max_memory_allocated",
@@ -64,6 +65,11 @@ def device_count() -> int:
 
 def is_available() -> bool:
     return device_count() > 0
+
+
+def is_initialized() -> bool:
+    """Tracers ask, before they take "clops" for the current device."""
+    return is_available()
 
 
 def current_device() -> int:

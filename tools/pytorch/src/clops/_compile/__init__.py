@@ -5,9 +5,11 @@ from importlib import import_module
 from typing import Any
 
 import torch
+from torch._C._dynamo import eval_frame
 from torch._prims_common import suggest_memory_format
 from torch.utils._pytree import tree_leaves
 
+from .._schemas import Kernel
 from . import generation
 
 _inductor = torch._TorchCompileInductorWrapper.__call__
@@ -45,4 +47,9 @@ def _convolution_format(x: torch.Tensor, weight: torch.Tensor, kind: Any) -> tor
 def register() -> None:
     torch._TorchCompileInductorWrapper.__call__ = _choose_backend
     torch._C._conv_determine_backend_memory_format = _convolution_format
+    # Dynamo would take a Python kernel for the user's code, if it ran between two graphs.
+    skip = eval_frame._FrameAction.SKIP
+    eval_frame.set_code_exec_strategy(
+        Kernel.__call__.__code__, eval_frame._FrameExecStrategy(skip, skip)
+    )
     generation.register()

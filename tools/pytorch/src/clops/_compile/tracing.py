@@ -10,7 +10,7 @@ from torch._dynamo.backends.common import aot_autograd
 from torch._functorch import partitioners
 from torch.fx import GraphModule
 
-from . import attention, checkpoints, layouts
+from . import attention, batch_norm, checkpoints, layouts
 from .program import Program
 
 aten = torch.ops.aten
@@ -18,6 +18,12 @@ aten = torch.ops.aten
 # The library fuses these too. Told so, the partitioner saves the logits of a cross-entropy, and has
 # the backward compute their softmax again.
 FUSIBLE = [aten.nll_loss_forward, aten.nll_loss_backward, aten._log_softmax_backward_data]
+# These cost as little to compute again as those that the partitioner knows.
+ACTIVATIONS = [
+    getattr(aten, name + suffix)
+    for name in ("elu", "hardsigmoid", "hardswish", "hardtanh", "leaky_relu", "silu")
+    for suffix in ("", "_backward")
+]
 VIEWS = [aten.transpose, aten._unsafe_view, aten.detach]
 
 # All else stays whole, since the library's own operators fuse best.
@@ -28,16 +34,12 @@ DECOMPOSITIONS = {
 
 
 def _partition(joint: GraphModule, inputs: Any, *, num_fwd_outputs: int, **options: Any) -> Any:
-    for node in joint.graph.find_nodes(
-        op="call_function", target=aten.native_batch_norm_backward.default
-    ):
-        if node.args[7]:  # Training reads no running statistics, and unsaved they change in place.
-            node.args = (*node.args[:3], None, None, *node.args[5:])
+    batch_norm.restate(joint.graph)
     attention.drop_plain_masks(joint.graph)
     joint.graph.eliminate_dead_code()
     kinds = partitioners.get_default_op_list()
-    kinds.fusible_ops.update(FUSIBLE + VIEWS)
-    kinds.recomputable_ops.update(VIEWS)
+    kinds.fusible_ops.update(FUSIBLE + ACTIVATIONS + VIEWS)
+    kinds.recomputable_ops.update(ACTIVATIONS + VIEWS)
     kinds.view_ops.update(VIEWS)
     layouts.pin_visible(joint.graph, num_fwd_outputs)
     primals = joint.graph.find_nodes(op="placeholder")

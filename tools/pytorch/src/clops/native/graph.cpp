@@ -50,7 +50,8 @@ public:
     prepared_context();
     if (clops_graph_check(graph_, {described.data(), described.size()}) != CLOPS_OK)
       return false;
-    bound.storages.clear();
+    for (clops_tensor &stale : std::exchange(bound, {}).inputs) // If Python was interrupted.
+      clops_tensor_release(&stale);
     for (size_t owner : owners_)
       bound.storages.push_back(owner < inputs.size() ? inputs[owner].storage() : c10::Storage());
     for (const clops_tensor &input : described)
