@@ -1,6 +1,7 @@
 /* Choosing a product's plan: each tile and split is priced by a model, and the cheapest wins. */
 #include "engines/gemm/plan.h"
 
+#include "engines/gemm/tiles.h"
 #include "runtime/tuning/tuning.h"
 
 #include <math.h>
@@ -14,113 +15,13 @@ SWITCH_TUNABLE(gemm_direct, DIRECT_IF_CHEAPER, DIRECT_IF_CHEAPER, DIRECT_NEVER, 
 /* For tests: a product fails if the tile that gemm_tile names does not suit it. */
 SWITCH_TUNABLE(gemm_strict, 0, 0, 0, 1);
 
-/* The times are a compute unit's, fitted on an H100. */
-typedef struct tile_choice {
-  int rows, columns;
-  gemm_schedule schedule;
-  int resident;    /* Groups that share a compute unit, if there are enough. */
-  double step_us;  /* For each slice of the depth. */
-  double tile_us;  /* For each tile. */
-  double start_us; /* Once. */
-} tile_choice;
-
-static const tile_choice matrix_tiles[] = {
-    [PIPELINED_64x64] = {64, 64, SCHEDULE_PIPELINED, 4, 0.19, 0.24, 6.06},
-    [PIPELINED_64x128] = {64, 128, SCHEDULE_PIPELINED, 3, 0.30, 0.47, 6.24},
-    [PIPELINED_128x64] = {128, 64, SCHEDULE_PIPELINED, 3, 0.34, 0.45, 6.22},
-    [PIPELINED_128x128] = {128, 128, SCHEDULE_PIPELINED, 2, 0.47, 1.06, 5.98},
-    [PERSISTENT_128x64] = {128, 64, SCHEDULE_PERSISTENT, 1, 0.24, 1.04, 6.56},
-    [PERSISTENT_64x192] = {64, 192, SCHEDULE_PERSISTENT, 1, 0.30, 1.41, 6.58},
-    [PERSISTENT_128x128] = {128, 128, SCHEDULE_PERSISTENT, 1, 0.39, 1.33, 6.59},
-    [PERSISTENT_128x192] = {128, 192, SCHEDULE_PERSISTENT, 1, 0.53, 1.57, 6.90},
-    [PERSISTENT_128x256] = {128, 256, SCHEDULE_PERSISTENT, 1, 0.70, 1.81, 6.78},
-    [TMA_64x64] = {64, 64, SCHEDULE_TMA, 1, 0.14, 1.07, 6.15},
-    [TMA_64x128] = {64, 128, SCHEDULE_TMA, 1, 0.20, 1.64, 6.20},
-    [TMA_128x128] = {128, 128, SCHEDULE_TMA, 1, 0.345, 1.33, 6.65},
-    [TMA_128x192] = {128, 192, SCHEDULE_TMA, 1, 0.474, 1.57, 7.01},
-    [TMA_128x256] = {128, 256, SCHEDULE_TMA, 1, 0.645, 1.81, 7.41},
-    [TMA_64x256] = {64, 256, SCHEDULE_TMA, 1, 0.38, 1.8, 7},
-    [TMA_128x64] = {128, 64, SCHEDULE_TMA, 1, 0.22, 1.1, 6.5},
-    [TMA_64x32] = {64, 32, SCHEDULE_TMA, 1, 0.13, 0.9, 6},
-    [TMA_128x160] = {128, 160, SCHEDULE_TMA, 1, 0.42, 1.45, 6.85},
-    [TMA_192x128] = {192, 128, SCHEDULE_TMA, 1, 0.49, 1.57, 7.05}};
-static const tile_choice portable_tiles[] = {
-    [PORTABLE_64x64] = {64, 64, SCHEDULE_PIPELINED, 4, 0.55, 0.4, 6},
-    [PORTABLE_128x128] = {128, 128, SCHEDULE_PIPELINED, 2, 1.6, 1.2, 6}};
-/* A slice of two terms has as many products as one of three, which is half as deep. */
-static const tile_choice term_tiles[] = {
-    [PIPELINED_64x64] = {64, 64, SCHEDULE_PIPELINED, 4, 0.42, 0.5, 6.5},
-    [PIPELINED_64x128] = {64, 128, SCHEDULE_PIPELINED, 2, 0.62, 1, 6.5},
-    [PIPELINED_128x64] = {128, 64, SCHEDULE_PIPELINED, 2, 0.58, 1, 6.5},
-    [PIPELINED_128x128] = {128, 128, SCHEDULE_PIPELINED, 2, 0.9, 1.5, 6.5},
-    [TERMS_128x256] = {128, 256, SCHEDULE_PIPELINED, 1, 1.7, 6, 6.5}};
-
 enum { MOST_STAGES = 12, COPY_PRODUCERS = 128, TMA_PRODUCERS = 64 };
-
-/* A product, and what a device can do for it. */
-typedef struct problem {
-  const op_call *call;
-  gemm_shape shape;
-  bool portable;
-  tier_traits traits;
-  int narrowest; /* The shorter of the factors' vectors. */
-  int terms, planes, slice_depth;
-} problem;
 
 typedef struct candidate {
   const tile_choice *tile;
   int64_t tiles, splits;
   double us;
 } candidate;
-
-/* A persistent group also keeps its epilogue's staging. 16 bytes a line cover its mbarriers and
- * maps too. */
-static int64_t fitting_stages(const problem *job, const tile_choice *tile) {
-  int sides = tile->rows + (int)round_up(tile->columns, 64),
-      room = (int)smaller(job->traits.local_bytes, 1 << 20);
-  if (tile->schedule != SCHEDULE_PIPELINED)
-    room -= tile->rows * (job->planes ? (32 + 8) * 4 : (tile->columns + 8) * 2) + sides * 16;
-  return room / (sides * MATRIX_DEPTH * 2 * larger(job->planes, 1));
-}
-
-static bool may_use_tma(const problem *job) {
-  return job->traits.tma && (job->shape.has_plain_lines || job->shape.needs_tma);
-}
-
-/* The registers must hold a slice, and at full precision a second tile of accumulators. */
-static bool suits_terms(const problem *job, const tile_choice *tile) {
-  bool is_hopper = job->traits.pipelines;
-  int most_sides = !is_hopper ? (job->narrowest == 1 || job->terms == 3 ? 128 : 192)
-                   : job->narrowest == 1 || job->terms == 3 ? 256
-                                                            : 384;
-  int staging = tile->rows * (tile->columns + 8) * 4 + (tile->rows + tile->columns) * 12;
-  return tile->rows + tile->columns <= most_sides && fitting_stages(job, tile) >= 2 &&
-         staging <= job->traits.local_bytes;
-}
-
-static bool suits(const problem *job, const tile_choice *tile) {
-  if (job->terms)
-    return suits_terms(job, tile);
-  if (tile->rows > 128 && group_size(job->call, 512) < 512)
-    return false;
-  if (job->shape.needs_tma && (tile->columns % 64 || (job->planes && tile->rows > 128)))
-    return false; /* A panel of windows lies within one tap, and planes need the registers. */
-  if (job->shape.needs_tma) /* Three planes need a second tile of accumulators. */
-    return tile->schedule == SCHEDULE_TMA && fitting_stages(job, tile) >= 2 &&
-           (job->planes < 3 || tile->columns <= 128);
-  if (job->portable) /* Else the accumulators would not fit in registers. */
-    return tile->rows == 64 ||
-           (job->shape.dtype != CLOPS_F64 && !has_few_registers(job->call->device));
-  /* Nor would narrow copies that must wait there, except beside the fewest accumulators. */
-  if (!job->traits.async_copies && job->narrowest < 4 && tile->rows + tile->columns > 128)
-    return false;
-  /* The few producers could not hold the addresses of narrower copies. */
-  if (tile->schedule != SCHEDULE_PIPELINED && (!job->traits.pipelines || job->narrowest < 4))
-    return false;
-  if (tile->schedule == SCHEDULE_TMA && !may_use_tma(job))
-    return false;
-  return fitting_stages(job, tile) >= 2;
-}
 
 /* The time of the units' work, and that of the waits for memory which resident groups share. */
 static double price(const problem *job, candidate given) {
@@ -166,33 +67,18 @@ static candidate best_candidate(const problem *job, const tile_choice *tile) {
   return best;
 }
 
-/* Only one kind of persistent kernel competes: that with TMA, unless its panels would be partly
- * empty. */
-static bool competes(const problem *job, const tile_choice *tile) {
-  const gemm_shape *shape = &job->shape;
-  if (tile->columns % 64 &&
-      !shape->is_b_k_major) /* Its panels would straddle lines of the cache. */
-    return false;
-  bool fills_panels = shape->needs_tma ||
-                      smaller(shape->depth, smaller(shape->rows, shape->columns)) >= MATRIX_DEPTH;
-  return tile->schedule != (may_use_tma(job) && fills_panels ? SCHEDULE_PERSISTENT : SCHEDULE_TMA);
-}
-
-static const tile_choice *tiles_of(const problem *job) {
-  return job->portable ? portable_tiles : job->terms ? term_tiles : matrix_tiles;
-}
-
+/* If a tile is forced, the last one up to it that suits. */
 static candidate choose(const problem *job) {
-  const tile_choice *tiles = tiles_of(job);
-  int last = job->portable ? PORTABLE_128x128 : job->terms ? TERMS_128x256 : LAST_TILE;
-  int64_t forced = TUNED(job->call, gemm_tile) <= last ? TUNED(job->call, gemm_tile) : ANY_TILE;
-  int first = job->shape.needs_tma ? TMA_64x64 : 1; /* It suits every product. */
-  candidate best = best_candidate(job, &tiles[first]);
+  tile_table table = tiles_of(job);
+  const tile_choice *tiles = table.tiles;
+  int64_t forced = TUNED(job->call, gemm_tile);
+  if (forced < table.first || forced > table.last)
+    forced = ANY_TILE;
+  candidate best = best_candidate(job, &tiles[table.first]);
   if (job->shape.smallest_tile)
     return best;
-  for (int i = first + 1; i <= (forced ? forced : last);
-       i++) { /* If forced, the last that suits. */
-    if (!suits(job, &tiles[i]) || !(forced || competes(job, &tiles[i])))
+  for (int i = table.first + 1; i <= (forced ? forced : table.last); i++) {
+    if (!tile_suits(job, &tiles[i]) || !(forced || tile_competes(job, &tiles[i])))
       continue;
     candidate other = best_candidate(job, &tiles[i]);
     best = forced || other.us < best.us ? other : best;
@@ -288,7 +174,7 @@ clops_status plan_gemm(const op_call *call, int tier, gemm_shape shape, gemm_pla
                  planes,
                  tile_depth(call, tier, terms)};
   candidate best = choose(&job);
-  if (TUNED(call, gemm_strict) && best.tile - tiles_of(&job) != TUNED(call, gemm_tile))
+  if (TUNED(call, gemm_strict) && best.tile - tiles_of(&job).tiles != TUNED(call, gemm_tile))
     return FAILURE(CLOPS_ERROR_UNSUPPORTED, "tile %d of tier %d does not suit this product",
                    (int)TUNED(call, gemm_tile), tier);
   *plan = goes_direct(&job, best) ? direct_plan(&shape) : tiled_plan(&job, tier, best);
