@@ -22,6 +22,8 @@ READS_STRIDES = {
     aten.view.dtype,
     aten.view_as_complex.default,
 }
+# These act at once even in a recording, where they would leave an input with a placeholder.
+SETS_STORAGE = ("aten::set_", "aten::shallow_copy_data_")
 
 
 def _dim_order(node: Node) -> list[int] | None:
@@ -70,6 +72,8 @@ def pin_gradients(graph: Graph, primals: Sequence[Node]) -> None:
 
 def is_library_call(node: Node) -> bool:
     """Whether it is an operator, but none of a user's, or else arithmetic on sizes."""
+    if isinstance(node.target, torch._ops.OpOverload) and node.target._schema.name in SETS_STORAGE:
+        return False
     if isinstance(node.target, torch._ops.OperatorBase):
         return node.target.namespace in ("aten", "prims", "clops")
     is_size = isinstance(node.meta.get("val"), torch.SymInt | torch.SymFloat | torch.SymBool)
