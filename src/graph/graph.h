@@ -18,7 +18,8 @@ typedef enum graph_state {
 struct clops_graph {
   recorder hooks; /* The first member. Its context is a reference. */
   graph_state state;
-  bool is_deterministic; /* Every call was recorded so. */
+  bool is_deterministic;         /* Every call was recorded so. */
+  clops_precision f32_precision; /* The coarsest that a call was recorded with. */
   value_set values;
   node_list nodes; /* Once it is ready, only launches. */
   size_t accepted; /* The nodes of calls that have succeeded. */

@@ -135,6 +135,8 @@ static void end_call(recorder *hooks, const op_call *call, bool has_failed) {
   graph->accepted = graph->nodes.count;
   graph->calls++;
   graph->is_deterministic &= call->is_deterministic;
+  if (call->f32_precision > graph->f32_precision)
+    graph->f32_precision = call->f32_precision;
   for (int list = 0; list < call->tensor_count; list++)
     for (size_t i = 0; i < call->tensors[list].count; i++)
       note_reach(&graph->values, &call->tensors[list].data[i]);

@@ -140,6 +140,9 @@ static clops_status bind_all(clops_graph *graph, clops_tensors inputs,
                              const clops_tensor *outputs) {
   REQUIRE(graph->is_deterministic || !clops_context_is_deterministic(graph->hooks.context),
           "the context is deterministic now, but was not when the graph was recorded");
+  REQUIRE(
+      graph->f32_precision <= clops_context_f32_precision(graph->hooks.context),
+      "the context has a higher precision of f32 products now than when the graph was recorded");
   REQUIRE(inputs.count == graph->input_count && (inputs.data || inputs.count == 0),
           "the graph takes %zu inputs, not %zu", graph->input_count,
           inputs.data ? inputs.count : 0);

@@ -86,6 +86,14 @@ START_TEST(a_replay_refuses_what_does_not_fit) {
   ck_assert_ptr_null(slot.buffer);
   clops_graph_release(graph);
 
+  ASSERT_OK(clops_context_set_f32_precision(test_context(), CLOPS_PRECISION_HIGH));
+  graph = record_layer(&x, &weight);
+  status = clops_graph_check(graph, ONE(x));
+  ASSERT_OK(clops_context_set_f32_precision(test_context(), CLOPS_PRECISION_HIGHEST));
+  ASSERT_OK(status);
+  ASSERT_REFUSED(clops_graph_check(graph, ONE(x)), "higher precision");
+  clops_graph_release(graph);
+
   /* An input and a weight in one buffer cannot part. */
   ASSERT_OK(clops_view_slice(&longer, 0, 0, 4, 1, &shorter));
   graph = record_layer(&shorter, &moved);

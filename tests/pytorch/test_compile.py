@@ -74,6 +74,30 @@ def test_inputs_change_through_views_and_results_alias():
     like_eager(function, program)
 
 
+def test_an_input_is_given_other_data():
+    def function(x, average):
+        average.data = average * 0.5 + x
+        return x * average
+
+    def program(run):
+        average = numbers(8)
+        return [run(numbers(8), average) for _ in range(3)], average
+
+    like_eager(function, program)
+
+
+def test_a_higher_precision_records_again(recordings):
+    """PyTorch's own guards do not tell these two apart."""
+    compiled, x = torch.compile(chain), numbers(4, 8)
+    try:
+        for precision in ("medium", "high", "high"):
+            torch.set_float32_matmul_precision(precision)
+            compiled(x)
+    finally:
+        torch.set_float32_matmul_precision("highest")
+    assert len(recordings()) == 2
+
+
 def test_inputs_that_come_to_share_memory():
     def function(x, y):
         x.add_(1)

@@ -17,6 +17,11 @@ for precision in "high", "medium", "highest":
 torch.backends.cuda.matmul.fp32_precision = "tf32"
 errors.append(error())
 assert errors == [0, 2**-23, 2**-8 - 2**-23, 0, 2**-23], errors
+torch.set_float32_matmul_precision("medium")
+ones = torch.ones(32, 1).to("clops")
+assert error() > 0
+torch.set_float32_matmul_precision("highest")
+assert torch.nn.functional.linear(x, ones).cpu().eq(x.cpu()).all()
 """
 
 

@@ -31,8 +31,9 @@ c10::DeviceIndex current_device();
 clops_device_info describe_device(int64_t index);
 bool is_usable(); // Whether there is a device, and this process is no fork of one that used it.
 bool has_context(c10::DeviceIndex index);
-clops_context *context_of(int64_t index); // Made at its first use.
-void check(clops_status status);          // Throws the library's message.
+clops_context *context_of(int64_t index);       // Made at its first use.
+clops_context *prepared_context(int64_t index); // With PyTorch's determinism and precision.
+void check(clops_status status);                // Throws the library's message.
 
 // arguments.cpp
 

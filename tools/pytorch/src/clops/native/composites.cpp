@@ -32,8 +32,7 @@ at::Tensor linear(const at::Tensor &input, const at::Tensor &weight,
                              has_bias ? clops_tensor_value(&tensors[2]) : clops_none()};
   clops_tensor slot{};
   clops_results results = {&slot, 1, 0};
-  check(clops_context_set_deterministic(context_of(input.device().index()),
-                                        at::globalContext().deterministicAlgorithms()));
+  prepared_context(input.device().index());
   clops_status status = recorded_call(input.device(), op, arguments, &results);
   if (status == CLOPS_ERROR_ARGUMENT || status == CLOPS_ERROR_UNSUPPORTED)
     return at::native::linear(input, weight, bias);

@@ -33,6 +33,18 @@ clops_context *create_context(c10::DeviceIndex index) {
   return contexts[index] = context;
 }
 
+// torch.set_float32_matmul_precision sets these two. Its own getter throws once a program has used
+// the newer fp32_precision flags.
+clops_precision f32_precision() {
+  auto of = [](at::Float32Backend backend) {
+    return at::globalContext().float32Precision(backend, at::Float32Op::MATMUL);
+  };
+  if (of(at::Float32Backend::CUDA) != at::Float32Precision::TF32)
+    return CLOPS_PRECISION_HIGHEST;
+  return of(at::Float32Backend::MKLDNN) == at::Float32Precision::BF16 ? CLOPS_PRECISION_MEDIUM
+                                                                      : CLOPS_PRECISION_HIGH;
+}
+
 struct Guard final : StreamGuard {
   c10::DeviceType type() const override { return device_type; }
   c10::DeviceIndex deviceCount() const noexcept override { return device_count(); }
@@ -109,6 +121,13 @@ clops_context *context_of(int64_t index) {
   c10::DeviceIndex device = checked_index(index);
   clops_context *context = contexts[device];
   return context ? context : create_context(device);
+}
+
+clops_context *prepared_context(int64_t index) {
+  clops_context *context = context_of(index);
+  check(clops_context_set_deterministic(context, at::globalContext().deterministicAlgorithms()));
+  check(clops_context_set_f32_precision(context, f32_precision()));
+  return context;
 }
 
 void check(clops_status status) {

@@ -17,7 +17,8 @@ public:
   // Until `end` or `abandon`, this thread's calls on the device are recorded.
   Graph(const std::vector<at::Tensor> &inputs, int64_t index) : device_(device_type, index) {
     std::vector<clops_tensor> described = describe_ports(inputs);
-    check(clops_graph_begin(prepared_context(), {described.data(), described.size()}, &graph_));
+    check(clops_graph_begin(prepared_context(device_.index()), {described.data(), described.size()},
+                            &graph_));
     for (const at::Tensor &input : inputs)
       storages_.push_back(input.storage().unsafeGetStorageImpl());
     set_recording(counter_);
@@ -47,7 +48,7 @@ public:
   // can then drop them, so that the replay frees each after its last use.
   bool bind(const std::vector<at::Tensor> &inputs) {
     std::vector<clops_tensor> described = describe_ports(inputs);
-    prepared_context();
+    prepared_context(device_.index());
     if (clops_graph_check(graph_, {described.data(), described.size()}) != CLOPS_OK)
       return false;
     for (clops_tensor &stale : std::exchange(bound, {}).inputs) // If Python was interrupted.
@@ -98,12 +99,6 @@ private:
     std::vector<c10::Storage> storages; // For each output that is a view of an input.
   };
   static inline thread_local Bound bound;
-
-  clops_context *prepared_context() const {
-    clops_context *context = context_of(device_.index());
-    check(clops_context_set_deterministic(context, at::globalContext().deterministicAlgorithms()));
-    return context;
-  }
 
   std::vector<clops_tensor> describe_ports(const std::vector<at::Tensor> &tensors) const {
     std::vector<clops_tensor> described;

@@ -4,18 +4,6 @@
 namespace clops {
 namespace {
 
-// torch.set_float32_matmul_precision sets these two. Its own getter throws once a program has used
-// the newer fp32_precision flags.
-clops_precision f32_precision() {
-  auto of = [](at::Float32Backend backend) {
-    return at::globalContext().float32Precision(backend, at::Float32Op::MATMUL);
-  };
-  if (of(at::Float32Backend::CUDA) != at::Float32Precision::TF32)
-    return CLOPS_PRECISION_HIGHEST;
-  return of(at::Float32Backend::MKLDNN) == at::Float32Precision::BF16 ? CLOPS_PRECISION_MEDIUM
-                                                                      : CLOPS_PRECISION_HIGH;
-}
-
 using Slots = c10::SmallVector<clops_tensor, 4>;
 
 // Puts a copy in place of each input that shares memory with `self`. False if none does.
@@ -91,7 +79,7 @@ public:
 private:
   clops_status call(const Arguments &arguments, c10::ArrayRef<c10::IValue> given,
                     Slots &slots) const {
-    clops_context *context = context_of(arguments.device.index());
+    prepared_context(arguments.device.index());
     std::unique_lock<std::mutex> seeded;
     if (binding_.is_random &&
         (binding_.dropout == absent || given[binding_.dropout].toDouble() != 0)) {
@@ -100,8 +88,6 @@ private:
         generator = given[binding_.generator].toOptional<at::Generator>();
       seeded = seed_library(generator, arguments.device.index(), 1);
     }
-    check(clops_context_set_deterministic(context, at::globalContext().deterministicAlgorithms()));
-    check(clops_context_set_f32_precision(context, f32_precision()));
     clops_results results = {slots.data(), slots.size(), 0};
     return recorded_call(arguments.device, binding_.op, arguments.values, &results);
   }
