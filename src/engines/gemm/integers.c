@@ -42,7 +42,7 @@ static clops_status multiply_slices(op_call *call, clops_tensor a, clops_tensor 
 static clops_status multiply_on(op_call *call, const clops_tensor *a, const clops_tensor *b,
                                 const clops_tensor *out, int tier) {
   int mark = call_mark(call);
-  for (int64_t first = 0; first < a->shape[1]; first += EXACT_DEPTH) {
+  for (int64_t first = 0; call_goes_on(call, first, a->shape[1]); first += EXACT_DEPTH) {
     int64_t depth = smaller(a->shape[1] - first, EXACT_DEPTH);
     clops_tensor sums;
     TRY(multiply_slices(call, part_of(*a, 1, first, depth), part_of(*b, 0, first, depth), tier,

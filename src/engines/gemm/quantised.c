@@ -55,7 +55,7 @@ static clops_status unpack_and_multiply(op_call *call, const gemv *job) {
   TRY(call_temporary(call, layout_contiguous(job->a.dtype, CLOPS_INTS(most, weights->depth)),
                      &plain));
   int mark = call_mark(call);
-  for (int64_t first = 0; first < columns; first += most) {
+  for (int64_t first = 0; call_goes_on(call, first, columns); first += most) {
     plain.shape[0] = smaller(most, columns - first);
     TRY(unpack(call, weights, first, &plain));
     TRY(gemm_run(call, (gemm){.a = job->a,

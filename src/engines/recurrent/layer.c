@@ -149,7 +149,7 @@ bool next_stretch(const recurrent_layer *layer, bool descends, int64_t most, str
   stretch last = *it;
   int64_t passed = last.steps_passed + last.steps, steps = 1;
   /* A shape query learns all there is from the first. */
-  if (passed == layer->steps || (passed > 0 && layer->call->mode == CALL_SHAPES))
+  if (!call_goes_on(layer->call, passed, layer->steps))
     return false;
   int64_t samples = samples_after(layer, descends, passed);
   most = smaller(most, layer->steps - passed);

@@ -107,6 +107,12 @@ static inline bool call_is_deterministic(const op_call *call) {
   return call->is_deterministic;
 }
 
+/* Whether a loop of launches goes on from `done` to `all`. Its first turn tells a shape query all.
+ */
+static inline bool call_goes_on(const op_call *call, int64_t done, int64_t all) {
+  return done < all && (done == 0 || call->mode != CALL_SHAPES);
+}
+
 static inline int64_t compute_units(const op_call *call) {
   return (int64_t)call->device->info.compute_units;
 }
