@@ -127,6 +127,24 @@ def test_transformer_layers_infer_on_the_device():
     assert_close(layer.to("clops")(x.to("clops")).cpu(), wanted)
 
 
+def test_the_process_ends_after_autograd_has_freed_its_objects(python):
+    """PyTorch 2.16 hands the context variables to the device's thread, which may free them last."""
+    program = """
+import contextvars, time, torch, clops
+class Slow:
+    def __del__(self):
+        for _ in range(100):
+            time.sleep(0.005)
+        print("freed")
+def train():
+    contextvars.ContextVar("slow").set(Slow())
+    torch.ones(2, device="clops", requires_grad=True).sum().backward()
+contextvars.Context().run(train)
+"""
+    done = python(program)
+    assert (done.stdout, done.returncode) == ("freed\n", 0), done.stderr
+
+
 def test_a_backward_pass_may_come_before_the_import(python):
     program = """
 import torch

@@ -25,6 +25,10 @@ struct OpenEngine : torch::autograd::Engine {
   using Engine::thread_pool_shared_;
 };
 
+bool has_autograd_started() {
+  return torch::autograd::Engine::get_default_engine().*&OpenEngine::thread_pool_shared_ != nullptr;
+}
+
 } // namespace
 
 // The first backward pass starts a thread for each device that PyTorch knows then, and no later
@@ -32,12 +36,24 @@ struct OpenEngine : torch::autograd::Engine {
 void start_missing_autograd_threads() {
   using torch::autograd::Engine;
   Engine &engine = Engine::get_default_engine();
-  bool has_started = engine.*&OpenEngine::thread_pool_shared_ != nullptr;
   auto &queues = engine.*&OpenEngine::device_ready_queues_;
-  for (int index = static_cast<int>(queues.size()); has_started && index < device_count();
-       index++) {
+  for (int index = static_cast<int>(queues.size());
+       has_autograd_started() && index < device_count(); index++) {
     queues.push_back(std::make_shared<torch::autograd::ReadyQueue>());
     std::thread(&Engine::thread_init, &engine, index, queues.back(), true).detach();
+  }
+}
+
+// A device's thread frees the Python objects of a backward pass after that has returned, and aborts
+// the process if the interpreter is closing by then. It is done once it has run another pass.
+void await_autograd_thread(c10::DeviceIndex index) {
+  if (!has_autograd_started())
+    return;
+  c10::InferenceMode records(false);
+  at::Tensor nothing = at::empty({0}, at::Device(device_type, index));
+  try {
+    nothing.detach().requires_grad_().backward(nothing);
+  } catch (const c10::Error &) { // A forked child has no such thread, and refuses the pass.
   }
 }
 

@@ -43,6 +43,7 @@ c10::Device device_among(c10::ArrayRef<c10::IValue> values);
 // autograd.cpp
 
 void start_missing_autograd_threads();
+void await_autograd_thread(c10::DeviceIndex index);
 
 // addresses.cpp
 

@@ -49,6 +49,9 @@ void finish_queues() {
   for (c10::DeviceIndex index = 0; index < device_count(); index++)
     if (has_context(index) && clops_synchronize(context_of(index)) != CLOPS_OK)
       errors += c10::str("\nclops:", int{index}, ": ", clops_last_error());
+  for (c10::DeviceIndex index = 0; index < device_count(); index++)
+    if (has_context(index))
+      await_autograd_thread(index);
   if (!errors.empty())
     on_exit(fail_if_successful, nullptr);
   TORCH_CHECK(errors.empty(), "the process ends with an error pending", errors);
