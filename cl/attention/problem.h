@@ -20,8 +20,8 @@ typedef struct attention_problem {
   int64_t seed, subsequence; /* Of a forward pass's dropout. */
   head_strides query, key, value, mask, out, grad_out, results[2];
   int64_t mask_column_stride;
+  int64_t pairs_tiles; /* An item is a tile from each end of a head. */
   int32_t heads, queries, keys, key_size, value_size, row_tiles, split_keys, is_causal;
-  int32_t pairs_tiles;                       /* An item is a tile from each end of a head. */
   int32_t logsumexp_pitch, statistics_pitch; /* Both tensors are row-major. */
   uint32_t dropped;                          /* Times in 2^32. */
   float scale, survivor_scale;
