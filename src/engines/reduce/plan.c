@@ -116,13 +116,13 @@ static bool is_worth_splitting(const op_call *call, const reduce_plan *plan) {
 
 /* A few short rows take one round of loads anyway, so all their lengths share a program. */
 static bool plan_if_small(const op_call *call, reduce_plan *plan) {
+  plan->vector = 1;
   int group = fitting_group(call, plan, TUNED(call, reduce_group));
   int64_t steps = TUNED(call, reduce_small_loads), count = element_count(&plan->reduced);
   if (element_count(&plan->kept) > compute_units(call) || count > steps * group)
     return false;
   plan->along_rows = true;
   plan->ragged = false;
-  plan->vector = 1;
   plan->row_vectors = plan->reduced.shape[plan->reduced.rank - 1];
   plan->loads = count;
   plan->group = plan->team = group;
