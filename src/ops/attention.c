@@ -104,6 +104,8 @@ OPERATOR(scaled_dot_product_attention, "aten.scaled_dot_product_attention.defaul
                    with_batch_and_heads(value), .dropout = dropout_p, .is_causal = is_causal};
   share_over_batch(&job.key, job.query.shape[BATCH]);
   share_over_batch(&job.value, job.query.shape[BATCH]);
+  TRY(layout_check("key, for the whole batch,", &job.key));
+  TRY(layout_check("value, for the whole batch,", &job.value));
   TRY(describe(&job, "attn_mask", attn_mask, scale));
   int64_t heads = job.query.shape[HEAD], key_heads = job.key.shape[HEAD],
           size = job.value.shape[COLUMN];
