@@ -5,7 +5,7 @@
 #include <clops/export.h>
 
 #define CLOPS_VERSION_MAJOR 1
-#define CLOPS_VERSION_MINOR 0
+#define CLOPS_VERSION_MINOR 1
 #define CLOPS_VERSION_PATCH 0
 
 /** The version of the library that is running, as "major.minor.patch". */
