@@ -1,5 +1,8 @@
 """transformers, with accelerate, peft and safetensors."""
 
+import inspect
+from unittest import mock
+
 import pytest
 import torch
 from torch.testing import assert_close
@@ -71,6 +74,27 @@ def test_weights_load_onto_the_device(language_model, tokens, tmp_path):
         )
         assert model.device == torch.device("clops:0")
         assert_close(model(tokens.to("clops")).logits.cpu(), original(tokens).logits, **CLOSE)
+
+
+def test_compiled_generation_stops_one_token_late(language_model, tokens, monkeypatch):
+    owner, pinned = transformers.generation.utils.DeferredStopCheck, []
+    if "is_compiled" not in inspect.signature(owner.is_supported).parameters:
+        pytest.skip("this transformers does not defer the check on CUDA")
+    finish = owner.finish
+    monkeypatch.setattr(
+        owner, "finish", lambda self: pinned.append(self.slots[0][0].is_pinned()) or finish(self)
+    )
+    model, prompt = language_model(initializer_range=1.0).eval(), tokens[:1]
+    options = {"max_new_tokens": 8, "do_sample": False, "pad_token_id": 0}
+    options["eos_token_id"] = model.generate(prompt, **options)[0, -4].item()
+    wanted, streamer = model.generate(prompt, **options), mock.Mock()
+    found = model.to("clops").generate(
+        prompt.to("clops"), cache_implementation="static", streamer=streamer, **options
+    )
+    streamed = torch.cat([call.args[0].flatten() for call in streamer.put.call_args_list])
+    assert found[0].tolist() == streamed.tolist() == wanted[0].tolist()
+    assert found[0, -1] == options["eos_token_id"]
+    assert pinned == [True]
 
 
 def test_safetensors_files(tmp_path):

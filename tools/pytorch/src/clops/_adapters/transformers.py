@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from torch.utils._pytree import tree_map_only
 
 from .._device import current_device, is_available
 from ..random import get_rng_state, set_rng_state
@@ -71,8 +72,27 @@ def _pipelines(module: Any) -> None:
             call.arguments["self"].device = torch.device("clops", number)
 
 
+def _deferred_stops(owner: Any) -> None:
+    """Where CUDA does, it asks whether a text has ended one token late, and so need not wait."""
+
+    @wraps(owner, "is_supported")
+    def defers(original: Function, device: torch.device, *arguments: Any, **options: Any) -> Any:
+        device = torch.device("cuda") if device.type == "clops" else device
+        return original(device, *arguments, **options)
+
+    @wraps(owner, "__init__")
+    def construct(
+        original: Function, self: Any, input_ids: Any, *rest: Any, **options: Any
+    ) -> None:
+        original(self, input_ids, *rest, **options)
+        if input_ids.device.type == "clops":  # A copy to ordinary memory would wait.
+            self.slots = tree_map_only(torch.Tensor, torch.Tensor.pin_memory, self.slots)
+
+
 def _generation(module: Any) -> None:
     """Has it compile a model that generates with a static cache, as it does on CUDA."""
+    if hasattr(module, "DeferredStopCheck"):
+        _deferred_stops(module.DeferredStopCheck)
 
     @wraps(module.GenerationMixin, "_valid_auto_compile_criteria")
     def compiles(original: Function, model: Any, arguments: dict[str, Any], settings: Any) -> Any:
