@@ -109,6 +109,10 @@ INLINE void multiply_factors(accumulator *accumulators, local uchar *stages, fac
 
 #else
 
+/* A barrier keeps the loads before it early. Other drivers may wait for them there, and wider
+ * elements are faster without. */
+#define FETCHES_FIRST (SINKS_LOADS && sizeof(T) < 4)
+
 INLINE void multiply_factors(accumulator *accumulators, local uchar *stages, factor a, factor b,
                              index_t first, index_t end) {
   reader from_a, from_b;
@@ -130,10 +134,10 @@ INLINE void multiply_factors(accumulator *accumulators, local uchar *stages, fac
     local entry *of_b = ((local portable_stages *)stages)->b[side];
     land_slice(of_a, held_a, a.cut);
     LAND_B(of_b, held_b, b.cut);
-    if (!SINKS_LOADS) /* Elsewhere a barrier may wait for the loads before it. */
+    if (!FETCHES_FIRST)
       barrier(CLK_LOCAL_MEM_FENCE);
     FETCH_SLICES(depth + TILE_DEPTH);
-    if (SINKS_LOADS)
+    if (FETCHES_FIRST)
       barrier(CLK_LOCAL_MEM_FENCE);
     multiply_slices(accumulators, of_a, of_b, b.cut.size);
     side ^= 1;
