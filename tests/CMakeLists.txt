@@ -68,6 +68,7 @@ foreach(function malloc calloc realloc strdup free mkdir mkstemp rename opendir 
                  judge_kernel)
   target_link_options(clops_lifetime_tests PRIVATE LINKER:--wrap=${function})
 endforeach()
+set_tests_properties(cards PROPERTIES ENVIRONMENT CLOPS_DEVICE=nvidia) # They must ignore it.
 
 # Under its second name the mock also passes for NVIDIA's driver.
 foreach(mock no_platforms nvidia-opencl)

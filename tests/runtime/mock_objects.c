@@ -17,6 +17,11 @@ struct mock_driver mock = {.name = "Mock H100",
                            .free_memory = INT64_MAX,
                            .releases_fail = true};
 
+/* `make check DEVICE=...` names a real device. */
+__attribute__((constructor)) static void forget_chosen_device(void) {
+  unsetenv("CLOPS_DEVICE");
+}
+
 /* Taken in turn, so that a stale handle stays dead for long. */
 static mock_object objects[MOST_OBJECTS];
 static mock_counter next_object;
