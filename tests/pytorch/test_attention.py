@@ -73,7 +73,8 @@ def test_neither_scores_nor_a_mask_nor_grouped_heads_take_memory(batch, baseline
         attention(query, key, key, mask, enable_gqa=True)
         return clops.max_memory_allocated() - before, key.nbytes
 
-    (small, _), (large, key_bytes) = peak(1024), peak(2048)
+    # Fewer keys would be split into a growing number of parts, until a large GPU is full.
+    (small, _), (large, key_bytes) = peak(16384), peak(32768)
     assert large - small < key_bytes / 2
 
 
