@@ -22,6 +22,7 @@ def test_a_device_that_is_not_there():
 def test_two_devices(python):
     program = """
 import torch, clops
+assert clops.device_count() > 1, "one device"
 with clops.device(clops.device_count() - 1):
     far = torch.ones(2, device="clops", requires_grad=True)
 with clops.stream(clops.Stream(far.device)):
@@ -36,6 +37,8 @@ far + far.to("clops:0")
     # PoCL shows its one CPU as often as it is asked to.
     variables = {"OCL_ICD_VENDORS": "pocl.icd", "POCL_DEVICES": "pthread pthread"}
     done = python(program, **variables, CLOPS_DEVICE="")
+    if "AssertionError: one device" in done.stderr and os.environ.get("OCL_ICD_FILENAMES"):
+        pytest.skip("this loader does not take a file in OCL_ICD_VENDORS")
     assert done.stdout == "[3.0, 3.0]\n", done.stderr
     assert "same device" in done.stderr
 
@@ -87,9 +90,12 @@ for _ in range(2):
     assert done.stdout == "1 0xffffffffffffffff\nTrue\n", done.stderr
 
 
-def test_data_parallel_runs_on_one_device():
+@pytest.mark.parametrize("has_cuda", [False, True])
+def test_data_parallel_runs_on_one_device(has_cuda, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: has_cuda)
     layer, x = torch.nn.Bilinear(2, 2, 1), torch.ones(3, 2)
     wanted = layer(x, x)
+    layer.to("clops" if has_cuda else "cpu")
     with pytest.warns(UserWarning, match="only the first"):
         torch.nn.DataParallel(layer, [0, 1])
     found = torch.nn.DataParallel(layer)(x, input2=x)

@@ -2,6 +2,7 @@
 
 import warnings
 from typing import Any
+from unittest import mock
 
 import torch
 from torch.distributed.utils import _to_kwargs
@@ -22,14 +23,17 @@ def _process_groups(module: Any) -> None:
             self.device_backend_map.setdefault("cpu", backends.GLOO)
 
 
-def _data_parallel(module: Any) -> None:
+def _data_parallel(library: Any) -> None:
     """PyTorch can spread a batch only over CUDA's devices, so one of ours takes it all."""
 
-    @wraps(module.DataParallel, "__init__")
+    @wraps(library.DataParallel, "__init__")
     def construct(
         original: Function, self: Any, module: Any, device_ids: Any = None, *rest: Any, **named: Any
     ) -> None:
-        if torch._utils._get_available_device_type() == "clops":
+        kind = torch._utils._get_available_device_type()
+        if any(x.device.type == "clops" for x in (*module.parameters(), *module.buffers())):
+            kind = "clops"  # Where there is CUDA, PyTorch would move the model there.
+        if kind == "clops":
             if device_ids and len(device_ids) > 1:
                 warnings.warn(
                     "DataParallel uses only the first of these clops devices. "
@@ -37,9 +41,10 @@ def _data_parallel(module: Any) -> None:
                     stacklevel=3,
                 )
             device_ids = [device_ids[0] if device_ids else 0]
-        original(self, module, device_ids, *rest, **named)
+        with mock.patch.object(library, "_get_available_device_type", lambda: kind):
+            original(self, module, device_ids, *rest, **named)
 
-    @wraps(module.DataParallel, "scatter")
+    @wraps(library.DataParallel, "scatter")
     def scatter(original: Function, self: Any, inputs: Any, kwargs: Any, device_ids: Any) -> Any:
         if self.src_device_obj.type != "clops":
             return original(self, inputs, kwargs, device_ids)
