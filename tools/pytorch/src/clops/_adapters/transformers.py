@@ -73,7 +73,7 @@ def _pipelines(module: Any) -> None:
 
 
 def _deferred_stops(owner: Any) -> None:
-    """Where CUDA does, it asks whether a text has ended one token late, and so need not wait."""
+    """As on CUDA, `generate` queues the next token before it learns whether the text has ended."""
 
     @wraps(owner, "is_supported")
     def defers(original: Function, device: torch.device, *arguments: Any, **options: Any) -> Any:
