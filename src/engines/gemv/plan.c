@@ -108,9 +108,11 @@ static gemv_plan plan_fragments(const op_call *call, const gemv *job) {
   int run = job->weights ? 128 / job->weights->bits : 8;
   int64_t strips = divide_up(job->b.shape[COLUMN], FRAGMENT_COLUMNS);
   int64_t group = TUNED(call, gemv_group), loads = TUNED(call, gemv_loads);
-  if (!job->weights &&
-      strips >= 6 * compute_units(call)) /* Then all groups are resident at once. */
-    group = larger(group / 4, WARP), loads *= 2;
+  if (!job->weights && strips >= 6 * compute_units(call)) { /* Small groups are all resident. */
+    bool has_spare_registers = job->a.shape[ROW] <= MOST_BLOCK_ROWS;
+    group = larger(group / (has_spare_registers ? 4 : 2), WARP);
+    loads *= has_spare_registers ? 2 : 1;
+  }
   return (gemv_plan){.rows = (int)round_up(job->a.shape[ROW], MOST_BLOCK_ROWS),
                      .columns = FRAGMENT_COLUMNS,
                      .group = group_size(call, group),
