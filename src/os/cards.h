@@ -17,4 +17,11 @@ extern const char os_driver_advice[];
 /* Gives how many it found. */
 int os_list_cards(os_card *cards, int room);
 
+/* Whether the system holds a GPU's commands back to send them in batches, whatever the driver. */
+#ifdef _WIN32
+enum { OS_BATCHES_COMMANDS = 1 };
+#else
+enum { OS_BATCHES_COMMANDS = 0 };
+#endif
+
 #endif

@@ -1,5 +1,7 @@
 /* The thread that submits for the caller. The mock aborts if it is given a buffer that is gone. */
+#include "os/cards.h"
 #include "os/clock.h"
+#include "runtime/device/classes.h"
 #include "team.h"
 #include "workload.h"
 
@@ -54,7 +56,13 @@ static int64_t pile_up(clops_tensor *tensor, int count) {
   return queued + count;
 }
 
+static void use_mesa(void) {
+  static const mock_card vega = {"rusticl", "Vega 8", "", "OpenCL C 1.2 ", VENDOR_AMD, 0, 8, 8};
+  mock.cards = &vega, mock.card_count = 1;
+}
+
 START_TEST(work_reaches_the_driver_and_is_flushed_without_a_wait) {
+  use_mesa();
   start_listening();
   int64_t all = pile_up(&small, 20);
   AWAIT(mock.flushed == all);
@@ -63,6 +71,7 @@ START_TEST(work_reaches_the_driver_and_is_flushed_without_a_wait) {
 END_TEST
 
 START_TEST(so_it_does_while_the_thread_keeps_falling_asleep) {
+  use_mesa();
   context = open_context(
       (clops_context_options){.flags = CLOPS_CONTEXT_NO_DISK_CACHE, .tuning = "submit_spin=2"});
   small = floats(1024);
@@ -71,6 +80,16 @@ START_TEST(so_it_does_while_the_thread_keeps_falling_asleep) {
       is_deferred(&small);
     AWAIT(mock.flushed == all);
   }
+  end();
+}
+END_TEST
+
+START_TEST(nvidias_driver_gets_no_flush_that_it_can_do_without) {
+  context = open_context(
+      (clops_context_options){.flags = CLOPS_CONTEXT_NO_DISK_CACHE, .tuning = ON_ONE_THREAD});
+  small = floats(1024);
+  ck_assert(!is_deferred(&small));
+  ck_assert_int_eq(mock.flushes, OS_BATCHES_COMMANDS);
   end();
 }
 END_TEST
@@ -230,7 +249,8 @@ START_TEST(a_forked_child_can_release_buffers_and_exit) {
 END_TEST
 
 SUITE(backlog, work_reaches_the_driver_and_is_flushed_without_a_wait,
-      so_it_does_while_the_thread_keeps_falling_asleep, a_full_backlog_loses_nothing,
+      so_it_does_while_the_thread_keeps_falling_asleep,
+      nvidias_driver_gets_no_flush_that_it_can_do_without, a_full_backlog_loses_nothing,
       whatever_must_follow_the_backlog_does, what_the_user_can_reach_is_never_deferred,
       a_buffer_that_gets_no_memory_fails_its_own_call,
       a_deferred_launch_is_tried_again_after_room_is_made,

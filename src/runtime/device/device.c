@@ -2,6 +2,7 @@
 #include "runtime/device/device.h"
 
 #include "core/integers.h"
+#include "os/cards.h"
 #include "runtime/device/driver.h"
 #include "runtime/device/queries.h"
 
@@ -193,6 +194,7 @@ static clops_status describe_nvidia(inquiry *driver, device *target) {
   if (major == 9)
     target->info.features |= CLOPS_FEATURE_WGMMA;
   target->has_watchdog = ask_number(driver, KERNEL_EXEC_TIMEOUT_NV);
+  target->starts_at_once = !OS_BATCHES_COMMANDS;
   return CLOPS_OK;
 }
 

@@ -25,6 +25,7 @@ typedef struct device {
   bool is_discrete, has_64_bit_atomics;
   bool converts_halves; /* Its type half keeps subnormals, and rounds to nearest. */
   bool has_watchdog;    /* It may be reset if a launch takes long. */
+  bool starts_at_once;  /* Its driver needs no flush to start a command. */
   bool gpu_shapes;      /* Whether work is shaped for a GPU. */
   struct override {
     const struct tunable *tunable;

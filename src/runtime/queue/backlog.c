@@ -35,6 +35,11 @@ enum { LARGEST_ENTRY = sizeof(entry) + sizeof(command) };
 typedef struct backlog {
   clops_context *context;
   bool has_thread;
+  /*
+   * Not on NVIDIA's driver. A flush from our thread sooner or later wakes one of that driver,
+   * which then polls for as long as work comes, and makes each launch take a third longer.
+   */
+  bool needs_flushes;
   double spin, flush_interval; /* In seconds. */
   atomic_bool is_listening;    /* Whether the thread will see a new entry without being called. */
   os_worker worker;
@@ -77,7 +82,7 @@ static bool is_flush_due(backlog *log) {
  */
 static void flush(backlog *log) {
   queue_set queues = atomic_exchange(&log->unflushed, 0);
-  for (int i = 0; i < MOST_QUEUES && queues >> i; i++)
+  for (int i = 0; log->needs_flushes && i < MOST_QUEUES && queues >> i; i++)
     if (queues & ONLY_QUEUE(i))
       clFlush(log->context->queues[i].cl);
   log->next_flush = seconds_now() + log->flush_interval;
@@ -172,6 +177,7 @@ clops_status backlog_open(clops_context *context) {
     return OUT_OF_HOST_MEMORY();
   *log = (backlog){.context = context,
                    .has_thread = has_thread,
+                   .needs_flushes = !target->starts_at_once,
                    .spin = 1e-6 * (double)tuned_value(target, &tunable_submit_spin),
                    .flush_interval = 1e-6 * (double)tuned_value(target, &tunable_flush_interval)};
   os_mutex_init(&log->taking);
