@@ -1,6 +1,7 @@
 """Gives a call's tensors signed random contents that are valid for its operator."""
 
 from collections.abc import Callable
+from typing import Any
 
 import torch
 
@@ -96,12 +97,24 @@ def _positions(call: Call) -> None:
         _draw(call["position_ids"], call["cos_cache"].size(0))
 
 
+def _run_forward(forward: Any, backward: Call, **others: Any) -> Any:
+    """Takes the arguments of the backward call that have the same names."""
+    names = {parameter.name for parameter in forward._schema.arguments} - others.keys()
+    return forward(**{name: backward[name] for name in names}, **others)
+
+
 def _recurrent_state(call: Call) -> None:
     """Only the forward call can make the buffers that cuDNN's backward call takes."""
     forward = torch.ops.aten._cudnn_rnn.default
-    arguments = {parameter.name: call[parameter.name] for parameter in forward._schema.arguments}
-    output, _, _, reserve, weight_buf = forward(**{**arguments, "weight_buf": None})
+    output, _, _, reserve, weight_buf = _run_forward(forward, call, weight_buf=None)
     call.arguments.update(output=output, reserve=reserve, weight_buf=weight_buf)
+
+
+def _attention_state(call: Call) -> None:
+    """CUDA's backward call reads the seeds on the host, where the forward call leaves them."""
+    forward = torch.ops.aten._scaled_dot_product_efficient_attention.default
+    out, logsumexp, seed, offset = _run_forward(forward, call, compute_log_sumexp=True)
+    call.arguments.update(out=out, logsumexp=logsumexp, philox_seed=seed, philox_offset=offset)
 
 
 RULES: dict[str, Callable[[Call], None]] = {
@@ -117,4 +130,5 @@ RULES: dict[str, Callable[[Call], None]] = {
     "_sparse_coo_tensor_with_dims_and_tensors": _sparse_indices,
     "RotaryEmbedding": _positions,
     "_cudnn_rnn_backward": _recurrent_state,
+    "_scaled_dot_product_efficient_attention_backward": _attention_state,
 }

@@ -80,7 +80,8 @@ def measure(
     call = with_contents(read_call(name, text, device), device)
     results = flatten(call.run())  # This is also the warm-up.
     outcome: dict[str, Any] = {"results": [None if r is None else layout(r) for r in results]}
-    if any(r is not None and r.device.type != timer.flush.device.type for r in results):
+    # Only the first counts, since attention also returns its seeds, which are on the host.
+    if any(r is not None and r.device.type != timer.flush.device.type for r in results[:1]):
         return {"error": "the result goes to the host, where libclops keeps it on the device"}
     del results  # The timed calls reuse this memory.
     if timed:
