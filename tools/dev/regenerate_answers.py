@@ -36,12 +36,17 @@ class Family:
     output: Path
     rows: list[list[str]]  # Each case's operator, and its arguments with their data.
     answers: list[Answer] = field(default_factory=list)
+    not_run: list[str] = field(default_factory=list)  # The operator of each such case.
 
     def stored(self) -> list[Answer]:
         lines = self.cases.with_suffix(".expected.jsonl").read_text().splitlines()
         if [json.loads(line)["op"] for line in lines] != [name for name, _ in self.rows]:
             raise ValueError(f"the stored answers to {self.cases} are stale: run on the CPU first")
         return [json.loads(line) for line in lines]
+
+    def pass_over(self, index: int) -> Answer:
+        self.not_run.append(self.rows[index][0])
+        return self.stored()[index]
 
 
 def rows_from(*command: Path) -> list[list[str]]:
@@ -66,7 +71,7 @@ def ask_pytorch(families: list[Family], options: argparse.Namespace) -> None:
     def ask(family: Family, index: int) -> Answer:
         name, text = family.rows[index]
         if name in NOT_ON_CUDA and options.device != "cpu":
-            return family.stored()[index]
+            return family.pass_over(index)
         worker = idle.get()
         try:
             reply = worker.ask(name, text, seconds=SECONDS_FOR_A_CASE)
@@ -74,6 +79,8 @@ def ask_pytorch(families: list[Family], options: argparse.Namespace) -> None:
             idle.put(worker)
         if reply is None and options.compare:
             return {"op": name, "error": CRASH}
+        if reply and reply.get("is_unknown") and options.compare:  # This PyTorch is older.
+            return family.pass_over(index)
         if reply is None or "malformed" in reply:
             why = reply["malformed"] if reply else CRASH
             raise ValueError(f"{family.cases}: case {index + 1} ({name}): {why}")
@@ -120,12 +127,12 @@ def report_differences(families: list[Family], options: argparse.Namespace) -> i
     for kind, lines in kinds.items():
         print(f"{kind} ({len(lines)})")
         print("\n".join(line[:LONGEST_LINE] for line in lines[:LISTED_OF_A_KIND]))
-    names = [name for family in families for name, _ in family.rows]
-    not_run = [name for name in names if name in NOT_ON_CUDA and options.device != "cpu"]
+    not_run = [name for family in families for name in family.not_run]
     if not_run:
         print(f"{len(not_run)} cases cannot run there: {', '.join(sorted(set(not_run)))}")
     count = sum(map(len, kinds.values()))
-    print(f"{count} of {len(names) - len(not_run)} answers differ; {everything} lists them all")
+    asked = sum(len(family.rows) for family in families) - len(not_run)
+    print(f"{count} of {asked} answers differ; {everything} lists them all")
     return count
 
 

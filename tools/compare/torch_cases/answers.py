@@ -9,7 +9,17 @@ from typing import Any
 
 import torch
 
-from .call import REFUSALS, Call, first_line, flatten, layout, make_tensor, read_call, storage
+from .call import (
+    REFUSALS,
+    Call,
+    UnknownOperatorError,
+    first_line,
+    flatten,
+    layout,
+    make_tensor,
+    read_call,
+    storage,
+)
 from .cuda_meaning import run_as_on_cuda
 from .notation import NotationError
 
@@ -27,7 +37,7 @@ def serve(connection: Connection, device: str) -> None:
         try:
             reply = answer(op, text, device)
         except NotationError as error:
-            reply = {"malformed": str(error)}
+            reply = {"malformed": str(error), "is_unknown": isinstance(error, UnknownOperatorError)}
         connection.send({**reply, "spent": is_cuda and _is_poisoned()})
 
 
@@ -40,7 +50,8 @@ def _set_up_cuda(device: str) -> None:
     torch.backends.cuda.matmul.allow_bf16_reduced_precision_reduction = False
     # The driver prints a line for each thread that fails an assertion. Python's errors still show.
     sys.stderr = os.fdopen(os.dup(2), "w", buffering=1)
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    for stream in 1, 2:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
 
 
 def _is_poisoned() -> bool:

@@ -15,6 +15,10 @@ from .successors import SUCCESSORS
 REFUSALS = (RuntimeError, IndexError, ValueError, TypeError)
 
 
+class UnknownOperatorError(NotationError):
+    """A case names an operator that this release of PyTorch lacks."""
+
+
 @dataclass(frozen=True)
 class Call:
     name: str
@@ -61,7 +65,7 @@ def read_call(name: str, text: str, device: str) -> Call:
             import torchvision  # noqa: F401, PLC0415 (Only its own cases need it.)
         op = getattr(getattr(getattr(torch.ops, namespace), packet), overload)
     except (AttributeError, ValueError) as error:
-        raise NotationError(f"PyTorch has no operator {name}") from error
+        raise UnknownOperatorError(f"PyTorch has no operator {name}") from error
     names = [parameter.name for parameter in op._schema.arguments]
     if len(positional) > len(names):
         raise TypeError(f"{name} takes at most {len(names)} arguments")
