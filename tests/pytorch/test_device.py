@@ -3,9 +3,11 @@
 import os
 import subprocess
 import threading
+from unittest import mock
 
 import pytest
 import torch
+from torch.distributed.checkpoint import filesystem, load, save
 from torch.utils.checkpoint import checkpoint
 
 import clops
@@ -100,6 +102,16 @@ def test_data_parallel_runs_on_one_device(has_cuda, monkeypatch):
         torch.nn.DataParallel(layer, [0, 1])
     found = torch.nn.DataParallel(layer)(x, input2=x)
     torch.testing.assert_close(found, wanted.to("clops"))
+
+
+@pytest.mark.filterwarnings("ignore:torch.distributed is disabled")
+def test_a_distributed_checkpoint_where_pytorch_prefers_cuda(monkeypatch, tmp_path):
+    monkeypatch.setattr(filesystem, "_get_available_device_type", lambda: "cuda")
+    monkeypatch.setattr(filesystem, "_get_device_module", mock.MagicMock())
+    save({"x": torch.arange(6, device="clops")[2:]}, checkpoint_id=tmp_path)
+    loaded = {"x": torch.zeros(4, dtype=torch.int64, device="clops")}
+    load(loaded, checkpoint_id=tmp_path)
+    assert loaded["x"].tolist() == [2, 3, 4, 5]
 
 
 def test_a_freed_storage_is_named():

@@ -5,8 +5,6 @@ import torch
 
 import clops
 
-CUDA_PINS = torch.cuda.is_available()  # Then PyTorch asks CUDA for new pinned tensors.
-
 
 def keep_busy():
     """Queues work that takes far longer than a call, and returns its last tensor of zeros."""
@@ -20,8 +18,14 @@ def test_pinned_tensors():
     pinned = torch.arange(6).pin_memory()
     assert pinned.is_pinned() and pinned[2:].is_pinned() and not torch.arange(6).is_pinned()
     assert pinned.pin_memory() is pinned
-    assert torch.empty(3, pin_memory=True).is_pinned() or CUDA_PINS
+    assert torch.empty(3, pin_memory=True).is_pinned()
     assert torch.empty(0).pin_memory().to("clops", non_blocking=True).shape == (0,)
+
+
+def test_a_factory_can_be_the_first_to_pin(python):
+    """DistributedDataParallel asserts this. Where CUDA works, the memory is CUDA's."""
+    done = python("import torch, clops; print(torch.empty(3, pin_memory=True).is_pinned())")
+    assert done.stdout == "True\n", done.stderr
 
 
 @pytest.mark.parametrize("dtype", [torch.uint8, torch.float32, torch.float64])
@@ -33,7 +37,7 @@ def test_copies_that_do_not_block(dtype, layout):
         back = there.to("cpu", non_blocking=True)
         gapped = torch.zeros(1, 2, 3, 8).pin_memory()[..., ::2].copy_(there, non_blocking=True)
         clops.synchronize()
-        assert there.is_contiguous(memory_format=layout) and (back.is_pinned() or CUDA_PINS)
+        assert there.is_contiguous(memory_format=layout) and back.is_pinned()
         assert back.dtype == dtype and back.tolist() == gapped.tolist() == expected.tolist()
 
 

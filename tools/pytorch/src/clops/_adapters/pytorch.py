@@ -1,4 +1,4 @@
-"""PyTorch's own lists of devices: for process groups, `DataParallel`, a profiler and a loss."""
+"""PyTorch's own lists of devices: for several ranks, `DataParallel`, a profiler and a loss."""
 
 import warnings
 from typing import Any
@@ -51,6 +51,21 @@ def _data_parallel(library: Any) -> None:
         return _to_kwargs(inputs, kwargs, self.src_device_obj, False)
 
 
+def _checkpoints(module: Any) -> None:
+    @wraps(module._OverlappingCpuLoader, "__init__")
+    def construct(
+        original: Function, self: Any, resolve_fun: Function, *rest: Any, **named: Any
+    ) -> None:
+        """It downloads from one kind of device only, and that is CUDA wherever CUDA works."""
+
+        def resolve(item: Any) -> Any:
+            tensor = resolve_fun(item)
+            is_passed_over = tensor.device.type == "clops" and self.device_type != "clops"
+            return tensor.cpu() if is_passed_over else tensor
+
+        original(self, resolve, *rest, **named)
+
+
 def _profiler(module: Any) -> None:
     @wraps(module.profile, "__init__")
     def construct(original: Function, *arguments: Any, **options: Any) -> None:
@@ -76,6 +91,7 @@ def _chunked_loss(module: Any) -> None:
 
 ADAPTERS = {
     "torch.autograd.profiler": _profiler,
+    "torch.distributed.checkpoint.filesystem": _checkpoints,
     "torch.distributed.distributed_c10d": _process_groups,
     "torch.nn.modules.linear_cross_entropy_options": _chunked_loss,
     "torch.nn.parallel.data_parallel": _data_parallel,

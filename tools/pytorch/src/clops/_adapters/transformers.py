@@ -85,8 +85,8 @@ def _deferred_stops(owner: Any) -> None:
         original: Function, self: Any, input_ids: Any, *rest: Any, **options: Any
     ) -> None:
         original(self, input_ids, *rest, **options)
-        if input_ids.device.type == "clops":  # A copy to ordinary memory would wait.
-            self.slots = tree_map_only(torch.Tensor, torch.Tensor.pin_memory, self.slots)
+        if input_ids.device.type == "clops":  # A copy to ordinary memory, or CUDA's, would wait.
+            self.slots = tree_map_only(torch.Tensor, lambda x: x.clone().pin_memory(), self.slots)
 
 
 def _generation(module: Any) -> None:

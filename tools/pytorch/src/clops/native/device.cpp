@@ -65,7 +65,10 @@ struct Hooks final : at::PrivateUse1HooksInterface {
   c10::DeviceIndex getCurrentDevice() const override { return selected; }
   bool hasPrimaryContext(c10::DeviceIndex index) const override { return has_context(index); }
   c10::Allocator *getPinnedMemoryAllocator() const override { return pinned_allocator(); }
-  bool isPinnedPtr(const void *data) const override { return is_pinned(data); }
+  // Where CUDA works, PyTorch's factories pin for it, and then ask us whether they have pinned.
+  bool isPinnedPtr(const void *data) const override {
+    return is_pinned(data) || at::globalContext().isPinnedPtr(data, at::kCUDA);
+  }
   const at::Generator &getDefaultGenerator(c10::DeviceIndex index) const override {
     return default_generator(index);
   }
@@ -151,6 +154,7 @@ void check(clops_status status) {
 TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
   c10::impl::registerDeviceGuard(device_type, new Guard);
   at::RegisterPrivateUse1HooksInterface(new Hooks);
+  at::globalContext().lazyInitDevice(device_type); // Until then it takes nothing for pinned.
   c10::SetAllocator(device_type, device_allocator());
   // The library notes for itself which queues use a buffer.
   library.impl("record_stream", [](at::Tensor &, c10::Stream) {});
