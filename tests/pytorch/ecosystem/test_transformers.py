@@ -131,6 +131,13 @@ import lightning_fabric.connector
     assert "does not know this release of lightning_fabric" in done.stderr
 
 
+def test_an_accelerate_that_cannot_find_the_device_draws_a_warning(python):
+    done = python(
+        "import accelerate.state as state; del state.get_torch_accelerator_backend; import clops"
+    )
+    assert done.returncode == 0 and "from its release 1.16 on" in done.stderr, done.stderr
+
+
 def test_pipeline(language_model, tmp_path):
     tokenizers = pytest.importorskip("tokenizers")
     words = tokenizers.Tokenizer(

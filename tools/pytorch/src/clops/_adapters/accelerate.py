@@ -11,6 +11,8 @@ from .common import Function, device_of_rank, equal_devices, wraps
 
 def _processes(module: Any) -> None:
     state, kinds = module.PartialState, module.DistributedType
+    if not hasattr(module, "get_torch_accelerator_backend"):
+        raise ImportError("accelerate finds the device only from its release 1.16 on")
 
     @wraps(state, "_prepare_backend")
     def prepare(original: Function, self: Any, cpu: bool = False, *rest: Any, **named: Any) -> Any:
