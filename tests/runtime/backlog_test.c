@@ -57,8 +57,7 @@ static int64_t pile_up(clops_tensor *tensor, int count) {
 }
 
 static void use_mesa(void) {
-  static const mock_card vega = {"rusticl", "Vega 8", "", "OpenCL C 1.2 ", VENDOR_AMD, 0, 8, 8};
-  mock.cards = &vega, mock.card_count = 1;
+  PLUG_IN({"rusticl", "Vega 8", "", "OpenCL C 1.2 ", VENDOR_AMD, 0, 8, 8});
 }
 
 START_TEST(work_reaches_the_driver_and_is_flushed_without_a_wait) {

@@ -7,9 +7,6 @@
 
 #define C12 "OpenCL C 1.2 "
 #define NEO "cl_intel_subgroups cl_intel_device_attribute_query"
-#define PLUG_IN(...)                                                                               \
-  static const mock_card plugged[] = {__VA_ARGS__};                                                \
-  mock.cards = plugged, mock.card_count = COUNT_OF(plugged)
 
 static void expect_in(const char *whole, const char *part) {
   ck_assert_msg(strstr(whole, part), "\"%s\" lacks \"%s\"", whole, part);

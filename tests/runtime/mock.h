@@ -43,6 +43,11 @@ extern struct mock_driver {
   mock_counter held_bytes; /* Released, but still used by a queued command. */
 } mock;
 
+/* Puts these cards in the H100's place. */
+#define PLUG_IN(...)                                                                               \
+  static const mock_card plugged[] = {__VA_ARGS__};                                                \
+  mock.cards = plugged, mock.card_count = COUNT_OF(plugged)
+
 /* A hash of the programs and sizes of this thread's launches since it last asked. */
 uint64_t mock_take_launches(void);
 
